@@ -1,0 +1,46 @@
+#include "base/memory.h"
+
+#define MEBIBYTE (1024.0 * 1024.0)
+
+/* The programs, their stacks and their I/O buffers. */
+#define FIXED_BYTES (2 * MEBIBYTE)
+
+static void *out_of_memory(size_t count, size_t size, Error *error)
+{
+    error_set(error, ERROR_DATA, "out of memory for %.1f MiB more; free some, or use fewer units",
+              (double)count * (double)size / MEBIBYTE);
+    return NULL;
+}
+
+void *allocate(size_t count, size_t size, Error *error)
+{
+    void *memory = calloc(max_size(count, 1), max_size(size, 1));
+    return memory ? memory : out_of_memory(count, size, error);
+}
+
+void *allocate_vectors(size_t count, size_t size, Error *error)
+{
+    if (size != 0 && count > SIZE_MAX / 2 / size)
+        return out_of_memory(count, size, error);
+    size_t bytes = round_up(count * size, VECTOR_BYTES) + VECTOR_BYTES;
+    void *memory = aligned_alloc(VECTOR_BYTES, bytes);
+    return memory ? memset(memory, 0, bytes) : out_of_memory(count, size, error);
+}
+
+char *copy_text(Span text, Error *error)
+{
+    char *copy = allocate(text.length + 1, 1, error);
+    if (copy && text.length > 0)
+        memcpy(copy, text.text, text.length);
+    return copy;
+}
+
+bool memory_allows(uint64_t limit, double needed, const char *remedy, Error *error)
+{
+    needed += FIXED_BYTES;
+    if (limit == 0 || needed <= (double)limit)
+        return true;
+    return FAIL(error, "this job needs about %.1f MiB, and --max-memory allows %.1f; raise it%s%s",
+                needed / MEBIBYTE, (double)limit / MEBIBYTE, remedy ? ", or " : "",
+                remedy ? remedy : "");
+}

@@ -1,0 +1,70 @@
+#include "base/names.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+bool text_list_add(TextList *list, Span text, Error *error)
+{
+    bool full = (list->count & (list->count - 1)) == 0; /* the capacity is a power of two */
+    if (full) {
+        char **items = allocate(list->count * 2, sizeof *items, error);
+        if (!items)
+            return false;
+        for (size_t i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        free(list->items);
+        list->items = items;
+    }
+    list->items[list->count] = copy_text(text, error);
+    if (!list->items[list->count])
+        return false;
+    list->count++;
+    return true;
+}
+
+bool text_list_add_all(TextList *list, const TextList *more, Error *error)
+{
+    for (size_t i = 0; i < more->count; i++)
+        if (!text_list_add(list, span_of(more->items[i]), error))
+            return false;
+    return true;
+}
+
+size_t text_list_find(const TextList *list, Span text)
+{
+    size_t i = 0;
+    while (i < list->count && !span_equal(span_of(list->items[i]), text))
+        i++;
+    return i;
+}
+
+void text_list_free(TextList *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (TextList){0};
+}
+
+bool column_from_text(Column *column, Span typed, Error *error)
+{
+    if (typed.length > MAX_NAME_BYTES)
+        return FAIL_USAGE(error, "the name %s is longer than %d bytes; give the column's number",
+                          quoted(typed).text, MAX_NAME_BYTES);
+    *column = (Column){.name = copy_text(typed, error)};
+    return column->name != NULL;
+}
+
+bool column_copy(Column *copy, const Column *column, Error *error)
+{
+    *copy = *column;
+    if (column->name)
+        copy->name = copy_text(span_of(column->name), error);
+    return !column->name || copy->name;
+}
+
+void column_free(Column *column)
+{
+    free(column->name);
+    *column = (Column){0};
+}

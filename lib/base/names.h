@@ -1,0 +1,38 @@
+/* Users' names for things: lists of texts, and references to columns. */
+#ifndef ESN_BASE_NAMES_H
+#define ESN_BASE_NAMES_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Owns its texts. Start from {0}. */
+typedef struct {
+    char **items;
+    size_t count;
+} TextList;
+
+bool text_list_add(TextList *list, Span text, Error *error);
+bool text_list_add_all(TextList *list, const TextList *more, Error *error);
+/* The index of `text`, or `list->count`. */
+size_t text_list_find(const TextList *list, Span text);
+void text_list_free(TextList *list);
+
+typedef enum {
+    COLUMN_AS_TYPED,    /* not yet seen in a file: a name if one matches, else a number */
+    COLUMN_BY_NAME,     /* looked up in every file */
+    COLUMN_BY_POSITION, /* `name` is only what the first file called it */
+} ColumnLookup;
+
+/* Owns its name, which is NULL when an optional column was not asked for. */
+typedef struct {
+    char *name;
+    ColumnLookup lookup;
+    uint32_t position; /* from 1, with COLUMN_BY_POSITION */
+} Column;
+
+bool column_from_text(Column *column, Span typed, Error *error);
+bool column_copy(Column *copy, const Column *column, Error *error);
+void column_free(Column *column);
+
+#endif

@@ -1,0 +1,147 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+static bool cannot(const Output *output, const char *verb, Error *error)
+{
+    int cause = errno;
+    const char *remedy = cause == ENOSPC || cause == EDQUOT || cause == EFBIG
+                             ? "free some space or write elsewhere"
+                             : "check the place and its permissions";
+    error_set(error, cause == EPIPE ? ERROR_CLOSED_PIPE : ERROR_DATA, "%s: cannot %s: %s; %s",
+              output->name, verb, strerror(cause), remedy);
+    return false;
+}
+
+static mode_t default_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static bool open_temporary(Output *output, mode_t mode, bool locked, Error *error)
+{
+    /* Resolved, so that a symbolic link keeps pointing at the new contents. */
+    output->destination = realpath(output->name, NULL);
+    if (!output->destination)
+        output->destination = copy_text(span_of(output->name), error);
+    if (!output->destination)
+        return false;
+    Buffer name = {0};
+    buffer_printf(&name, "%s.%s", output->destination, locked ? "new" : "XXXXXX");
+    if (!buffer_check(&name, error))
+        return false;
+    if (locked)
+        (void)unlink(name.data);
+    output->fd = locked ? open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+                        : mkostemp(name.data, O_CLOEXEC);
+    if (output->fd < 0) {
+        cannot(output, "create", error);
+        buffer_free(&name);
+        return false;
+    }
+    output->temporary = name.data;
+    (void)fchmod(output->fd, mode); /* file systems without modes refuse, harmlessly */
+    return true;
+}
+
+static bool is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static bool open_path(Output *output, const char *path, bool locked, Error *error)
+{
+    *output = (Output){.name = path};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return open_temporary(output, default_mode(), locked, error);
+    if (S_ISREG(status.st_mode))
+        return open_temporary(output, status.st_mode & 0777, locked, error);
+    output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    return output->fd >= 0 || cannot(output, "open", error);
+}
+
+bool output_open(Output *output, const char *path, Error *error)
+{
+    if (!is_stdout(path))
+        return open_path(output, path, false, error);
+    *output = (Output){.name = "stdout", .fd = STDOUT_FILENO};
+    return true;
+}
+
+bool output_open_locked(Output *output, const char *path, Error *error)
+{
+    return open_path(output, path, true, error);
+}
+
+bool output_flush(Output *output, Error *error)
+{
+    if (!buffer_check(&output->buffer, error))
+        return false;
+    if (output->fd == 0)
+        return true;
+    Span rest = buffer_span(&output->buffer);
+    output->buffer.length = 0;
+    while (rest.length > 0) {
+        ssize_t written = write(output->fd, rest.text, rest.length);
+        if (written >= 0)
+            rest = (Span){rest.text + written, rest.length - (size_t)written};
+        else if (errno == EAGAIN)
+            (void)poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return cannot(output, "write", error);
+    }
+    return true;
+}
+
+/* Makes the rename survive a power cut, where the file system can. Consumes `path`. */
+static void sync_directory_of(char *path)
+{
+    int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0) {
+        (void)fsync(fd);
+        (void)close(fd);
+    }
+}
+
+bool output_commit(Output *output, Error *error)
+{
+    if (!output_flush(output, error))
+        return false;
+    if (output->temporary && fsync(output->fd) != 0)
+        return cannot(output, "write", error);
+    int fd = output->fd;
+    output->fd = -1;
+    if (fd > 0 && close(fd) != 0)
+        return cannot(output, "write", error);
+    if (!output->temporary)
+        return true;
+    if (rename(output->temporary, output->destination) != 0)
+        return cannot(output, "replace", error);
+    sync_directory_of(output->destination);
+    free(output->temporary);
+    output->temporary = NULL;
+    return true;
+}
+
+void output_close(Output *output)
+{
+    if (output->fd > STDERR_FILENO)
+        (void)close(output->fd);
+    if (output->temporary)
+        (void)unlink(output->temporary);
+    free(output->temporary);
+    free(output->destination);
+    buffer_free(&output->buffer);
+    *output = (Output){0};
+}

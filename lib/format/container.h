@@ -1,0 +1,65 @@
+/* The container that all our binary files share: typed, checksummed frames. See esn(5). */
+#ifndef ESN_FORMAT_CONTAINER_H
+#define ESN_FORMAT_CONTAINER_H
+
+#include "base/bytes.h"
+#include "base/digest.h"
+#include "base/input.h"
+#include "base/output.h"
+
+enum { FORMAT_VERSION = 1 };
+
+typedef enum {
+    FILE_SPEC = 1,
+    FILE_STREAM,
+    FILE_READOUT,
+    FILE_SUMS,
+    FILE_CHECKPOINT,
+} FileKind;
+
+/* "spec", "stream" and so on. */
+const char *file_kind_name(FileKind kind);
+
+/* A frame's type is four bytes, written here as a string. */
+typedef const char *FrameType;
+
+/* A frame is built in the output's buffer, between frame_begin and frame_end. */
+typedef struct {
+    Output *output;
+    Hasher *hasher; /* if set, it sees every finished frame */
+    size_t frame_start;
+} FrameWriter;
+
+Buffer *frame_begin(FrameWriter *writer, FrameType type);
+bool frame_end(FrameWriter *writer, Error *error);
+bool container_write_head(FrameWriter *writer, FileKind kind, Error *error);
+bool container_write_end(FrameWriter *writer, Error *error);
+/* `rows` runs of `row_bytes`, `stride_bytes` apart, packed into DATA frames of bounded length. */
+bool container_write_array(FrameWriter *writer, const void *data, size_t rows, size_t row_bytes,
+                           size_t stride_bytes, Error *error);
+
+/* Errors from here on name the file and the remedy. */
+typedef struct {
+    Input *input;
+    Hasher *hasher; /* if set, it sees every frame that is read */
+} FrameReader;
+
+/* What comes next: one of our binary files, something else, or nothing (READ_END)? */
+ReadStatus container_ahead(Input *input, bool *binary, Error *error);
+/* The kind of the file that comes next, which is not consumed. Text is an error. */
+bool container_peek_kind(Input *input, const char *expected, FileKind *kind, Error *error);
+bool container_read_head(FrameReader *reader, FileKind kind, Error *error);
+/* Is the next frame of this type? */
+bool frame_next_is(FrameReader *reader, FrameType type, bool *matches, Error *error);
+/* The next frame, which must be of this type. The payload is aligned to 8, until the next read. */
+bool frame_read(FrameReader *reader, FrameType type, size_t longest, Cursor *payload, Error *error);
+bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t row_bytes,
+                          size_t stride_bytes, Error *error);
+bool container_read_end(FrameReader *reader, Error *error);
+/* For files that cannot be concatenated. */
+bool container_expect_nothing_more(Input *input, Error *error);
+
+/* Fails with "FILE: damaged (WHAT); ...". */
+bool container_damaged(const FrameReader *reader, const char *what, Error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* Everything that turns a state into predictions. Its spec travels beside it. */
+#ifndef ESN_MODEL_READOUT_H
+#define ESN_MODEL_READOUT_H
+
+#include "model/goal.h"
+#include "model/spec.h"
+
+typedef enum {
+    PENALTY_SEARCH, /* choose by cross-validation */
+    PENALTY_RIDGE,  /* --ridge: one penalty, on the target itself */
+    PENALTY_PAIR,   /* --penalty: restates what a search chose */
+} PenaltyMode;
+
+/* Added to the diagonal of the centred Gram matrix. Infinity leaves those features out. */
+typedef struct {
+    PenaltyMode mode;
+    double taps, units;
+} Penalty;
+
+/* Root mean squares in the target's units; NaN where unknown. */
+typedef struct {
+    double deviation;   /* of the target about its mean */
+    double training;    /* error on the fitted rows */
+    double held_out;    /* error across the folds */
+    double linear;      /* the same for the best model on the taps alone */
+    double persistence; /* error of the target's current value */
+} OutputErrors;
+
+/* Owns all that it points to. Start from {0}. */
+typedef struct {
+    Goal goal;
+    TextList labels; /* when classifying: one output each, in byte order */
+    size_t unit_count, feature_count, output_count;
+    Precision precision;                       /* of the features */
+    double *intercepts;                        /* [output] */
+    double *weights;                           /* [output][feature], with persistence folded in */
+    OutputErrors *errors;                      /* [output] */
+    double *feature_means, *feature_variances; /* on the fitted rows */
+    Penalty penalty;                           /* never PENALTY_SEARCH */
+    uint64_t rows;
+} Readout;
+
+/* Makes the zeroed arrays for `goal` and `labels`, which must be set. */
+bool readout_allocate(Readout *readout, const Spec *spec, Error *error);
+void readout_free(Readout *readout);
+
+/* Reads exactly feature_count elements, at any alignment that suits their type. */
+void readout_predict(const Readout *readout, const void *features, double *outputs);
+
+#endif

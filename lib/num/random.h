@@ -1,0 +1,22 @@
+/* One ChaCha20 stream per seed and purpose, so a change to one matrix leaves the others alone. */
+#ifndef ESN_NUM_RANDOM_H
+#define ESN_NUM_RANDOM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Plain data: a copy goes on from the same place. */
+typedef struct {
+    unsigned char key[32];
+    uint64_t next_block;
+    uint64_t words[64];
+    size_t used;
+} Random;
+
+void random_start(Random *random, uint64_t seed, const char *purpose);
+uint64_t random_bits(Random *random);
+uint64_t random_below(Random *random, uint64_t bound);
+double random_uniform(Random *random, double low, double high);
+double random_normal(Random *random);
+
+#endif

@@ -1,0 +1,33 @@
+/* Writes records back in their own dialect, with our columns added. */
+#ifndef ESN_TEXT_ECHO_H
+#define ESN_TEXT_ECHO_H
+
+#include "text/fields.h"
+
+typedef enum { VALUE_NONE, VALUE_NUMBER, VALUE_INTEGER, VALUE_TEXT } ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    union {
+        double number; /* finite */
+        uint64_t integer;
+        Span text;
+    };
+} Value;
+
+typedef struct Echo Echo;
+
+/*
+ * Echoes the records that `fields` splits, with a value for each of `added`. Refuses a name that
+ * the text already has; where records name their own fields, echo_record does.
+ */
+Echo *echo_open(Fields *fields, const TextList *added, Error *error);
+void echo_close(Echo *echo);
+
+/* Nothing, in a format without a header. */
+void echo_header(const Echo *echo, Buffer *out);
+bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *error);
+/* A row that no input gave: its cells are missing, but for the key's (NO_SLOT if there is none). */
+void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *values, Buffer *out);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * Picks the wanted cells out of records. The result depends on the layout and the record alone,
+ * so a tool that gets the record in a frame sees what the tool that read it saw.
+ * Errors name the column and the remedy; the caller puts the file and the line in front.
+ */
+#ifndef ESN_TEXT_FIELDS_H
+#define ESN_TEXT_FIELDS_H
+
+#include "text/layout.h"
+
+typedef struct Fields Fields;
+
+/* `layout` and `markers` (--na) must outlive it. */
+Fields *fields_open(const Layout *layout, const TextList *markers, Error *error);
+void fields_close(Fields *fields);
+
+typedef enum { COLUMN_REQUIRED, COLUMN_OPTIONAL } ColumnNeed;
+
+#define NO_SLOT SIZE_MAX
+
+/*
+ * Gives the slot through which a column's cells are read; one column always has one slot.
+ * An optional column that the header lacks gets NO_SLOT, whose cell is always missing.
+ */
+bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *slot, Error *error);
+/* What this text calls the column. */
+const char *fields_name(const Fields *fields, size_t slot);
+/* Records whether a column as typed turned out to be a name or a position, and takes that name. */
+bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *error);
+
+/* Makes `record`, which must stay valid, the current one. A malformed record is an ERROR_ROW. */
+bool fields_split(Fields *fields, Span record, Error *error);
+
+/* False when a JSON or line-protocol record lacks the field altogether. */
+bool fields_present(const Fields *fields, size_t slot);
+/* NaN when missing. Text, an infinity or a huge value is an ERROR_ROW. */
+bool fields_number(const Fields *fields, size_t slot, double *value, Error *error);
+/* Unquoted and unescaped. */
+Span fields_text(const Fields *fields, size_t slot);
+/* Empty, NA, NaN, null or a marker. */
+bool fields_missing(const Fields *fields, size_t slot);
+/* Seconds since 1970 from ISO 8601 or an epoch time, or NaN when missing. Else an ERROR_ROW. */
+bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error);
+
+#endif
