@@ -15,8 +15,13 @@ typedef struct {
 
 void random_start(Random *random, uint64_t seed, const char *purpose);
 uint64_t random_bits(Random *random);
+/* `bound` is at least 1. */
 uint64_t random_below(Random *random, uint64_t bound);
 double random_uniform(Random *random, double low, double high);
 double random_normal(Random *random);
+/* -1 or 1. */
+double random_sign(Random *random);
+/* With density exp(-|x|) / 2. */
+double random_laplace(Random *random);
 
 #endif
