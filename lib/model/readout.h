@@ -4,6 +4,7 @@
 
 #include "model/goal.h"
 #include "model/spec.h"
+#include "num/dense.h"
 
 typedef enum {
     PENALTY_SEARCH, /* choose by cross-validation */
@@ -38,6 +39,7 @@ typedef struct {
     double *feature_means, *feature_variances; /* on the fitted rows */
     Penalty penalty;                           /* never PENALTY_SEARCH */
     uint64_t rows;
+    Dot *dot; /* this CPU's kernel for the precision */
 } Readout;
 
 /* Makes the zeroed arrays for `goal` and `labels`, which must be set. */

@@ -1,0 +1,42 @@
+#include "model/readout.h"
+
+#include "base/memory.h"
+
+bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
+{
+    size_t features = spec_feature_count(spec);
+    size_t outputs =
+        readout->goal.classify ? readout->labels.count : goal_output_count(&readout->goal);
+    readout->unit_count = spec->recipe.units;
+    readout->feature_count = features;
+    readout->output_count = outputs;
+    readout->precision = spec->recipe.precision;
+    readout->dot = dense_kernels()->dot[readout->precision];
+    readout->intercepts = allocate(outputs, sizeof(double), error);
+    readout->weights = allocate_vectors(outputs, features * sizeof(double), error);
+    readout->errors = allocate(outputs, sizeof *readout->errors, error);
+    readout->feature_means = allocate(features, sizeof(double), error);
+    readout->feature_variances = allocate(features, sizeof(double), error);
+    return readout->intercepts && readout->weights && readout->errors && readout->feature_means &&
+           readout->feature_variances;
+}
+
+void readout_free(Readout *readout)
+{
+    goal_free(&readout->goal);
+    text_list_free(&readout->labels);
+    free(readout->intercepts);
+    free(readout->weights);
+    free(readout->errors);
+    free(readout->feature_means);
+    free(readout->feature_variances);
+    *readout = (Readout){0};
+}
+
+void readout_predict(const Readout *readout, const void *features, double *outputs)
+{
+    size_t count = readout->feature_count;
+    for (size_t i = 0; i < readout->output_count; i++)
+        outputs[i] =
+            readout->intercepts[i] + readout->dot(readout->weights + i * count, features, count);
+}

@@ -1,0 +1,28 @@
+/*
+ * Solves A x = b for a symmetric positive definite A. Fill a Triangle with A (triangle_at) and one
+ * b in each extra row (triangle_extra_at), factor, substitute, and read each x where its b was.
+ */
+#ifndef ESN_NUM_CHOLESKY_H
+#define ESN_NUM_CHOLESKY_H
+
+#include "base/parallel.h"
+#include "num/triangle.h"
+
+/*
+ * Replaces A = L L^T by L, with reciprocals on the diagonal, and each b by L^-1 b. False if A is
+ * not positive definite to working precision. `pool` and `reporter` may be NULL.
+ */
+bool cholesky_factor(Triangle *system, Pool *pool, const Reporter *reporter);
+void cholesky_substitute(Triangle *system);
+
+/*
+ * The same in steps, for systems that share their first columns. Factoring the panels of columns
+ * before `split`, reducing by them, and factoring the rest is a whole factorisation.
+ */
+bool cholesky_factor_panels(Triangle *system, size_t first, size_t end, Pool *pool,
+                            const Reporter *reporter);
+void cholesky_reduce(Triangle *system, size_t split);
+/* Substitutes a panel of right-hand sides for the first `end` panels of unknowns alone. */
+void cholesky_substitute_panel(const Triangle *factor, double *sides, size_t end);
+
+#endif
