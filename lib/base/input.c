@@ -36,6 +36,14 @@ void input_close(Input *input)
     *input = (Input){0};
 }
 
+void input_compact(Input *input)
+{
+    input->end -= input->start;
+    if (input->start > 0)
+        memmove(input->data, input->data + input->start, input->end);
+    input->start = 0;
+}
+
 static bool make_room(Input *input, Error *error)
 {
     size_t unread = input->end - input->start;
@@ -47,10 +55,7 @@ static bool make_room(Input *input, Error *error)
         input->data = data;
         input->capacity = capacity;
     }
-    if (input->start > 0)
-        memmove(input->data, input->data + input->start, unread);
-    input->start = 0;
-    input->end = unread;
+    input_compact(input);
     return true;
 }
 

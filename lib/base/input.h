@@ -32,6 +32,9 @@ bool input_open(Input *input, const char *path, Error *error);
 void input_open_memory(Input *input, const char *name, Span bytes);
 void input_close(Input *input);
 
+/* Moves the unread bytes to the front of the buffer, which is aligned. */
+void input_compact(Input *input);
+
 /* Reads once. The unread bytes stay but may move; the caller bounds how many it lets pile up. */
 ReadStatus input_more(Input *input, Error *error);
 

@@ -23,10 +23,13 @@ const char *file_kind_name(FileKind kind);
 /* A frame's type is four bytes, written here as a string. */
 typedef const char *FrameType;
 
+#define FRAME_END "END."
+
 /* A frame is built in the output's buffer, between frame_begin and frame_end. */
 typedef struct {
     Output *output;
     Hasher *hasher; /* if set, it sees every finished frame */
+    bool discard;   /* only the hasher gets the frames */
     size_t frame_start;
 } FrameWriter;
 
