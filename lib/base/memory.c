@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include <math.h>
+
 #define MEBIBYTE (1024.0 * 1024.0)
 
 /* The programs, their stacks and their I/O buffers. */
@@ -35,12 +37,16 @@ char *copy_text(Span text, Error *error)
     return copy;
 }
 
+double memory_left(uint64_t limit, double needed)
+{
+    return limit == 0 ? INFINITY : (double)limit - FIXED_BYTES - ceil(needed);
+}
+
 bool memory_allows(uint64_t limit, double needed, const char *remedy, Error *error)
 {
-    needed += FIXED_BYTES;
-    if (limit == 0 || needed <= (double)limit)
+    if (memory_left(limit, needed) >= 0)
         return true;
     return FAIL(error, "this job needs about %.1f MiB, and --max-memory allows %.1f; raise it%s%s",
-                needed / MEBIBYTE, (double)limit / MEBIBYTE, remedy ? ", or " : "",
+                (needed + FIXED_BYTES) / MEBIBYTE, (double)limit / MEBIBYTE, remedy ? ", or " : "",
                 remedy ? remedy : "");
 }

@@ -19,6 +19,8 @@ char *copy_text(Span text, Error *error);
 
 /* Refuses a job that needs more than `limit` bytes; 0 is no limit. A double cannot overflow. */
 bool memory_allows(uint64_t limit, double needed, const char *remedy, Error *error);
+/* What `limit` leaves after `needed`; infinite without a limit. */
+double memory_left(uint64_t limit, double needed);
 
 static inline size_t round_up(size_t value, size_t multiple)
 {

@@ -1,0 +1,223 @@
+#include "flow/keys.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sodium.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "flow/faults.h"
+
+#define DEFAULT_CAP 0x1p27
+
+/* What an entry costs beyond its key and lane: its links, its bucket and malloc's rounding. */
+enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };
+
+struct KeyEntry {
+    KeyEntry *next_in_bucket, *older, *newer;
+    uint64_t hash;
+    Span key; /* stored after the lane */
+    uint64_t lane[];
+};
+
+struct KeyTable {
+    KeyEntry **buckets;
+    size_t bucket_count, count, lane_bytes;
+    KeyEntry *oldest, *newest;
+    uint64_t used, cap, evictions;
+    const Reporter *reporter;
+    LaneFarewell farewell;
+    void *farewell_context;
+};
+
+bool keys_plan(const KeyOptions *options, bool keyed, double lane_bytes, double fixed_bytes,
+               uint64_t max_memory, uint64_t *cap, Error *error)
+{
+    double table = lane_bytes + ENTRY_OVERHEAD;
+    if (keyed && options->cap > 0) {
+        if ((double)options->cap < table)
+            return FAIL_USAGE(error, "--key-memory: one key takes %.0f bytes; raise it", table);
+        table = (double)options->cap;
+    } else if (keyed) {
+        table = fmax(table, fmin(DEFAULT_CAP, memory_left(max_memory, fixed_bytes)));
+    }
+    *cap = (uint64_t)table;
+    return memory_allows(max_memory, fixed_bytes + table,
+                         keyed && options->cap ? "lower --key-memory" : "use fewer units", error);
+}
+
+KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, Error *error)
+{
+    KeyTable *table = allocate(1, sizeof *table, error);
+    if (table)
+        *table = (KeyTable){.lane_bytes = lane_bytes, .cap = cap, .reporter = reporter};
+    return table;
+}
+
+void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context)
+{
+    table->farewell = farewell;
+    table->farewell_context = context;
+}
+
+static uint64_t entry_bytes(const KeyTable *table, Span key)
+{
+    return table->lane_bytes + key.length + ENTRY_OVERHEAD;
+}
+
+static KeyEntry **bucket_of(const KeyTable *table, uint64_t hash)
+{
+    return &table->buckets[hash & (table->bucket_count - 1)];
+}
+
+static void unlink_by_age(KeyTable *table, KeyEntry *entry)
+{
+    *(entry == table->oldest ? &table->oldest : &entry->older->newer) = entry->newer;
+    *(entry->newer ? &entry->newer->older : &table->newest) = entry->older;
+}
+
+static void link_as_newest(KeyTable *table, KeyEntry *entry)
+{
+    entry->older = table->newest;
+    entry->newer = NULL;
+    *(table->newest ? &table->newest->newer : &table->oldest) = entry;
+    table->newest = entry;
+}
+
+static void link_in_bucket(KeyTable *table, KeyEntry *entry)
+{
+    KeyEntry **bucket = bucket_of(table, entry->hash);
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
+}
+
+static void remove_oldest(KeyTable *table)
+{
+    KeyEntry *entry = table->oldest;
+    if (table->farewell)
+        table->farewell(table->farewell_context, entry->lane);
+    KeyEntry **link = bucket_of(table, entry->hash);
+    while (*link != entry)
+        link = &(*link)->next_in_bucket;
+    *link = entry->next_in_bucket;
+    unlink_by_age(table, entry);
+    table->used -= entry_bytes(table, entry->key);
+    table->count--;
+    free(entry);
+}
+
+void keys_clear(KeyTable *table)
+{
+    while (table->oldest)
+        remove_oldest(table);
+}
+
+void keys_close(KeyTable *table)
+{
+    if (!table)
+        return;
+    if (table->evictions > 1)
+        report_warning(table->reporter, "keys evicted: %" PRIu64, table->evictions);
+    table->farewell = NULL;
+    keys_clear(table);
+    free(table->buckets);
+    free(table);
+}
+
+static bool grow_buckets(KeyTable *table, Error *error)
+{
+    size_t count = max_size(FIRST_BUCKET_COUNT, 2 * table->bucket_count);
+    KeyEntry **buckets = allocate(count, sizeof(KeyEntry *), error);
+    if (!buckets)
+        return false;
+    free(table->buckets);
+    table->buckets = buckets;
+    table->bucket_count = count;
+    for (KeyEntry *entry = table->oldest; entry; entry = entry->newer)
+        link_in_bucket(table, entry);
+    return true;
+}
+
+static KeyEntry *add_entry(KeyTable *table, Span key, uint64_t hash, Error *error)
+{
+    if (key.length > MAX_NAME_BYTES) {
+        error_set(error, ERROR_ROW, "the key %s is longer than %d bytes; use a shorter one",
+                  quoted(key).text, MAX_NAME_BYTES);
+        return NULL;
+    }
+    while (table->oldest && table->used + entry_bytes(table, key) > table->cap) {
+        if (worth_reporting(++table->evictions))
+            report_warning(table->reporter,
+                           "the table is full at %zu keys: evicted %s, the least recently used, "
+                           "which would start afresh; raise --key-memory",
+                           table->count, quoted(table->oldest->key).text);
+        remove_oldest(table);
+    }
+    if (table->count == table->bucket_count && !grow_buckets(table, error))
+        return NULL;
+    KeyEntry *entry = allocate(1, sizeof *entry + table->lane_bytes + key.length, error);
+    if (!entry)
+        return NULL;
+    char *text = (char *)entry->lane + table->lane_bytes;
+    if (key.length > 0)
+        memcpy(text, key.text, key.length);
+    entry->key = (Span){text, key.length};
+    entry->hash = hash;
+    link_in_bucket(table, entry);
+    table->used += entry_bytes(table, key);
+    table->count++;
+    return entry;
+}
+
+static uint64_t hash_of(Span key)
+{
+    static const unsigned char fixed[crypto_shorthash_KEYBYTES];
+    uint64_t hash = 0;
+    if (key.length > 0)
+        (void)crypto_shorthash((unsigned char *)&hash, (const unsigned char *)key.text, key.length,
+                               fixed);
+    return hash;
+}
+
+void *keys_lane(KeyTable *table, Span key, Error *error)
+{
+    if (table->newest && span_equal(table->newest->key, key))
+        return table->newest->lane;
+    uint64_t hash = hash_of(key);
+    KeyEntry *entry = table->buckets ? *bucket_of(table, hash) : NULL;
+    while (entry && !(entry->hash == hash && span_equal(entry->key, key)))
+        entry = entry->next_in_bucket;
+    if (entry)
+        unlink_by_age(table, entry);
+    else
+        entry = add_entry(table, key, hash, error);
+    if (!entry)
+        return NULL;
+    link_as_newest(table, entry);
+    return entry->lane;
+}
+
+size_t keys_count(const KeyTable *table)
+{
+    return table->count;
+}
+
+KeyEntry *keys_oldest(const KeyTable *table)
+{
+    return table->oldest;
+}
+
+KeyEntry *key_newer(const KeyEntry *entry)
+{
+    return entry->newer;
+}
+
+Span key_text(const KeyEntry *entry)
+{
+    return entry->key;
+}
+
+void *key_lane(KeyEntry *entry)
+{
+    return entry->lane;
+}

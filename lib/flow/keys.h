@@ -1,0 +1,44 @@
+/* Each key's own bytes, its lane, in a table of bounded size that evicts the least recently used.
+ */
+#ifndef ESN_FLOW_KEYS_H
+#define ESN_FLOW_KEYS_H
+
+#include "base/names.h"
+
+typedef struct {
+    Column column; /* no name: the stream has no keys, and one lane */
+    uint64_t cap;  /* in bytes; 0 is the default */
+} KeyOptions;
+
+/*
+ * Checks a job of `fixed_bytes` and its lanes against --max-memory, and gives the table's cap.
+ * Unless the user set it, the cap shrinks to the memory that is left.
+ */
+bool keys_plan(const KeyOptions *options, bool keyed, double lane_bytes, double fixed_bytes,
+               uint64_t max_memory, uint64_t *cap, Error *error);
+
+typedef struct KeyTable KeyTable;
+typedef struct KeyEntry KeyEntry;
+
+/* Called with a lane that is about to be evicted or cleared, oldest first. */
+typedef void (*LaneFarewell)(void *context, void *lane);
+
+/* The table always has room for one lane, whatever `cap` is. */
+KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, Error *error);
+void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context);
+void keys_clear(KeyTable *table);
+/* Reports the count of evictions. Says no farewells. */
+void keys_close(KeyTable *table);
+
+/* The key's lane, aligned to 8 and zeroed if it is new. Valid until another key is looked up. */
+void *keys_lane(KeyTable *table, Span key, Error *error);
+
+size_t keys_count(const KeyTable *table);
+
+/* From the least recently used to the most; NULL after the last. */
+KeyEntry *keys_oldest(const KeyTable *table);
+KeyEntry *key_newer(const KeyEntry *entry);
+Span key_text(const KeyEntry *entry);
+void *key_lane(KeyEntry *entry);
+
+#endif

@@ -1,0 +1,41 @@
+/* The well-formed records of one text, split into fields. Every tool reads text through this. */
+#ifndef ESN_FLOW_RECORDS_H
+#define ESN_FLOW_RECORDS_H
+
+#include "flow/faults.h"
+#include "text/fields.h"
+#include "text/reader.h"
+
+typedef struct {
+    ReaderOptions reader;
+    bool keep_going;
+    const Reporter *reporter;
+} TextOptions;
+
+typedef struct {
+    const char *name;
+    const Layout *layout; /* NULL, like `fields`, when the text is empty */
+    Fields *fields;
+    Record record; /* the current one */
+    Faults faults;
+    Reader *reader;
+    ReadStatus first; /* of the record that was read to learn the layout */
+    bool started;
+} Records;
+
+/* Reads as far as the first record, to learn the layout. Close it even if this fails. */
+bool records_open(Records *records, Input *input, const TextOptions *options,
+                  const TextList *wanted, const TextList *markers, Error *error);
+/* Reports the count of malformed rows. */
+void records_close(Records *records);
+
+/* fields_want, with the file named in the error. Ask before the first records_next. */
+bool records_want(Records *records, const Column *column, ColumnNeed need, size_t *slot,
+                  Error *error);
+
+ReadStatus records_next(Records *records, Error *error);
+
+/* For an error about a cell of the current record: names the place, and says if we can go on. */
+bool records_tolerate(Records *records, Error *error);
+
+#endif

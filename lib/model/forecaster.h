@@ -1,0 +1,55 @@
+/*
+ * What is said about each row beyond the readout's product: intervals, alarms, adaptation and the
+ * running verdict on a class. What belongs to one sequence lives in a lane that the caller owns:
+ * plain bytes, aligned to 8, all zero when the sequence starts, and stored as is in checkpoints.
+ */
+#ifndef ESN_MODEL_FORECASTER_H
+#define ESN_MODEL_FORECASTER_H
+
+#include "model/readout.h"
+
+/* A zero turns each off. */
+typedef struct {
+    double coverage;   /* --interval */
+    double alarm_rate; /* --alarm */
+    double forget;     /* --adapt */
+    bool running;      /* classes: judge the sequence so far, not the row alone */
+} ForecastOptions;
+
+/* Valid until the next row. NaN is no value. */
+typedef struct {
+    const double *predictions, *low, *high; /* [output] */
+    const double *anomaly;                  /* [target] */
+    const bool *alarm;                      /* [target], where there is an anomaly score */
+    size_t label;                           /* when classifying, with a confidence */
+    double confidence;
+} Forecast;
+
+typedef struct Forecaster Forecaster;
+
+/* `readout` must outlive it. Refuses, as usage errors, options that do not suit the readout. */
+Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Error *error);
+void forecaster_close(Forecaster *forecaster);
+
+/* Both are known before anything is allocated. A lane's size is a multiple of 8. */
+double forecaster_memory_bytes(const Readout *readout, ForecastOptions options);
+size_t forecaster_lane_bytes(const Readout *readout, ForecastOptions options);
+
+/*
+ * Takes the next row of a lane. `features` is NULL for a skipped row, which gets no predictions.
+ * `actual` has each target's value in this row, or NaN; plain prediction does not look at it.
+ * Predictions are made during the washout too, but nothing is learned from them. A row's own
+ * target never shapes its prediction at horizon 0.
+ */
+const Forecast *forecaster_row(Forecaster *forecaster, void *lane, uint64_t age,
+                               const void *features, const double *actual);
+
+/* What --adapt has learned, which all lanes share, for a checkpoint. Empty without --adapt. */
+bool forecaster_save(Forecaster *forecaster, Span *learned, Error *error);
+/* Trusts nothing. */
+bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error);
+
+/* The readout as adapted so far; the forecaster owns it. */
+const Readout *forecaster_readout(Forecaster *forecaster);
+
+#endif

@@ -1,0 +1,52 @@
+# Loaded by every .bats file. Each test runs in an empty folder, with the built tools on PATH.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=${ESN_BUILD:-$ROOT/build}
+PYTHON=${ESN_PYTHON:-/usr/bin/python3}
+export ROOT BUILD PYTHON PATH="$BUILD/bin:$PATH"
+export LC_ALL=C.UTF-8 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    jobs -p | xargs -r kill -KILL 2>/dev/null || true
+}
+
+need_corpus() {
+    [[ -n ${ESN_CORPUS:-} ]] || skip "ESN_CORPUS is not set"
+}
+
+# oracle NAME ARGS...: runs tests/oracle/NAME.py.
+oracle() {
+    "$PYTHON" "$ROOT/tests/oracle/$1.py" "${@:2}"
+}
+
+# refuses STATUS PATTERN COMMAND...: it exits with STATUS, and stderr matches the regex.
+refuses() {
+    local status=0 message
+    message=$("${@:3}" 2>&1 >/dev/null) || status=$?
+    [[ $status == "$1" && $message =~ $2 ]] && return
+    echo "wanted status $1 and /$2/, but got $status and: $message"
+    return 1
+}
+
+# holds EXPRESSION: an awk condition on numbers, such as "$error < 0.1".
+holds() {
+    [[ $1 != *nan* && $1 != *null* && $1 != *None* ]] && awk "BEGIN { exit !($1) }" && return
+    echo "does not hold: $1"
+    return 1
+}
+
+# eventually COMMAND...: retries for up to ten seconds.
+eventually() {
+    for _ in {1..500}; do
+        "$@" && return
+        sleep 0.02
+    done
+    echo "never succeeded: $*"
+    return 1
+}
