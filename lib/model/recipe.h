@@ -50,9 +50,9 @@ typedef struct {
     unsigned memory;
     Decoder decoder;
     WeightLaw weights;
-    double weight_scale;
+    double weight_scale; /* uniform's half-width, normal's standard deviation, or Laplace's b */
     /* all kinds */
-    double bias_scale;
+    double bias_scale; /* a half-width; in the paper's kinds, the scale of the weights' law */
 } Recipe;
 
 /* Seed 1, shift, f32, and everything else unset. */
@@ -66,5 +66,8 @@ bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
 
 /* True for the kinds of Li and Yang's paper, whose inputs belong in [-1, 1]. */
 bool recipe_is_papers(const Recipe *recipe);
+
+/* M2, the variance of one weight of the paper's kinds. */
+double recipe_second_moment(const Recipe *recipe);
 
 #endif

@@ -12,10 +12,12 @@ typedef struct Reservoir Reservoir;
 
 Reservoir *reservoir_open(const Spec *spec, Error *error);
 void reservoir_close(Reservoir *reservoir);
+/* What an open one takes, from a settled recipe alone. */
+size_t reservoir_scratch_bytes(const Spec *spec);
 
 /* The elements that are the whole state: the features, then the window kind's delay line. */
 size_t reservoir_state_elements(const Spec *spec);
-/* What to allocate for one: those elements and room for vector code, in a multiple of 8. */
+/* What to allocate for one: those elements, in a multiple of 8. */
 size_t reservoir_state_bytes(const Spec *spec);
 
 /* `inputs` are scaled and finite. False when the state has diverged, and is of no more use. */
@@ -33,5 +35,14 @@ bool reservoir_run(Reservoir *reservoir, void *state, const double *inputs, size
 size_t reservoir_window_bytes(const Spec *spec);
 void reservoir_slide(Reservoir *reservoir, void *state, const double *inputs, void *window);
 bool reservoir_expand(Reservoir *reservoir, const void *windows, size_t rows, void *const *units);
+
+/* The paper's kinds in parts, for measuring them. A window is md values, oldest row first. */
+size_t reservoir_window_length(const Spec *spec);
+/* The window r that the latest reservoir_step of this Reservoir used. */
+void reservoir_last_window(const Reservoir *reservoir, double *window);
+/* units = f(W window + b), in the spec's precision. False as for a step. */
+bool reservoir_encode(Reservoir *reservoir, const double *window, void *units);
+/* window = D units + intercept. Only for universal. */
+void reservoir_decode(const Reservoir *reservoir, const void *units, double *window);
 
 #endif

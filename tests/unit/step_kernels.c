@@ -1,0 +1,100 @@
+/* Every kernel makes the reference's spec and states, to the byte, at odd sizes. */
+#include "model/kind.h"
+#include "specs.h"
+
+enum { ROWS = 37, MOST_INPUTS = 3 };
+
+static void hash_arrays(Hasher *hasher, const Spec *spec)
+{
+    for (const Array *array = spec->arrays; array < spec->arrays + SPEC_ARRAYS; array++)
+        for (size_t row = 0; row < array->rows; row++)
+            hasher_add(hasher, array_row(array, row), array->columns * array->element_bytes);
+}
+
+/* Also checks that one run of many rows is the same as single steps. */
+static void hash_states(Hasher *hasher, const Spec *spec)
+{
+    double inputs[ROWS * MOST_INPUTS];
+    Random random;
+    random_start(&random, 1, "inputs");
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        inputs[i] = random_uniform(&random, -1, 1) * (i % 7 == 0 ? 1e-40 : i % 11 == 0 ? 50 : 1);
+    size_t bytes = spec_feature_bytes(spec);
+    char *features = zeroed(ROWS, bytes);
+    Run whole = run_start(spec), single = run_start(spec);
+    CHECK(reservoir_run(whole.reservoir, whole.state, inputs, ROWS, features));
+    for (size_t row = 0; row < ROWS; row++) {
+        CHECK(reservoir_step(single.reservoir, single.state, inputs + row * spec->input_count));
+        CHECK(memcmp(single.state, features + row * bytes, bytes) == 0);
+    }
+    CHECK(memcmp(single.state, whole.state, reservoir_state_bytes(spec)) == 0);
+    hasher_add(hasher, features, ROWS * bytes);
+    run_finish(&whole);
+    run_finish(&single);
+    free(features);
+}
+
+static Digest digest_with(Kernel kernel, Recipe recipe, size_t inputs)
+{
+    cpu_force(kernel);
+    Spec spec = spec_of(recipe, inputs);
+    Hasher hasher;
+    hasher_start(&hasher);
+    hash_arrays(&hasher, &spec);
+    hash_states(&hasher, &spec);
+    spec_free(&spec);
+    return hasher_finish(&hasher);
+}
+
+static void compare_kernels(Recipe recipe, size_t inputs)
+{
+    Digest reference = digest_with(KERNEL_REFERENCE, recipe, inputs);
+    for (Kernel kernel = KERNEL_BASELINE; kernel < KERNEL_COUNT; kernel++) {
+        if (!cpu_supports(kernel))
+            continue;
+        Digest digest = digest_with(kernel, recipe, inputs);
+        if (!CHECK(digest_equal(&digest, &reference)))
+            printf("%s differs for %s, %u units\n", kernel_names[kernel], kind_names[recipe.kind],
+                   recipe.units);
+    }
+}
+
+static void compare_sizes(Kind kind, Precision precision, const unsigned *sizes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        Recipe recipe = recipe_of(kind, precision, sizes[i]);
+        recipe.taps = (unsigned)(i * i % 23);
+        if (kind == KIND_WINDOW)
+            recipe.memory = (unsigned)(1 + i);
+        compare_kernels(recipe, 1 + i % MOST_INPUTS);
+    }
+}
+
+static void compare_precision(Precision precision)
+{
+    static const unsigned sizes[] = {1, 3, 17, 65, 2, 7, 8, 16, 31, 48, 63, 64, 128, 300, 1027};
+    compare_sizes(KIND_SHIFT, precision, sizes, COUNT_OF(sizes));
+    compare_sizes(KIND_RING, precision, sizes, COUNT_OF(sizes));
+    compare_sizes(KIND_WINDOW, precision, sizes, COUNT_OF(sizes));
+    compare_sizes(KIND_SPARSE, precision, sizes, 4);
+    compare_sizes(KIND_DENSE, precision, sizes, 3);
+    for (Activation activation = 0; activation < ACTIVATION_COUNT; activation++) {
+        Recipe recipe = recipe_of(KIND_SHIFT, precision, 83);
+        recipe.activation = activation;
+        compare_kernels(recipe, 2);
+    }
+    for (Decoder decoder = DECODER_TRANSPOSE; decoder <= DECODER_EXACT; decoder++) {
+        Recipe recipe = recipe_of(KIND_UNIVERSAL, precision, decoder == DECODER_FITTED ? 75 : 2071);
+        recipe.decoder = decoder;
+        recipe.memory = 3;
+        recipe.taps = 2;
+        compare_kernels(recipe, 2);
+    }
+}
+
+int main(void)
+{
+    compare_precision(PRECISION_F32);
+    compare_precision(PRECISION_F64);
+    return checks_finish();
+}
