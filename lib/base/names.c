@@ -63,6 +63,21 @@ bool column_copy(Column *copy, const Column *column, Error *error)
     return !column->name || copy->name;
 }
 
+static bool typed_as_position_of(const Column *typed, const Column *settled)
+{
+    char *end = NULL;
+    return typed->lookup == COLUMN_AS_TYPED && settled->lookup == COLUMN_BY_POSITION &&
+           strtoul(typed->name, &end, 10) == settled->position && !*end;
+}
+
+bool column_same(const Column *a, const Column *b)
+{
+    if (!a->name || !b->name)
+        return a->name == b->name;
+    return strcasecmp(a->name, b->name) == 0 || typed_as_position_of(a, b) ||
+           typed_as_position_of(b, a);
+}
+
 void column_free(Column *column)
 {
     free(column->name);

@@ -122,7 +122,7 @@ bool frame_next_is(FrameReader *reader, FrameType type, bool *matches, Error *er
 {
     if (!need(reader->input, PREFIX_BYTES, error))
         return false;
-    *matches = memcmp(input_unread(reader->input).text, type, TYPE_BYTES) == 0;
+    *matches = !type || memcmp(input_unread(reader->input).text, type, TYPE_BYTES) == 0;
     return true;
 }
 
@@ -225,7 +225,9 @@ bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t r
             return false;
         if (payload.rest.length != min_size(total - at, DATA_BYTES))
             return container_damaged(reader, "an array has the wrong length", error);
-        while (payload.rest.length > 0) {
+        if (!data)
+            at += payload.rest.length;
+        while (data && payload.rest.length > 0) {
             size_t count = min_size(payload.rest.length, row_bytes - at % row_bytes);
             take_bytes(&payload, (char *)data + at / row_bytes * stride_bytes + at % row_bytes,
                        count);

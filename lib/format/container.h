@@ -54,8 +54,10 @@ bool container_peek_kind(Input *input, const char *expected, FileKind *kind, Err
 bool container_read_head(FrameReader *reader, FileKind kind, Error *error);
 /* Is the next frame of this type? */
 bool frame_next_is(FrameReader *reader, FrameType type, bool *matches, Error *error);
-/* The next frame, which must be of this type. The payload is aligned to 8, until the next read. */
+/* The next frame, of this type unless that is NULL. The payload is aligned to 8, until the next
+ * read. */
 bool frame_read(FrameReader *reader, FrameType type, size_t longest, Cursor *payload, Error *error);
+/* With NULL `data` the array is checked and dropped. */
 bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t row_bytes,
                           size_t stride_bytes, Error *error);
 bool container_read_end(FrameReader *reader, Error *error);

@@ -32,6 +32,9 @@ static inline uint32_t goal_reach(const Goal *goal)
     return goal->horizons[goal->horizon_count - 1];
 }
 
+bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error *error);
+/* The same targets at the same horizons; the washouts may differ. */
+bool goal_same_outputs(const Goal *a, const Goal *b);
 bool goal_copy(Goal *copy, const Goal *goal, Error *error);
 void goal_free(Goal *goal);
 

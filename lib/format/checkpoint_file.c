@@ -1,0 +1,103 @@
+#include "format/checkpoint_file.h"
+
+#include "base/limits.h"
+#include "format/parts.h"
+
+#define MAX_PART_BYTES (UINT64_C(1) << 36)
+
+bool checkpoint_write_head(FrameWriter *writer, const CheckpointHead *head, Error *error)
+{
+    if (!container_write_head(writer, FILE_CHECKPOINT, error))
+        return false;
+    Buffer *out = frame_begin(writer, "CKPT");
+    buffer_add(out, &head->spec, sizeof(Digest));
+    buffer_add(out, &head->purpose, sizeof(Digest));
+    buffer_add(out, &head->readout, sizeof(Digest));
+    put_u32(out, head->units);
+    put_u32(out, head->input_count);
+    put_u64(out, head->lane_count);
+    put_u64(out, head->state_bytes);
+    put_u64(out, head->receiver_bytes);
+    put_u64(out, head->learned_bytes);
+    put_column(out, &head->key);
+    return frame_end(writer, error);
+}
+
+bool checkpoint_read_head(FrameReader *reader, CheckpointHead *head, Error *error)
+{
+    *head = (CheckpointHead){0};
+    Cursor in;
+    if (!container_read_head(reader, FILE_CHECKPOINT, error) ||
+        !frame_read(reader, "CKPT", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    take_bytes(&in, &head->spec, sizeof(Digest));
+    take_bytes(&in, &head->purpose, sizeof(Digest));
+    take_bytes(&in, &head->readout, sizeof(Digest));
+    head->units = take_at_most(&in, MAX_FEATURES);
+    head->input_count = take_at_most(&in, MAX_COLUMNS);
+    head->lane_count = take_u64(&in);
+    head->state_bytes = take_u64(&in);
+    head->receiver_bytes = take_u64(&in);
+    head->learned_bytes = take_u64(&in);
+    if (!take_column(&in, &head->key, error))
+        return false;
+    bool sound = cursor_done(&in) &&
+                 (head->state_bytes | head->receiver_bytes | head->learned_bytes) < MAX_PART_BYTES;
+    return sound || container_damaged(reader, "the checkpoint's description is malformed", error);
+}
+
+bool checkpoint_write_lane(FrameWriter *writer, const CheckpointHead *head, Span key,
+                           const CheckpointLane *lane, Error *error)
+{
+    buffer_add_span(frame_begin(writer, "KEY."), key);
+    if (!frame_end(writer, error))
+        return false;
+    Buffer *out = frame_begin(writer, "LANE");
+    put_u64(out, lane->next_age);
+    put_f64(out, lane->time);
+    buffer_add(out, lane->held, head->input_count * sizeof(double));
+    buffer_add(out, lane->feedback, head->input_count * sizeof(double));
+    return frame_end(writer, error) &&
+           container_write_array(writer, lane->state, 1, head->state_bytes, 0, error) &&
+           container_write_array(writer, lane->receiver, 1, head->receiver_bytes, 0, error);
+}
+
+bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error)
+{
+    Cursor in = {0};
+    bool ok = frame_read(reader, "KEY.", MAX_NAME_BYTES, &in, error);
+    *key = in.rest;
+    return ok;
+}
+
+bool checkpoint_read_lane(FrameReader *reader, const CheckpointHead *head, CheckpointLane *lane,
+                          Error *error)
+{
+    Cursor in;
+    if (!frame_read(reader, "LANE", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    lane->next_age = take_u64(&in);
+    lane->time = take_f64(&in);
+    size_t bytes = head->input_count * sizeof(double);
+    if (in.failed || in.rest.length != 2 * bytes)
+        return container_damaged(reader, "a lane is malformed", error);
+    if (lane->held) {
+        take_bytes(&in, lane->held, bytes);
+        take_bytes(&in, lane->feedback, bytes);
+    }
+    return container_read_array(reader, lane->state, 1, head->state_bytes, 0, error) &&
+           container_read_array(reader, lane->receiver, 1, head->receiver_bytes, 0, error);
+}
+
+bool checkpoint_write_end(FrameWriter *writer, Span learned, Error *error)
+{
+    return container_write_array(writer, learned.text, 1, learned.length, 0, error) &&
+           container_write_end(writer, error);
+}
+
+bool checkpoint_read_end(FrameReader *reader, const CheckpointHead *head, void *learned,
+                         Error *error)
+{
+    return container_read_array(reader, learned, 1, head->learned_bytes, 0, error) &&
+           container_read_end(reader, error) && container_expect_nothing_more(reader->input, error);
+}

@@ -1,0 +1,94 @@
+#include "format/readout_file.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "format/parts.h"
+#include "format/spec_file.h"
+
+enum { ERRORS_PER_OUTPUT = 5 };
+_Static_assert(sizeof(OutputErrors) == ERRORS_PER_OUTPUT * sizeof(double), "stored as it lies");
+
+bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
+{
+    FrameWriter writer = {.output = output};
+    if (!container_write_head(&writer, FILE_READOUT, error) || !spec_write(output, spec, error) ||
+        !goal_write(&writer, &readout->goal, error))
+        return false;
+    Buffer *out = frame_begin(&writer, "RDOT");
+    put_u64(out, readout->rows);
+    put_f64(out, readout->penalty.taps);
+    put_f64(out, readout->penalty.units);
+    put_u32(out, readout->penalty.mode);
+    put_text_list(out, &readout->labels);
+    size_t outputs = readout->output_count;
+    size_t features = readout->feature_count;
+    return frame_end(&writer, error) &&
+           doubles_write(&writer, readout->intercepts, outputs, error) &&
+           doubles_write(&writer, readout->weights, outputs * features, error) &&
+           doubles_write(&writer, readout->feature_means, features, error) &&
+           doubles_write(&writer, readout->feature_variances, features, error) &&
+           container_write_array(&writer, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
+                                 error) &&
+           container_write_end(&writer, error);
+}
+
+static bool read_description(FrameReader *reader, const Spec *spec, Readout *readout, Error *error)
+{
+    Cursor in;
+    if (!goal_read(reader, spec->input_count, &readout->goal, error) ||
+        !frame_read(reader, "RDOT", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    Penalty *penalty = &readout->penalty;
+    readout->rows = take_u64(&in);
+    penalty->taps = take_f64(&in);
+    penalty->units = take_f64(&in);
+    penalty->mode = take_at_most(&in, PENALTY_PAIR);
+    if (!take_text_list(&in, MAX_CLASSES, &readout->labels, error))
+        return false;
+    bool sound = cursor_done(&in) && penalty->mode != PENALTY_SEARCH && penalty->taps >= 0 &&
+                 penalty->units >= 0 && (readout->labels.count > 0) == readout->goal.classify &&
+                 spec_feature_count(spec) <= MAX_FITTED_FEATURES;
+    return sound || container_damaged(reader, "the readout's description is malformed", error);
+}
+
+bool readout_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Readout *readout,
+                  Error *error)
+{
+    if (!container_read_head(reader, FILE_READOUT, error) ||
+        !spec_read_or_match(reader, max_memory, spec, "the readout in use", error) ||
+        !read_description(reader, spec, readout, error))
+        return false;
+    size_t outputs = max_size(readout->labels.count, goal_output_count(&readout->goal));
+    size_t features = spec_feature_count(spec);
+    double bytes = spec_memory_bytes(spec) + (double)((outputs + 2) * features * sizeof(double));
+    if (!memory_allows(max_memory, bytes, NULL, error))
+        return FAIL_AT(error, "%s: ", reader->input->name);
+    return readout_allocate(readout, spec, error) &&
+           doubles_read(reader, readout->intercepts, outputs, error) &&
+           doubles_read(reader, readout->weights, outputs * features, error) &&
+           doubles_read(reader, readout->feature_means, features, error) &&
+           doubles_read(reader, readout->feature_variances, features, error) &&
+           container_read_array(reader, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
+                                error) &&
+           container_read_end(reader, error);
+}
+
+bool readout_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory, Error *error)
+{
+    Input input;
+    bool ok = input_open(&input, path, error) &&
+              readout_read(&(FrameReader){.input = &input}, max_memory, spec, readout, error) &&
+              container_expect_nothing_more(&input, error);
+    input_close(&input);
+    return ok;
+}
+
+Digest readout_fingerprint(const Readout *readout)
+{
+    Hasher hasher;
+    hasher_start(&hasher);
+    hasher_add(&hasher, readout->intercepts, readout->output_count * sizeof(double));
+    hasher_add(&hasher, readout->weights,
+               readout->output_count * readout->feature_count * sizeof(double));
+    return hasher_finish(&hasher);
+}

@@ -1,0 +1,239 @@
+#include "format/spec_file.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "format/parts.h"
+
+static void put_range(Buffer *out, Range range)
+{
+    put_f64(out, range.low);
+    put_f64(out, range.high);
+}
+
+static Range take_range(Cursor *in)
+{
+    double low = take_f64(in);
+    return (Range){low, take_f64(in)};
+}
+
+static void put_recipe(Buffer *out, const Recipe *recipe)
+{
+    put_u64(out, recipe->seed);
+    put_u32(out, recipe->kind);
+    put_u32(out, recipe->precision);
+    put_u32(out, recipe->activation);
+    put_u32(out, recipe->units);
+    put_u32(out, recipe->taps);
+    put_u32(out, recipe->links);
+    put_u32(out, recipe->memory);
+    put_u32(out, recipe->decoder);
+    put_u32(out, recipe->weights);
+    put_range(out, recipe->gain);
+    put_range(out, recipe->leak);
+    put_range(out, recipe->input_scale);
+    put_f64(out, recipe->weight_scale);
+    put_f64(out, recipe->bias_scale);
+}
+
+static uint32_t take_optional_choice(Cursor *in, uint32_t last)
+{
+    uint32_t value = take_u32(in);
+    in->failed |= value > last && value != UNSET;
+    return value;
+}
+
+static void take_recipe(Cursor *in, Recipe *recipe)
+{
+    recipe->seed = take_u64(in);
+    recipe->kind = take_at_most(in, KIND_COUNT - 1);
+    recipe->precision = take_at_most(in, PRECISION_F64);
+    recipe->activation = take_at_most(in, ACTIVATION_COUNT - 1);
+    recipe->units = take_at_most(in, MAX_FEATURES);
+    recipe->taps = take_at_most(in, MAX_FEATURES);
+    recipe->links = take_u32(in);
+    recipe->memory = take_u32(in);
+    recipe->decoder = take_optional_choice(in, DECODER_EXACT);
+    recipe->weights = take_optional_choice(in, WEIGHTS_LAPLACE);
+    recipe->gain = take_range(in);
+    recipe->leak = take_range(in);
+    recipe->input_scale = take_range(in);
+    recipe->weight_scale = take_f64(in);
+    recipe->bias_scale = take_f64(in);
+}
+
+static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
+{
+    Buffer *out = frame_begin(writer, "INPT");
+    put_f64(out, input->offset);
+    put_f64(out, input->scale);
+    put_u64(out, input->seen.count);
+    put_f64(out, input->seen.mean);
+    put_f64(out, input->seen.squares);
+    put_f64(out, input->seen.low);
+    put_f64(out, input->seen.high);
+    put_column(out, &input->column);
+    return frame_end(writer, error);
+}
+
+static bool input_read(FrameReader *reader, SpecInput *input, Error *error)
+{
+    Cursor in;
+    if (!frame_read(reader, "INPT", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    input->offset = take_f64(&in);
+    input->scale = take_f64(&in);
+    input->seen.count = take_u64(&in);
+    input->seen.mean = take_f64(&in);
+    input->seen.squares = take_f64(&in);
+    input->seen.low = take_f64(&in);
+    input->seen.high = take_f64(&in);
+    if (!take_column(&in, &input->column, error))
+        return false;
+    return (cursor_done(&in) && input->column.name) ||
+           container_damaged(reader, "an input is malformed", error);
+}
+
+static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
+{
+    if (!container_write_head(writer, FILE_SPEC, error))
+        return false;
+    Buffer *out = frame_begin(writer, "SPEC");
+    put_recipe(out, &spec->recipe);
+    put_u32(out, (uint32_t)spec->input_count);
+    put_u32(out, spec->washout);
+    put_u32(out, spec->missing);
+    put_f64(out, spec->max_gap);
+    put_column(out, &spec->time);
+    put_text_list(out, &spec->markers);
+    bool ok = frame_end(writer, error);
+    for (size_t i = 0; ok && i < spec->input_count; i++)
+        ok = input_write(writer, &spec->inputs[i], error);
+    for (const Array *array = spec->arrays; ok && array < spec->arrays + SPEC_ARRAYS; array++)
+        ok = container_write_array(writer, array->data, array->rows,
+                                   array->columns * array->element_bytes,
+                                   array->stride * array->element_bytes, error);
+    return ok && container_write_end(writer, error);
+}
+
+bool spec_write(Output *output, const Spec *spec, Error *error)
+{
+    return write_frames(&(FrameWriter){.output = output}, spec, error);
+}
+
+bool spec_seal(Spec *spec, Error *error)
+{
+    Hasher hasher;
+    hasher_start(&hasher);
+    Output scratch = {0};
+    bool ok = write_frames(&(FrameWriter){.output = &scratch, .hasher = &hasher, .discard = true},
+                           spec, error);
+    output_close(&scratch);
+    spec->digest = hasher_finish(&hasher);
+    return ok;
+}
+
+static bool read_description(FrameReader *reader, Spec *spec, Error *error)
+{
+    Cursor in;
+    if (!container_read_head(reader, FILE_SPEC, error) ||
+        !frame_read(reader, "SPEC", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    take_recipe(&in, &spec->recipe);
+    size_t input_count = take_at_most(&in, MAX_COLUMNS);
+    spec->washout = take_u32(&in);
+    spec->missing = take_at_most(&in, MISSING_FAIL);
+    spec->max_gap = take_f64(&in);
+    if (!take_column(&in, &spec->time, error) ||
+        !take_text_list(&in, MAX_MARKERS, &spec->markers, error))
+        return false;
+    if (!cursor_done(&in) || input_count == 0 || !(spec->max_gap >= 0))
+        return container_damaged(reader, "the spec's options are malformed", error);
+
+    spec->inputs = allocate(input_count, sizeof *spec->inputs, error);
+    if (!spec->inputs)
+        return false;
+    spec->input_count = input_count;
+    for (size_t i = 0; i < input_count; i++)
+        if (!input_read(reader, &spec->inputs[i], error))
+            return false;
+    return true;
+}
+
+/* The model's reason, as a fault of this file. */
+static bool unsound(const FrameReader *reader, Error *error)
+{
+    Error reason = *error;
+    return container_damaged(reader, reason.text, error);
+}
+
+static bool read_frames(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error)
+{
+    if (!read_description(reader, spec, error))
+        return false;
+    Recipe recipe = spec->recipe;
+    if (!recipe_settle(&recipe, spec->input_count, NULL, error))
+        return unsound(reader, error);
+    if (!memory_allows(
+            max_memory,
+            spec_memory_bytes(&(Spec){.recipe = recipe, .input_count = spec->input_count}),
+            "use fewer units", error))
+        return FAIL_AT(error, "%s: ", reader->input->name);
+    if (!spec_allocate(spec, error))
+        return unsound(reader, error);
+    for (Array *array = spec->arrays; array < spec->arrays + SPEC_ARRAYS; array++)
+        if (!container_read_array(reader, array->data, array->rows,
+                                  array->columns * array->element_bytes,
+                                  array->stride * array->element_bytes, error))
+            return false;
+    return container_read_end(reader, error) &&
+           (spec_validate(spec, error) || unsound(reader, error));
+}
+
+bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error)
+{
+    Hasher hasher;
+    hasher_start(&hasher);
+    bool ok = read_frames(&(FrameReader){reader->input, &hasher}, max_memory, spec, error);
+    spec->digest = hasher_finish(&hasher);
+    return ok;
+}
+
+bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error)
+{
+    Input input;
+    bool ok = input_open(&input, path, error) &&
+              spec_read(&(FrameReader){.input = &input}, max_memory, spec, error) &&
+              container_expect_nothing_more(&input, error);
+    input_close(&input);
+    return ok;
+}
+
+static bool pass_over(Input *input, Digest *digest, Error *error)
+{
+    Hasher hasher;
+    hasher_start(&hasher);
+    FrameReader reader = {input, &hasher};
+    bool ok = container_read_head(&reader, FILE_SPEC, error);
+    Cursor ignored;
+    for (bool last = false; ok && !last;)
+        ok = frame_next_is(&reader, FRAME_END, &last, error) &&
+             frame_read(&reader, NULL, SMALL_FRAME_BYTES, &ignored, error);
+    *digest = hasher_finish(&hasher);
+    return ok;
+}
+
+bool spec_read_or_match(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
+                        Error *error)
+{
+    if (spec->input_count == 0)
+        return spec_read(reader, max_memory, spec, error);
+    Digest digest;
+    if (!pass_over(reader->input, &digest, error))
+        return false;
+    return digest_equal(&digest, &spec->digest) ||
+           FAIL(error,
+                "%s: was made with another spec (digest %.12s) than %s (%.12s); use one spec for "
+                "esn-run and esn-fit alike",
+                reader->input->name, digest_hex(&digest).text, owner,
+                digest_hex(&spec->digest).text);
+}

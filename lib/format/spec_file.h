@@ -1,0 +1,23 @@
+/* Specs. Streams, readouts and sums embed one byte for byte; its digest is of those bytes. */
+#ifndef ESN_FORMAT_SPEC_FILE_H
+#define ESN_FORMAT_SPEC_FILE_H
+
+#include "format/container.h"
+#include "model/spec.h"
+
+bool spec_write(Output *output, const Spec *spec, Error *error);
+/* Sets the digest of a spec that was generated rather than read. */
+bool spec_seal(Spec *spec, Error *error);
+
+/* `spec` starts from {0}, and is to be freed even after a failure. `max_memory` 0 is no limit. */
+bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error);
+bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error);
+
+/*
+ * For an embedded spec. If `spec` is still empty it is read. Otherwise the embedded one is passed
+ * over and must have the same digest; `owner` says whose spec that is, as in "the readout".
+ */
+bool spec_read_or_match(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
+                        Error *error);
+
+#endif
