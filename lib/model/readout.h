@@ -4,6 +4,7 @@
 
 #include "model/goal.h"
 #include "model/spec.h"
+#include "model/sums.h"
 #include "num/dense.h"
 
 typedef enum {
@@ -27,6 +28,13 @@ typedef struct {
     double persistence; /* error of the target's current value */
 } OutputErrors;
 
+/* Mean squared errors over the target's variance, averaged over the outputs. */
+typedef struct {
+    size_t count; /* 0 without cross-validation */
+    uint64_t rows[MAX_FOLDS];
+    double held_out[MAX_FOLDS], linear[MAX_FOLDS]; /* infinite if the other folds are singular */
+} FoldErrors;
+
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
     Goal goal;
@@ -39,7 +47,8 @@ typedef struct {
     double *feature_means, *feature_variances; /* on the fitted rows */
     Penalty penalty;                           /* never PENALTY_SEARCH */
     uint64_t rows;
-    Dot *dot; /* this CPU's kernel for the precision */
+    FoldErrors folds; /* from solving; not kept in files */
+    Dot *dot;         /* this CPU's kernel for the precision */
 } Readout;
 
 /* Makes the zeroed arrays for `goal` and `labels`, which must be set. */

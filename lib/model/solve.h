@@ -9,4 +9,10 @@
 bool solve_readout(Sums *sums, Penalty penalty, Readout *readout, const Reporter *reporter,
                    Error *error);
 
+/*
+ * The weights that gave `folds.held_out[fold]` in a readout with this penalty; its errors are left
+ * unknown. Unless classifying, the folds are runs of the fitted rows, in order.
+ */
+bool solve_without_fold(Sums *sums, Penalty penalty, size_t fold, Readout *readout, Error *error);
+
 #endif

@@ -8,6 +8,9 @@
 
 typedef struct Sums Sums;
 
+/* The most that FOLDS_MANY keeps. Where they are cut depends only on the number of rows. */
+enum { MAX_FOLDS = 8 };
+
 /* With one fold there is no held-out error, so the penalties must be given. */
 typedef enum { FOLDS_ONE, FOLDS_MANY } Folding;
 

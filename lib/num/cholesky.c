@@ -13,20 +13,17 @@ enum { STRIP_PANELS = 8 * TILE_PANELS };
 typedef struct {
     Triangle *system;
     const DenseKernels *kernels;
-    size_t first; /* the columns before this panel are already accounted for */
     size_t strip, strip_end;
 } Factoring;
 
-/* For the blocks of panels [row, row_end) in `column`, with the columns of panels [first, end). */
-static Tile tile_at(const Triangle *system, size_t row, size_t row_end, size_t column, size_t first,
-                    size_t end)
+/* For the blocks of panels [row, row_end) in `column`, with all the columns before it. */
+static Tile tile_at(const Triangle *system, size_t row, size_t row_end, size_t column)
 {
-    Tile tile = {.count = row_end - row,
-                 .depth = (end - first) * PANEL,
-                 .right = triangle_panel(system, column) + first * BLOCK};
+    Tile tile = {
+        .count = row_end - row, .depth = column * PANEL, .right = triangle_panel(system, column)};
     for (size_t p = 0; p < tile.count; p++) {
         double *panel = triangle_panel(system, row + p);
-        tile.left[p] = panel + first * BLOCK;
+        tile.left[p] = panel;
         tile.blocks[p] = panel + column * BLOCK;
     }
     return tile;
@@ -55,12 +52,12 @@ static bool factor_rows(const Factoring *job, size_t row, size_t row_end)
     const Triangle *system = job->system;
     for (size_t column = job->strip; column < min_size(job->strip_end, row_end); column++) {
         double *diagonal = triangle_panel(system, column) + column * BLOCK;
-        Tile tile = tile_at(system, max_size(row, column), row_end, column, job->first, column);
+        Tile tile = tile_at(system, max_size(row, column), row_end, column);
         job->kernels->subtract_products(&tile);
         if (column >= row) {
             if (!factor_block(diagonal, system->size - column * PANEL))
                 return false;
-            tile = tile_at(system, column + 1, row_end, column, job->first, column);
+            tile = tile_at(system, column + 1, row_end, column);
         }
         job->kernels->divide(&tile, diagonal);
     }
@@ -75,40 +72,21 @@ static void factor_below_strip(void *context, size_t index, unsigned worker)
     factor_rows(job, row, min_size(row + TILE_PANELS, triangle_panel_count(job->system)));
 }
 
-bool cholesky_factor_panels(Triangle *system, size_t first, size_t end, Pool *pool,
-                            const Reporter *reporter)
+bool cholesky_factor(Triangle *system, Pool *pool, const Reporter *reporter)
 {
-    Factoring job = {.system = system, .kernels = dense_kernels(), .first = first};
-    for (job.strip = first; job.strip < end; job.strip = job.strip_end) {
+    Factoring job = {.system = system, .kernels = dense_kernels()};
+    size_t end = panels_for(system->size);
+    for (job.strip = 0; job.strip < end; job.strip = job.strip_end) {
         job.strip_end = min_size(job.strip + STRIP_PANELS, end);
         for (size_t row = job.strip; row < job.strip_end; row += TILE_PANELS)
             if (!factor_rows(&job, row, min_size(row + TILE_PANELS, job.strip_end)))
                 return false;
         size_t below = triangle_panel_count(system) - job.strip_end;
         pool_run(pool, factor_below_strip, &job, (below + TILE_PANELS - 1) / TILE_PANELS);
-        double share = (double)(job.strip_end - first) / (double)(end - first);
+        double share = (double)job.strip_end / (double)end;
         report_progress(reporter, "solving", share * share * (3 - 2 * share), 1);
     }
     return true;
-}
-
-bool cholesky_factor(Triangle *system, Pool *pool, const Reporter *reporter)
-{
-    return cholesky_factor_panels(system, 0, panels_for(system->size), pool, reporter);
-}
-
-void cholesky_reduce(Triangle *system, size_t split)
-{
-    const DenseKernels *kernels = dense_kernels();
-    size_t panels = triangle_panel_count(system);
-    for (size_t row = split; row < panels; row += TILE_PANELS) {
-        size_t row_end = min_size(row + TILE_PANELS, panels);
-        for (size_t column = split; column < min_size(row_end, panels_for(system->size));
-             column++) {
-            Tile tile = tile_at(system, max_size(row, column), row_end, column, 0, split);
-            kernels->subtract_products(&tile);
-        }
-    }
 }
 
 static void substitute_block(double *restrict block, const double *restrict factor)
@@ -123,19 +101,16 @@ static void substitute_block(double *restrict block, const double *restrict fact
     }
 }
 
-void cholesky_substitute_panel(const Triangle *factor, double *sides, size_t end)
-{
-    const DenseKernels *kernels = dense_kernels();
-    for (size_t row = end; row-- > 0;) {
-        const double *panel = triangle_panel(factor, row);
-        substitute_block(sides + row * BLOCK, panel + row * BLOCK);
-        kernels->substitute(sides, sides + row * BLOCK, panel, row * PANEL);
-    }
-}
-
 void cholesky_substitute(Triangle *system)
 {
     size_t square = panels_for(system->size);
-    for (size_t panel = square; panel < triangle_panel_count(system); panel++)
-        cholesky_substitute_panel(system, triangle_panel(system, panel), square);
+    const DenseKernels *kernels = dense_kernels();
+    for (size_t panel = square; panel < triangle_panel_count(system); panel++) {
+        double *sides = triangle_panel(system, panel);
+        for (size_t row = square; row-- > 0;) {
+            const double *factor = triangle_panel(system, row);
+            substitute_block(sides + row * BLOCK, factor + row * BLOCK);
+            kernels->substitute(sides, sides + row * BLOCK, factor, row * PANEL);
+        }
+    }
 }

@@ -15,14 +15,4 @@
 bool cholesky_factor(Triangle *system, Pool *pool, const Reporter *reporter);
 void cholesky_substitute(Triangle *system);
 
-/*
- * The same in steps, for systems that share their first columns. Factoring the panels of columns
- * before `split`, reducing by them, and factoring the rest is a whole factorisation.
- */
-bool cholesky_factor_panels(Triangle *system, size_t first, size_t end, Pool *pool,
-                            const Reporter *reporter);
-void cholesky_reduce(Triangle *system, size_t split);
-/* Substitutes a panel of right-hand sides for the first `end` panels of unknowns alone. */
-void cholesky_substitute_panel(const Triangle *factor, double *sides, size_t end);
-
 #endif

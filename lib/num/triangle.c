@@ -14,14 +14,17 @@ double triangle_bytes(size_t size, size_t extra)
     return (double)block_count(size, extra) * BLOCK * sizeof(double);
 }
 
+double *panels_allocate(size_t cells, void **memory, Error *error)
+{
+    double *start = *memory = allocate(cells + PANEL, sizeof(double), error);
+    return start ? start + (PANEL - (uintptr_t)start / sizeof(double) % PANEL) : NULL;
+}
+
 bool triangle_allocate(Triangle *triangle, size_t size, size_t extra, Error *error)
 {
-    char *memory = allocate(block_count(size, extra) + 1, BLOCK * sizeof(double), error);
-    if (!memory)
-        return false;
-    void *aligned = memory + (VECTOR_BYTES - (uintptr_t)memory % VECTOR_BYTES);
-    *triangle = (Triangle){.size = size, .extra = extra, .cells = aligned, .memory = memory};
-    return true;
+    *triangle = (Triangle){.size = size, .extra = extra};
+    triangle->cells = panels_allocate(block_count(size, extra) * BLOCK, &triangle->memory, error);
+    return triangle->cells != NULL;
 }
 
 void triangle_free(Triangle *triangle)
@@ -38,13 +41,4 @@ void triangle_clear(Triangle *triangle)
 void triangle_add(Triangle *sum, const Triangle *more)
 {
     dense_kernels()->add(sum->cells, more->cells, block_count(more->size, more->extra) * PANEL);
-}
-
-void triangle_copy_from(Triangle *copy, const Triangle *triangle, size_t first)
-{
-    size_t square = panels_for(triangle->size);
-    for (size_t panel = first; panel < triangle_panel_count(triangle); panel++)
-        memcpy(triangle_panel(copy, panel) + first * BLOCK,
-               triangle_panel(triangle, panel) + first * BLOCK,
-               (min_size(panel + 1, square) - first) * BLOCK * sizeof(double));
 }

@@ -18,15 +18,15 @@ typedef struct {
     void *memory;
 } Triangle;
 
-/* Zeroed. Pages that are never used take no memory. */
+/* Zeroed and aligned cells, whose pages take no room until they are used. Free `*memory`. */
+double *panels_allocate(size_t cells, void **memory, Error *error);
+
 bool triangle_allocate(Triangle *triangle, size_t size, size_t extra, Error *error);
 void triangle_free(Triangle *triangle);
 double triangle_bytes(size_t size, size_t extra);
 
 void triangle_clear(Triangle *triangle);
 void triangle_add(Triangle *sum, const Triangle *more);
-/* Between triangles of one shape: the columns from panel `first` on. */
-void triangle_copy_from(Triangle *copy, const Triangle *triangle, size_t first);
 
 static inline size_t panels_for(size_t rows)
 {

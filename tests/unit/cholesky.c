@@ -62,16 +62,6 @@ static void test_kernels_agree(size_t size, size_t sides, Pool *pool)
     triangle_free(&reference);
 }
 
-static void test_in_steps(size_t size, size_t split)
-{
-    Triangle system = make_system(size, 3);
-    CHECK(cholesky_factor_panels(&system, 0, split, NULL, NULL));
-    cholesky_reduce(&system, split);
-    CHECK(cholesky_factor_panels(&system, split, panels_for(size), NULL, NULL));
-    substitute_and_check(&system);
-    triangle_free(&system);
-}
-
 static void test_refuses(double diagonal)
 {
     Triangle system = make_system(21, 1);
@@ -88,8 +78,6 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         test_kernels_agree(sizes[i], 1 + i * 5 % 27, pool);
     pool_close(pool);
-    for (size_t split = 0; split <= panels_for(61); split++)
-        test_in_steps(61, split);
     test_refuses(0);
     test_refuses(-1);
     test_refuses(NAN);

@@ -1,0 +1,187 @@
+#include "format/sums_body.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "model/sums_parts.h"
+
+enum { MAX_STORED_FOLDS = 64, OUTPUT_BYTES = 32 };
+
+static size_t product_frame_count(const Sums *sums)
+{
+    return spec_feature_count(sums->spec) + 1 + sums->output_count;
+}
+
+static size_t product_count(const Sums *sums, size_t frame)
+{
+    return min_size(frame + 1, spec_feature_count(sums->spec));
+}
+
+static double *product_at(const Sums *sums, const Fold *fold, size_t frame, size_t feature)
+{
+    size_t features = spec_feature_count(sums->spec), slot = sums_slot(sums, feature);
+    if (frame >= features)
+        return triangle_extra_at(&fold->products, frame - features, slot);
+    size_t other = sums_slot(sums, frame);
+    return triangle_at(&fold->products, max_size(slot, other), min_size(slot, other));
+}
+
+/* The features' origins, then the outputs'. */
+static double *origin_at(const Sums *sums, size_t index)
+{
+    size_t features = spec_feature_count(sums->spec);
+    return sums->origins +
+           (index < features ? sums_slot(sums, index) : sums->slot_count + index - features);
+}
+
+static bool write_fold(FrameWriter *writer, const Sums *sums, const Fold *fold, Error *error)
+{
+    Buffer *payload = frame_begin(writer, "FOLD");
+    put_u64(payload, fold->rows);
+    for (size_t i = 0; i < sums->output_count; i++) {
+        put_f64(payload, fold->outputs[i].sum);
+        put_f64(payload, fold->outputs[i].squares);
+        put_u64(payload, fold->outputs[i].persistence_rows);
+        put_f64(payload, fold->outputs[i].persistence_squares);
+    }
+    bool ok = frame_end(writer, error);
+    for (size_t frame = 0; ok && frame < product_frame_count(sums); frame++) {
+        payload = frame_begin(writer, "PROD");
+        for (size_t i = 0; i < product_count(sums, frame); i++)
+            put_f64(payload, *product_at(sums, fold, frame, i));
+        ok = frame_end(writer, error);
+    }
+    return ok;
+}
+
+bool sums_write_body(FrameWriter *writer, Sums *sums, Error *error)
+{
+    if (!sums_settle(sums, error))
+        return false;
+    uint32_t folds = 0;
+    for (size_t i = 0; i < sums->fold_count; i++)
+        folds += sums->folds[i].rows > 0;
+    Buffer *payload = frame_begin(writer, "SUMS");
+    put_u32(payload, folds);
+    put_u32(payload, (uint32_t)sums->output_count);
+    bool ok = frame_end(writer, error);
+    for (size_t i = 0; ok && i < sums->labels.count; i++) {
+        buffer_add_text(frame_begin(writer, "LABL"), sums->labels.items[i]);
+        ok = frame_end(writer, error);
+    }
+    if (!ok)
+        return false;
+    payload = frame_begin(writer, "ORIG");
+    for (size_t i = 0; i < spec_feature_count(sums->spec) + sums->output_count; i++)
+        put_f64(payload, *origin_at(sums, i));
+    ok = frame_end(writer, error);
+    for (size_t i = 0; ok && i < sums->fold_count; i++)
+        ok = sums->folds[i].rows == 0 || write_fold(writer, sums, &sums->folds[i], error);
+    return ok;
+}
+
+static double take_between(Cursor *payload, double low, double high)
+{
+    double value = take_f64(payload);
+    payload->failed |= !(isfinite(value) && value >= low && value <= high);
+    return value;
+}
+
+static bool read_labels(FrameReader *reader, Sums *sums, size_t count, Error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        Cursor label;
+        size_t output;
+        if (!frame_read(reader, "LABL", MAX_NAME_BYTES, &label, error))
+            return false;
+        if (!sums_find_label(sums, label.rest, &output, error) || output != i)
+            return container_damaged(reader, "a label", error);
+    }
+    return true;
+}
+
+static bool read_origins(FrameReader *reader, Sums *sums, Error *error)
+{
+    size_t features = spec_feature_count(sums->spec), count = features + sums->output_count;
+    Cursor payload;
+    if (!frame_read(reader, "ORIG", count * sizeof(double), &payload, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        bool zero =
+            i < features ? sums->spec->recipe.precision == PRECISION_F32 : sums->goal->classify;
+        double bound = zero ? 0 : INFINITY;
+        *origin_at(sums, i) = take_between(&payload, -bound, bound);
+    }
+    return cursor_done(&payload) || container_damaged(reader, "the sums' origins", error);
+}
+
+static bool read_products(FrameReader *reader, const Sums *sums, Fold *fold, Error *error)
+{
+    for (size_t frame = 0; frame < product_frame_count(sums); frame++) {
+        size_t count = product_count(sums, frame);
+        Cursor payload;
+        if (!frame_read(reader, "PROD", count * sizeof(double), &payload, error))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            *product_at(sums, fold, frame, i) =
+                take_between(&payload, i == frame ? 0 : -INFINITY, INFINITY);
+        if (!cursor_done(&payload))
+            return container_damaged(reader, "a sum of products", error);
+    }
+    return true;
+}
+
+static bool read_fold(FrameReader *reader, Sums *sums, Error *error)
+{
+    Fold *fold = &sums->folds[sums->fold_count];
+    Cursor payload;
+    if (!frame_read(reader, "FOLD", 8 + sums->output_count * OUTPUT_BYTES, &payload, error))
+        return false;
+    fold->rows = take_u64(&payload);
+    payload.failed |= fold->rows == 0 || fold->rows > MAX_SUMMED_ROWS - sums->rows;
+    for (size_t i = 0; i < sums->output_count; i++) {
+        OutputSums *output = &fold->outputs[i];
+        output->sum = take_between(&payload, -INFINITY, INFINITY);
+        output->squares = take_between(&payload, 0, INFINITY);
+        output->persistence_rows = take_u64(&payload);
+        output->persistence_squares = take_between(&payload, 0, INFINITY);
+        payload.failed |= output->persistence_rows > fold->rows;
+    }
+    if (!cursor_done(&payload))
+        return container_damaged(reader, "a fold's totals", error);
+    if (!read_products(reader, sums, fold, error))
+        return false;
+    sums_take_spare(sums);
+    return true;
+}
+
+static bool read_body(FrameReader *reader, Sums *sums, Error *error)
+{
+    Cursor payload;
+    if (!frame_read(reader, "SUMS", 8, &payload, error))
+        return false;
+    bool classify = sums->goal->classify;
+    size_t folds = take_at_most(&payload, MAX_STORED_FOLDS), outputs = take_u32(&payload);
+    bool outputs_fit = classify ? outputs <= MAX_CLASSES && (outputs > 0) == (folds > 0)
+                                : outputs == sums->output_count;
+    if (!cursor_done(&payload) || !outputs_fit)
+        return container_damaged(reader, "the number of folds or outputs", error);
+    bool ok = read_labels(reader, sums, classify ? outputs : 0, error) &&
+              read_origins(reader, sums, error);
+    for (size_t i = 0; ok && i < folds; i++)
+        ok = read_fold(reader, sums, error);
+    return ok;
+}
+
+Sums *sums_read_body(FrameReader *reader, const Spec *spec, const Goal *goal, unsigned threads,
+                     Error *error)
+{
+    Folding folding = spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
+    Sums *sums = sums_open(spec, goal, folding, threads, error);
+    if (sums && !read_body(reader, sums, error)) {
+        sums_close(sums);
+        return NULL;
+    }
+    return sums;
+}
