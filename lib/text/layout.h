@@ -3,16 +3,42 @@
 #define ESN_TEXT_LAYOUT_H
 
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "base/names.h"
+#include "text/cells.h"
 
 typedef enum { FORMAT_DELIMITED, FORMAT_JSON_LINES, FORMAT_LINE_PROTOCOL } TextFormat;
+enum { FORMAT_COUNT = FORMAT_LINE_PROTOCOL + 1 };
 extern const char *const text_format_names[]; /* ends with NULL */
 
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
     TextFormat format;
     TextList names; /* the data columns; for the other formats, the first record's fields */
+
+    /* The rest is for delimited text. */
+    char *header; /* as it is echoed */
+    char separator;
+    char decimal_mark;    /* 0 when the first row showed none */
+    bool decimal_given;   /* by the user, so that the other mark groups thousands */
+    bool row_names;       /* a first cell that is not among the columns */
+    Joining joining;      /* in rows */
+    uint32_t least_cells; /* a row with fewer was cut short */
 } Layout;
+
+/* The most that layout_encode writes. */
+enum { MAX_LAYOUT_BYTES = MAX_RECORD_BYTES + 8 * MAX_COLUMNS };
+
+/* The cells in a full row of delimited text. */
+static inline size_t layout_width(const Layout *layout)
+{
+    return layout->names.count + layout->row_names;
+}
+
+/* Takes the names from `header`, given the separator. A first cell of "" means row names. */
+bool layout_set_header(Layout *layout, Span header, Error *error);
+/* Takes the decimal mark from the first row, unless the user gave it. */
+void layout_learn_mark(Layout *layout, Span row);
 
 /* For the state stream. Decoding trusts nothing. */
 void layout_encode(const Layout *layout, Buffer *out);
@@ -20,13 +46,14 @@ bool layout_decode(Layout *layout, Span encoded, Error *error);
 bool layout_copy(Layout *copy, const Layout *layout, Error *error);
 void layout_free(Layout *layout);
 
-/* Can `later`'s records be echoed under `first`'s header? If not, the error says how they differ.
- */
+/* Can `later`'s records be echoed under `first`'s header? If not, the error says why. */
 bool layout_continues(const Layout *first, const Layout *later, Error *error);
 
 /* Splits an option's COLS: comma-separated, quoted as in CSV. */
 bool names_split(const char *list, TextList *names, Error *error);
 /* The inverse, for one name. */
 void names_add_quoted(Buffer *out, const char *name);
+/* The same but for letter case, spaces around them, a leading # and how accents are stored. */
+bool names_alike(Span a, Span b);
 
 #endif

@@ -7,10 +7,11 @@
 
 /* What the user said about the text. {0} detects everything. */
 typedef struct {
-    const char *format;    /* --format */
-    const char *separator; /* --separator */
-    const char *decimal;   /* --decimal */
-    const char *header;    /* --header: its line number, or "none" */
+    const char *format;      /* --format */
+    const char *separator;   /* --separator */
+    const char *decimal;     /* --decimal */
+    const char *header;      /* --header: its line number, or "none" */
+    const TextList *markers; /* --na, or NULL: tells a first row of markers from a row of units */
 } ReaderOptions;
 
 /* Refuses a bad option as a usage error, before any input is read. */
@@ -23,7 +24,9 @@ typedef struct {
 
 typedef struct Reader Reader;
 
-/* `wanted` are the columns that the caller will look for, as a hint about which line is the header.
+/*
+ * `wanted` are the columns that the caller will look for, as a hint about which line is the header:
+ * names, or the numbers of those that go by position. It and the markers are copied.
  */
 Reader *reader_open(Input *input, const ReaderOptions *options, const TextList *wanted,
                     Error *error);

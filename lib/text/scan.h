@@ -9,6 +9,28 @@ static inline bool is_digit(char byte)
     return (unsigned char)(byte - '0') < 10;
 }
 
+static inline bool is_letter(char byte)
+{
+    return (unsigned char)((byte | 0x20) - 'a') < 26;
+}
+
+static inline bool is_blank(char byte)
+{
+    return byte == ' ' || byte == '\t';
+}
+
+static inline bool is_among(char byte, const char *set)
+{
+    while (*set && *set != byte)
+        set++;
+    return *set != '\0';
+}
+
+static inline int lower_case(char byte)
+{
+    return is_letter(byte) ? byte | 0x20 : byte;
+}
+
 static inline const char *span_end(Span text)
 {
     return text.text + text.length;
@@ -22,6 +44,82 @@ static inline Span span_between(const char *start, const char *end)
 static inline Span span_after(Span text, size_t count)
 {
     return (Span){text.text + count, text.length - count};
+}
+
+static inline bool span_starts(Span text, const char *start)
+{
+    for (size_t i = 0; start[i]; i++)
+        if (i == text.length || text.text[i] != start[i])
+            return false;
+    return true;
+}
+
+static inline bool span_ends(Span text, const char *end)
+{
+    size_t length = strlen(end);
+    return text.length >= length && span_starts(span_after(text, text.length - length), end);
+}
+
+/* Drops `start` from the front of `text`, if it is there. */
+static inline bool span_skip(Span *text, const char *start)
+{
+    bool there = span_starts(*text, start);
+    if (there)
+        *text = span_after(*text, strlen(start));
+    return there;
+}
+
+static inline size_t span_count(Span text, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.text[i] == byte;
+    return count;
+}
+
+static inline bool span_has_any(Span text, const char *set)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (is_among(text.text[i], set))
+            return true;
+    return false;
+}
+
+static inline size_t leading_digits(Span text)
+{
+    size_t count = 0;
+    while (count < text.length && is_digit(text.text[count]))
+        count++;
+    return count;
+}
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static inline Span span_trim(Span text)
+{
+    while (span_skip(&text, " ") || span_skip(&text, "\t") || span_skip(&text, NO_BREAK_SPACE))
+        continue;
+    for (;;) {
+        if (text.length > 0 && is_blank(text.text[text.length - 1]))
+            text.length--;
+        else if (span_ends(text, NO_BREAK_SPACE))
+            text.length -= 2;
+        else
+            return text;
+    }
+}
+
+/* In any letter case. `words` are in lower case, and end with NULL. */
+static inline bool is_one_of(Span text, const char *const *words)
+{
+    for (; *words; words++) {
+        size_t i = 0;
+        while (i < text.length && (*words)[i] && lower_case(text.text[i]) == (*words)[i])
+            i++;
+        if (i == text.length && !(*words)[i])
+            return true;
+    }
+    return false;
 }
 
 #endif

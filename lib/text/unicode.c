@@ -41,15 +41,23 @@ bool utf8_valid(Span text)
     return true;
 }
 
-void utf8_add(Buffer *out, uint32_t character)
+size_t utf8_write(char *at, uint32_t character)
 {
     static const uint32_t leads[] = {0, 0xc0, 0xe0, 0xf0};
     if (is_surrogate(character))
         character = REPLACEMENT_CHARACTER;
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buffer_add_char(out, (char)(leads[more] | character >> 6 * more));
-    while (more-- > 0)
-        buffer_add_char(out, (char)(0x80 | (character >> 6 * more & 0x3f)));
+    size_t more = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+    at[0] = (char)(leads[more] | character >> 6 * more);
+    for (size_t i = 1; i <= more; i++)
+        at[i] = (char)(0x80 | (character >> 6 * (more - i) & 0x3f));
+    return more + 1;
+}
+
+void utf8_add(Buffer *out, uint32_t character)
+{
+    char *at = buffer_room(out, 4);
+    if (at)
+        out->length += utf8_write(at, character);
 }
 
 void utf8_add_repaired(Buffer *out, Span text)

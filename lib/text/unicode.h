@@ -11,7 +11,8 @@ enum { REPLACEMENT_CHARACTER = 0xfffd };
 /* The bytes of the character that `text` starts with, or 0 if that is not valid UTF-8. */
 size_t utf8_next(Span text, uint32_t *character);
 bool utf8_valid(Span text);
-/* A surrogate becomes the replacement character. */
+/* Up to four bytes. A surrogate becomes the replacement character. */
+size_t utf8_write(char *at, uint32_t character);
 void utf8_add(Buffer *out, uint32_t character);
 /* Bytes that are not UTF-8 are taken for Windows-1252, which includes Latin-1. */
 void utf8_add_repaired(Buffer *out, Span text);

@@ -1,0 +1,122 @@
+#include "text/cells.h"
+
+#include "text/scan.h"
+#include "text/times.h"
+
+/* `at` is just inside the opening quote. NULL if there is no closing one. */
+static const char *closing_quote(const char *at, const char *end)
+{
+    for (; at < end; at++)
+        if (*at == '"' && (++at == end || *at != '"'))
+            return at - 1;
+    return NULL;
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && is_blank(*at))
+        at++;
+    return at;
+}
+
+/* A quote counts only at the start of a cell, so that 5" is text. */
+static const char *cell_end(Cells *cells, const char *at)
+{
+    const char *end = span_end(cells->rest);
+    char separator = cells->separator;
+    while (at < end && is_blank(*at) && *at != separator)
+        at++;
+    if (at < end && *at == '"') {
+        at = closing_quote(at + 1, end);
+        cells->unclosed = !at;
+        if (!at)
+            return end;
+    }
+    while (at < end && *at != separator && (*at != '\t' || separator != BLANKS))
+        at++;
+    return at;
+}
+
+static bool belongs_to(Span first, Span rest, Joining joining)
+{
+    if (joining == JOIN_UNITS)
+        return span_starts(rest, "(") || span_starts(rest, "[");
+    size_t hour = leading_digits(rest);
+    return hour > 0 && span_starts(span_after(rest, hour), ":") && looks_like_time(first);
+}
+
+static bool next_between_blanks(Cells *cells, Span *cell)
+{
+    const char *end = span_end(cells->rest);
+    const char *start = skip_blanks(cells->rest.text, end);
+    if (start == end)
+        return false;
+    *cell = span_between(start, cell_end(cells, start));
+    if (cells->joining != JOIN_NONE) {
+        const char *next = skip_blanks(span_end(*cell), end);
+        if (belongs_to(*cell, span_between(next, end), cells->joining))
+            *cell = span_between(start, cell_end(cells, next));
+    }
+    cells->rest = span_between(span_end(*cell), end);
+    return true;
+}
+
+bool cells_next(Cells *cells, Span *cell)
+{
+    if (cells->separator == BLANKS)
+        return next_between_blanks(cells, cell);
+    if (cells->done)
+        return false;
+    *cell = span_between(cells->rest.text, cell_end(cells, cells->rest.text));
+    cells->done = cell->length == cells->rest.length;
+    cells->rest = span_after(cells->rest, cell->length + !cells->done);
+    return true;
+}
+
+size_t cells_count(Cells *cells)
+{
+    size_t count = 0;
+    for (Span cell; cells_next(cells, &cell);)
+        count++;
+    return count;
+}
+
+Span cell_inside(Span cell)
+{
+    cell = span_trim(cell);
+    if (span_starts(cell, "\"") &&
+        closing_quote(cell.text + 1, span_end(cell)) == span_end(cell) - 1)
+        return (Span){cell.text + 1, cell.length - 2};
+    return cell;
+}
+
+Span cell_text(Span cell, char *room)
+{
+    Span inside = cell_inside(cell);
+    bool was_quoted = inside.text > cell.text && inside.text[-1] == '"';
+    if (!was_quoted || span_count(inside, '"') == 0)
+        return inside;
+    size_t length = 0;
+    for (size_t i = 0; i < inside.length; i += inside.text[i] == '"' ? 2 : 1)
+        room[length++] = inside.text[i];
+    return (Span){room, length};
+}
+
+void cell_add(Buffer *out, Span text, char separator)
+{
+    bool plain = !span_has_any(text, "\"\r\n\t") && span_count(text, separator) == 0 &&
+                 span_trim(text).length == text.length && !span_starts(text, "#");
+    if (separator == BLANKS)
+        plain = plain && text.length > 0 && !is_among(*text.text, "([");
+    if (plain) {
+        buffer_add_span(out, text);
+        return;
+    }
+    buffer_add_char(out, '"');
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.text[i] == '"')
+            buffer_add_char(out, '"');
+        buffer_add_char(out, text.text[i]);
+    }
+    buffer_add_char(out, '"');
+}

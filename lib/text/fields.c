@@ -1,0 +1,205 @@
+/* Finds columns by name or number. */
+#include "base/memory.h"
+#include "text/fields_internal.h"
+#include "text/number.h"
+#include "text/scan.h"
+#include "text/spelling.h"
+
+/* R's own name for them. */
+#define ROW_NAMES "row.names"
+
+enum { LISTED_BYTES = 600 };
+
+static bool read_markers(Fields *fields, Error *error)
+{
+    const TextList *markers = fields->markers;
+    if (markers->count > MAX_MARKERS)
+        return FAIL_USAGE(error, "there are more than %d --na markers; give fewer", MAX_MARKERS);
+    for (size_t i = 0; i < markers->count; i++) {
+        Spelled number;
+        if (spelled_number(span_trim(span_of(markers->items[i])), 0, &number))
+            fields->marker_values[fields->marker_value_count++] = number.value;
+    }
+    return true;
+}
+
+Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
+{
+    static const TextList no_markers = {0};
+    Fields *fields = allocate(1, sizeof *fields, error);
+    if (!fields)
+        return NULL;
+    fields->layout = layout;
+    fields->syntax = syntax_of(layout->format);
+    fields->markers = markers ? markers : &no_markers;
+    fields->decimal = &fields->decimal_memory;
+    fields->decimal->mark = (char)(fields->syntax->walk ? '.' : layout->decimal_mark);
+    fields->needed_cells = layout->least_cells;
+    fields->cells = allocate(layout_width(layout), sizeof *fields->cells, error);
+    if (fields->cells && read_markers(fields, error))
+        return fields;
+    fields_close(fields);
+    return NULL;
+}
+
+void fields_close(Fields *fields)
+{
+    if (!fields)
+        return;
+    walk_free(&fields->walk);
+    text_list_free(&fields->names);
+    free(fields->named);
+    free(fields->cells);
+    free(fields);
+}
+
+static bool grow_named(Fields *fields, Error *error)
+{
+    size_t count = fields->names.count;
+    size_t capacity = max_size(2 * count, 8);
+    NamedSlot *named = allocate(capacity, sizeof *named, error);
+    Span *cells = named ? allocate(capacity, sizeof *cells, error) : NULL;
+    if (!cells) {
+        free(named);
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        named[i] = fields->named[i];
+        cells[i] = fields->cells[i];
+    }
+    free(fields->named);
+    free(fields->cells);
+    fields->named = named;
+    fields->cells = cells;
+    fields->named_capacity = capacity;
+    return true;
+}
+
+bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error)
+{
+    *slot = text_list_find(&fields->names, name);
+    if (*slot < fields->names.count)
+        return true;
+    if ((*slot == fields->named_capacity && !grow_named(fields, error)) ||
+        !text_list_add(&fields->names, name, error))
+        return false;
+    fields->named[*slot] = (NamedSlot){.name = span_of(fields->names.items[*slot])};
+    return true;
+}
+
+typedef struct {
+    size_t count;
+    size_t first, second;
+} Matches;
+
+static Matches match_names(const TextList *names, Span name, bool (*same)(Span, Span))
+{
+    Matches matches = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        if (!same(span_of(names->items[i]), name))
+            continue;
+        *(matches.count == 0 ? &matches.first : &matches.second) = i;
+        matches.count++;
+    }
+    return matches;
+}
+
+static Matches match_column(const TextList *names, const Column *column)
+{
+    uint64_t position = column->position;
+    if (column->lookup != COLUMN_BY_POSITION) {
+        Span name = span_of(column->name);
+        Matches matches = match_names(names, name, span_equal);
+        if (matches.count == 0)
+            matches = match_names(names, name, names_alike);
+        if (matches.count > 0 || column->lookup == COLUMN_BY_NAME ||
+            !number_parse_integer(name, &position))
+            return matches;
+    }
+    return (Matches){.count = position >= 1 && position <= names->count, .first = position - 1};
+}
+
+static bool refuse_absent(const Layout *layout, const Column *column, Error *error)
+{
+    const TextList *names = &layout->names;
+    Buffer list = {0};
+    size_t shown = 0;
+    for (; shown < names->count && list.length < LISTED_BYTES; shown++)
+        buffer_printf(&list, "%s%s", shown ? ", " : "", QUOTED(names->items[shown]));
+    if (shown < names->count)
+        buffer_printf(&list, " and %zu more", names->count - shown);
+    const char *columns = list.data ? list.data : "none";
+    if (column->lookup == COLUMN_BY_POSITION)
+        error_set(error, ERROR_DATA,
+                  "there is no column %u; the columns are %s; give data that "
+                  "has it, or check --separator",
+                  (unsigned)column->position, columns);
+    else
+        error_set(error, ERROR_DATA,
+                  "there is no column %s; the columns are %s; use one of these "
+                  "names or its number, or give the header's line with --header",
+                  QUOTED(column->name), columns);
+    buffer_free(&list);
+    return false;
+}
+
+/* A later record may have a field that the first one lacks. */
+static bool want_field(Fields *fields, const Column *column, Matches matches, size_t *slot,
+                       Error *error)
+{
+    const char *name =
+        matches.count == 1 ? fields->layout->names.items[matches.first] : column->name;
+    return fields_want_named(fields, span_of(name), slot, error);
+}
+
+bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *slot, Error *error)
+{
+    const Layout *layout = fields->layout;
+    *slot = NO_SLOT;
+    if (!column->name)
+        return true;
+    Matches matches = match_column(&layout->names, column);
+    if (fields->syntax->walk)
+        return want_field(fields, column, matches, slot, error);
+    if (matches.count > 1)
+        return FAIL(error,
+                    "columns %zu and %zu are both called %s; give the number of the one "
+                    "that you mean",
+                    matches.first + 1, matches.second + 1, QUOTED(column->name));
+    if (matches.count == 1)
+        *slot = matches.first + layout->row_names;
+    else if (layout->row_names && strcmp(column->name, ROW_NAMES) == 0)
+        *slot = 0;
+    else
+        return need == COLUMN_OPTIONAL || refuse_absent(layout, column, error);
+    if (need == COLUMN_REQUIRED)
+        fields->needed_cells = max_size(fields->needed_cells, *slot + 1);
+    return true;
+}
+
+const char *fields_name(const Fields *fields, size_t slot)
+{
+    const Layout *layout = fields->layout;
+    if (slot == NO_SLOT)
+        return "";
+    if (fields->syntax->walk)
+        return fields->names.items[slot];
+    return slot < layout->row_names ? ROW_NAMES : layout->names.items[slot - layout->row_names];
+}
+
+bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *error)
+{
+    if (slot == NO_SLOT || column->lookup != COLUMN_AS_TYPED)
+        return true;
+    Span name = span_of(fields_name(fields, slot));
+    char *copy = copy_text(name, error);
+    if (!copy)
+        return false;
+    /* Fields come in any order, so a number is kept as the name that it led to. */
+    bool by_name = fields->syntax->walk || names_alike(name, span_of(column->name));
+    free(column->name);
+    *column = (Column){.name = copy, .lookup = by_name ? COLUMN_BY_NAME : COLUMN_BY_POSITION};
+    if (!by_name)
+        column->position = (uint32_t)(slot + 1 - fields->layout->row_names);
+    return true;
+}

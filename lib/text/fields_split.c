@@ -1,0 +1,122 @@
+/* Cuts a record into its cells. */
+#include "text/chunk.h"
+#include "text/fields_internal.h"
+#include "text/scan.h"
+
+typedef struct {
+    unsigned separators, quotes;
+} Marks;
+
+/* Those of the bytes from `at` on, up to a chunk's worth. Nothing past the record is touched. */
+static inline Marks find_marks(Span record, size_t at, char separator)
+{
+    Chunk chunk;
+    size_t shift = 0;
+    if (record.length >= CHUNK_BYTES) {
+        shift = at + CHUNK_BYTES > record.length ? at + CHUNK_BYTES - record.length : 0;
+        chunk = chunk_load(record.text + at - shift);
+    } else {
+        chunk = chunk_load_short(record);
+    }
+    return (Marks){chunk_bits(chunk == (signed char)separator) >> shift, chunk_bits(chunk == '"')};
+}
+
+/* The common case: no quotes, and no more cells than the header has. */
+static inline bool split_plain(Fields *fields, Span record)
+{
+    Span *cell = fields->cells;
+    const Span *last = cell + layout_width(fields->layout) - 1;
+    char separator = fields->layout->separator;
+    const char *start = record.text;
+    for (size_t at = 0; at < record.length; at += CHUNK_BYTES) {
+        Marks marks = find_marks(record, at, separator);
+        if (marks.quotes)
+            return false;
+        for (; marks.separators; marks.separators &= marks.separators - 1) {
+            if (cell == last)
+                return false;
+            const char *end = record.text + at + __builtin_ctz(marks.separators);
+            *cell++ = span_between(start, end);
+            start = end + 1;
+        }
+    }
+    *cell++ = span_between(start, span_end(record));
+    fields->cell_count = (size_t)(cell - fields->cells);
+    return true;
+}
+
+static bool refuse_count(const Fields *fields, Error *error)
+{
+    const Layout *layout = fields->layout;
+    Cells cells = fields_cells(fields);
+    size_t count = cells_count(&cells);
+    const char *remedy = "mend or remove it";
+    if (count > layout_width(layout) && layout->separator == ',')
+        remedy = layout->names.count == 1
+                     ? "if the comma is a decimal mark, give --decimal comma"
+                     : "quote any cell that holds a comma, or give the header's line with --header";
+    else if (count > layout_width(layout))
+        remedy = "mend it, or check --separator and --header";
+    return FAIL_ROW(error, "the row %s has %zu cell%s, not %zu; %s", quoted(fields->record).text,
+                    count, count == 1 ? "" : "s", layout_width(layout), remedy);
+}
+
+static bool split_any(Fields *fields, Error *error)
+{
+    size_t width = layout_width(fields->layout);
+    Cells cells = fields_cells(fields);
+    Span cell;
+    fields->cell_count = 0;
+    while (cells_next(&cells, &cell)) {
+        if (fields->cell_count < width)
+            fields->cells[fields->cell_count++] = cell;
+        else if (cell_inside(cell).length > 0)
+            return refuse_count(fields, error);
+    }
+    if (cells.unclosed)
+        return FAIL_ROW(error, "the row %s has an unclosed quote; close or remove it",
+                        quoted(fields->record).text);
+    buffer_room(&fields->walk.room, fields->record.length);
+    return buffer_check(&fields->walk.room, error);
+}
+
+static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
+{
+    Fields *fields = context;
+    for (size_t slot = 0; slot < fields->names.count; slot++) {
+        NamedSlot *named = &fields->named[slot];
+        if (kind < named->kind || !span_equal(named->name, name))
+            continue;
+        if (kind == named->kind)
+            fields->repeated = slot;
+        named->kind = kind;
+        fields->cells[slot] = value;
+        return;
+    }
+}
+
+static bool split_named(Fields *fields, Error *error)
+{
+    for (size_t slot = 0; slot < fields->names.count; slot++)
+        fields->named[slot].kind = PART_ABSENT;
+    fields->split_slots = fields->names.count;
+    fields->repeated = NO_SLOT;
+    fields->walk.visit = keep_if_wanted;
+    fields->walk.context = fields;
+    if (!syntax_walk(fields->syntax, fields->record, &fields->walk, error))
+        return false;
+    return fields->repeated == NO_SLOT ||
+           FAIL_ROW(error, "the record has two fields called %s; remove or rename one",
+                    QUOTED(fields_name(fields, fields->repeated)));
+}
+
+bool fields_split(Fields *fields, Span record, Error *error)
+{
+    fields->record = record;
+    if (fields->syntax->walk)
+        return split_named(fields, error);
+    bool plain = fields->layout->separator != BLANKS && split_plain(fields, record);
+    if (!plain && !split_any(fields, error))
+        return false;
+    return fields->cell_count >= fields->needed_cells || refuse_count(fields, error);
+}

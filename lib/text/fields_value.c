@@ -1,0 +1,165 @@
+/* Reads the current record's cells as text, numbers and times. */
+#include <math.h>
+
+#include "text/fields_internal.h"
+#include "text/number.h"
+#include "text/scan.h"
+#include "text/spelling.h"
+#include "text/times.h"
+
+/* From here up lie instruments' and file formats' codes for overload and for no data. */
+#define HUGE_VALUE 1e30
+
+bool fields_present(const Fields *fields, size_t slot)
+{
+    return slot != NO_SLOT && (!fields->syntax->walk || fields->named[slot].kind != PART_ABSENT);
+}
+
+static inline bool has_cell(const Fields *fields, size_t slot)
+{
+    return slot < fields->cell_count || (fields->syntax->walk && fields_present(fields, slot));
+}
+
+Span fields_text(const Fields *fields, size_t slot)
+{
+    if (!has_cell(fields, slot))
+        return span_of("");
+    Span cell = fields->cells[slot];
+    if (fields->syntax->walk)
+        return cell;
+    if (!span_starts(span_trim(cell), "\""))
+        return span_trim(cell);
+    return cell_text(cell, fields->walk.room.data + (cell.text - fields->record.text));
+}
+
+static bool is_marker_text(const Fields *fields, Span text)
+{
+    return text_list_find(fields->markers, text) < fields->markers->count;
+}
+
+static inline bool is_marker_value(const Fields *fields, double value)
+{
+    for (size_t i = 0; i < fields->marker_value_count; i++)
+        if (fields->marker_values[i] == value)
+            return true;
+    return false;
+}
+
+static bool read_spelled(const Fields *fields, Span text, Spelled *number)
+{
+    const Layout *layout = fields->layout;
+    return spelled_number(text, (char)(layout->decimal_given ? layout->decimal_mark : 0), number);
+}
+
+bool fields_missing(const Fields *fields, size_t slot)
+{
+    Span text = span_trim(fields_text(fields, slot));
+    Spelled number;
+    return spelled_missing(text) || is_marker_text(fields, text) ||
+           (fields->marker_value_count > 0 && read_spelled(fields, text, &number) &&
+            is_marker_value(fields, number.value));
+}
+
+static bool refuse(const Fields *fields, size_t slot, const char *reason, Error *error)
+{
+    return FAIL_ROW(error, "column %s: %s %s", QUOTED(fields_name(fields, slot)),
+                    quoted(fields_text(fields, slot)).text, reason);
+}
+
+#define GIVE_DECIMAL "; give --decimal point or --decimal comma"
+
+/* A doubtful mark is decimal if the text's other numbers, or failing them its separator, agree. */
+static bool check_mark(const Fields *fields, size_t slot, const Spelled *number, Error *error)
+{
+    DecimalMemory *memory = fields->decimal;
+    char separator = fields->layout->separator;
+    char likely;
+    if (!memory->mark && !number->doubtful)
+        memory->mark = number->mark;
+    else if (!memory->mark &&
+             span_count(fields->record, number->mark == '.' ? ',' : '.') + (number->mark == ',') >
+                 0)
+        memory->mark = cells_decimal_mark(fields_cells(fields), &likely);
+    if (memory->mark && memory->guessed && memory->guessed != memory->mark) {
+        memory->guessed = 0;
+        return refuse(fields, slot,
+                      "is in a row whose decimal mark suggests that earlier ones had "
+                      "thousands separators" GIVE_DECIMAL,
+                      error);
+    }
+    if (!number->doubtful || memory->mark == number->mark)
+        return true;
+    bool customary = number->mark == '.' || separator == ';';
+    if (memory->mark || !customary || (memory->guessed && memory->guessed != number->mark))
+        return refuse(fields, slot,
+                      "could have a decimal mark or a thousands separator" GIVE_DECIMAL, error);
+    memory->guessed = number->mark;
+    return true;
+}
+
+static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t slot, double *value,
+                                                   Error *error)
+{
+    Span text = span_trim(fields_text(fields, slot));
+    Spelled number;
+    *value = NAN;
+    if (spelled_missing_number(text) || is_marker_text(fields, text))
+        return true;
+    if (!read_spelled(fields, text, &number))
+        return refuse(fields, slot,
+                      fields->layout->decimal_given && spelled_number(text, 0, &number)
+                          ? "is not a number with the mark that --decimal gave; check that option"
+                          : "is not a number; if it means a missing value, give it with --na",
+                      error);
+    if (is_marker_value(fields, number.value))
+        return true;
+    if (fabs(number.value) >= HUGE_VALUE)
+        return refuse(fields, slot,
+                      "is infinite or too large; if it means a missing value, give it "
+                      "with --na",
+                      error);
+    *value = number.value;
+    return !number.mark || check_mark(fields, slot, &number, error);
+}
+
+/* Is a plain number with this text beyond doubt, and does it teach nothing about the mark? */
+static inline bool is_routine(const Fields *fields, Span cell)
+{
+    if (fields->decimal->mark || fields->layout->separator == ',')
+        return true;
+    if (fields->decimal->guessed == '.')
+        return span_count(fields->record, ',') == 0;
+    return span_count(cell, '.') == 0;
+}
+
+bool fields_number(const Fields *fields, size_t slot, double *value, Error *error)
+{
+    if (has_cell(fields, slot)) {
+        Span cell = fields->cells[slot];
+        char mark = fields->decimal->mark == ',' ? ',' : '.';
+        if (number_parse_marked(cell, mark, value) && fabs(*value) < HUGE_VALUE &&
+            is_routine(fields, cell)) {
+            if (is_marker_value(fields, *value))
+                *value = NAN;
+            return true;
+        }
+    }
+    return read_unusual(fields, slot, value, error);
+}
+
+bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error)
+{
+    Span text = span_trim(fields_text(fields, slot));
+    if (time_parse(text, seconds) && !is_marker_text(fields, text))
+        return true;
+    if (!fields_number(fields, slot, seconds, error)) {
+        Spelled number;
+        return !read_spelled(fields, text, &number) &&
+               refuse(fields, slot,
+                      "is not a time that can be read without guessing; write it as "
+                      "2024-01-31T13:45:00, or as seconds since 1970",
+                      error);
+    }
+    *seconds = time_from_epoch(*seconds);
+    return true;
+}

@@ -1,0 +1,213 @@
+/* InfluxDB line protocol: measurement[,tag=value]... field=value[,field=value]... [timestamp] */
+#include "text/scan.h"
+#include "text/syntax.h"
+
+#define MEASUREMENT "measurement"
+/* What a backslash escapes. Before anything else it stands for itself. */
+#define IN_MEASUREMENT ", "
+#define IN_KEY ", ="
+#define IN_STRING "\"\\"
+
+typedef struct {
+    Span record, rest;
+    Walk *walk; /* NULL when only the form matters */
+    bool in_string;
+} Parser;
+
+static Span unescape(const Parser *parser, Span text, const char *escapes)
+{
+    char *room = parser->walk->room.data + (text.text - parser->record.text);
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        i += text.text[i] == '\\' && i + 1 < text.length && is_among(text.text[i + 1], escapes);
+        room[length++] = text.text[i];
+    }
+    return (Span){room, length};
+}
+
+static inline Span take_until(Parser *parser, const char *stops, const char *escapes)
+{
+    Span rest = parser->rest;
+    bool escaped = false;
+    size_t length = 0;
+    for (; length < rest.length; length++) {
+        char byte = rest.text[length];
+        if (byte == '\\' && length + 1 < rest.length && is_among(rest.text[length + 1], escapes)) {
+            escaped = true;
+            length++;
+        } else if (byte <= '=' && is_among(byte, stops)) {
+            break;
+        }
+    }
+    parser->rest = span_after(rest, length);
+    rest.length = length;
+    return escaped && parser->walk ? unescape(parser, rest, escapes) : rest;
+}
+
+static void visit(const Parser *parser, Span name, Span value, PartKind kind)
+{
+    if (parser->walk)
+        parser->walk->visit(parser->walk->context, name, value, kind);
+}
+
+static bool skip_spaces(Parser *parser)
+{
+    size_t before = parser->rest.length;
+    while (span_skip(&parser->rest, " "))
+        continue;
+    return parser->rest.length < before;
+}
+
+static bool take_key(Parser *parser, Span *key)
+{
+    *key = take_until(parser, IN_KEY, IN_KEY);
+    return key->length > 0 && span_skip(&parser->rest, "=");
+}
+
+static bool is_numeral(Span text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!is_digit(text.text[i]) && !is_among(text.text[i], ".-+eE"))
+            return false;
+    return text.length > 0 && (is_digit(span_end(text)[-1]) || span_ends(text, "."));
+}
+
+/* Gives the value as any other format would spell it. */
+static bool take_value(Parser *parser, Span *value)
+{
+    static const char *const truth[] = {"t", "true", NULL};
+    static const char *const falsehood[] = {"f", "false", NULL};
+    if (span_skip(&parser->rest, "\"")) {
+        *value = take_until(parser, "\"", IN_STRING);
+        parser->in_string = !span_skip(&parser->rest, "\"");
+        return !parser->in_string;
+    }
+    *value = take_until(parser, ", ", "");
+    if (span_ends(*value, "i") || span_ends(*value, "u")) {
+        value->length--;
+        return is_numeral(*value);
+    }
+    if (is_numeral(*value))
+        return true;
+    if (!is_one_of(*value, truth) && !is_one_of(*value, falsehood))
+        return false;
+    *value = span_of(is_one_of(*value, truth) ? "true" : "false");
+    return true;
+}
+
+static bool take_series(Parser *parser, bool *tagged)
+{
+    skip_spaces(parser);
+    Span measurement = take_until(parser, IN_MEASUREMENT, IN_MEASUREMENT);
+    visit(parser, span_of(MEASUREMENT), measurement, PART_BUILT_IN);
+    *tagged = span_starts(parser->rest, ",");
+    while (span_skip(&parser->rest, ",")) {
+        Span key;
+        if (!take_key(parser, &key))
+            return false;
+        visit(parser, key, take_until(parser, ", ", IN_KEY), PART_TAG);
+    }
+    return measurement.length > 0 && skip_spaces(parser);
+}
+
+static bool take_record(Parser *parser)
+{
+    bool tagged;
+    if (!take_series(parser, &tagged))
+        return false;
+    do {
+        Span key;
+        Span value;
+        if (!take_key(parser, &key) || !take_value(parser, &value))
+            return false;
+        visit(parser, key, value, PART_FIELD);
+    } while (span_skip(&parser->rest, ","));
+    size_t insert_at = parser->record.length - parser->rest.length;
+    Span time = span_trim(parser->rest);
+    Span digits = time;
+    if (time.length > 1)
+        span_skip(&digits, "-");
+    if (time.length > 0 && (!skip_spaces(parser) || leading_digits(digits) < digits.length))
+        return false;
+    if (time.length > 0)
+        visit(parser, span_of("time"), time, PART_BUILT_IN);
+    if (parser->walk) {
+        parser->walk->insert_at = insert_at;
+        parser->walk->empty = false;
+        parser->walk->distinctive = tagged || time.length > 0;
+    }
+    return true;
+}
+
+static bool walk_record(Span record, Walk *walk, Error *error)
+{
+    Parser parser = {.record = record, .rest = record, .walk = walk};
+    return take_record(&parser) ||
+           FAIL_ROW(error,
+                    "the line is not line protocol: it goes wrong before %s; write it as "
+                    "measurement,tag=a field=1.5 timestamp",
+                    parser.rest.length ? quoted(parser.rest).text : "its end");
+}
+
+static bool unclosed(const Layout *layout, Span record)
+{
+    (void)layout;
+    Parser parser = {.record = record, .rest = record};
+    return !take_record(&parser) && parser.in_string;
+}
+
+static bool stands_alone(const Layout *layout, Span line)
+{
+    (void)layout;
+    Parser parser = {.record = line, .rest = line};
+    return take_record(&parser);
+}
+
+static void add_escaped(Buffer *out, Span text, const char *escapes)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (is_among(text.text[i], escapes))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, text.text[i]);
+    }
+}
+
+static void add_label(const Layout *layout, Span name, Buffer *out)
+{
+    (void)layout;
+    buffer_add_char(out, ',');
+    add_escaped(out, name, IN_KEY);
+    buffer_add_char(out, '=');
+}
+
+static void add_text(const Layout *layout, Span text, Buffer *out)
+{
+    (void)layout;
+    buffer_add_char(out, '"');
+    add_escaped(out, text, IN_STRING);
+    buffer_add_char(out, '"');
+}
+
+static void add_opening(const char *key_name, Span key, Buffer *out, bool *empty)
+{
+    bool keyed = key_name && key.length > 0;
+    bool by_measurement = keyed && strcmp(key_name, MEASUREMENT) == 0;
+    add_escaped(out, by_measurement ? key : span_of("esn"), IN_MEASUREMENT);
+    if (keyed && !by_measurement) {
+        add_label(NULL, span_of(key_name), out);
+        add_escaped(out, key, IN_KEY);
+    }
+    buffer_add_char(out, ' ');
+    *empty = true;
+}
+
+const Syntax line_protocol_syntax = {
+    .walk = walk_record,
+    .unclosed = unclosed,
+    .stands_alone = stands_alone,
+    .add_label = add_label,
+    .add_text = add_text,
+    .add_opening = add_opening,
+    .closing = "",
+    .integer_suffix = "i",
+};

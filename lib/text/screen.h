@@ -1,0 +1,29 @@
+/* Tells a table's rows from what else may stand among and below them. */
+#ifndef ESN_TEXT_SCREEN_H
+#define ESN_TEXT_SCREEN_H
+
+#include "text/shape.h"
+
+typedef enum {
+    SCREEN_KEEP,
+    SCREEN_DROP,
+    SCREEN_REFUSE,      /* the error is about this line */
+    SCREEN_REFUSE_LATE, /* the error is about `footer_line`; offer this line again */
+} Verdict;
+
+typedef struct {
+    const Hints *hints;
+    const Layout *layout;
+    Buffer header;       /* as the text has it */
+    CellKind first_cell; /* in the first row */
+    bool after_gap;
+    bool in_footer;
+    uint64_t footer_line;
+    /* Without a header, the first row sets the width, and is on trial until another agrees. */
+    bool on_trial;
+    size_t fitting_rows, wider_rows;
+} Screen;
+
+Verdict screen_line(Screen *screen, Record line, Error *error);
+
+#endif

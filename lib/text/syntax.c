@@ -1,0 +1,27 @@
+#include "text/syntax.h"
+
+const char *const text_format_names[] = {"csv", "jsonl", "influx", NULL};
+
+const Syntax *syntax_of(TextFormat format)
+{
+    static const Syntax *const table[FORMAT_COUNT] = {
+        [FORMAT_DELIMITED] = &delimited_syntax,
+        [FORMAT_JSON_LINES] = &json_lines_syntax,
+        [FORMAT_LINE_PROTOCOL] = &line_protocol_syntax,
+    };
+    return table[format];
+}
+
+bool syntax_walk(const Syntax *syntax, Span record, Walk *walk, Error *error)
+{
+    walk->name.length = 0;
+    buffer_room(&walk->room, record.length);
+    return buffer_check(&walk->room, error) && syntax->walk(record, walk, error) &&
+           buffer_check(&walk->name, error);
+}
+
+void walk_free(Walk *walk)
+{
+    buffer_free(&walk->name);
+    buffer_free(&walk->room);
+}

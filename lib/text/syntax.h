@@ -1,0 +1,53 @@
+/* What differs between the formats. A new one is a file that defines a Syntax, and a table row. */
+#ifndef ESN_TEXT_SYNTAX_H
+#define ESN_TEXT_SYNTAX_H
+
+#include "text/layout.h"
+
+/* In the order in which they are preferred. */
+#define SEPARATORS "\t;|, "
+enum { SEPARATOR_COUNT = sizeof SEPARATORS - 1 };
+
+/* Of two parts of a record with one name, the later kind here is the one meant. */
+typedef enum { PART_ABSENT, PART_CONTAINER, PART_BUILT_IN, PART_TAG, PART_FIELD } PartKind;
+
+/* A pass over a record that names its own fields. */
+typedef struct {
+    /* `name` lasts for the call, and `value` as long as the record. */
+    void (*visit)(void *context, Span name, Span value, PartKind kind);
+    void *context;
+    Buffer name;
+    Buffer room; /* as long as the record; an unescaped value lies where it does in the record */
+    size_t insert_at; /* where our fields go */
+    bool empty;       /* no field comes before them */
+    bool distinctive; /* a line above a table could not look like this */
+} Walk;
+
+typedef struct {
+    /* NULL for delimited text, whose header has the names. A malformed record is an ERROR_ROW. */
+    bool (*walk)(Span record, Walk *walk, Error *error);
+    /* Does it start as only this format would? May be NULL. */
+    bool (*begins)(Span line);
+
+    /* Does a quoted text go on in the next line? NULL if none can. */
+    bool (*unclosed)(const Layout *layout, Span record);
+    /* Is this a whole record, which shows that an open quote before it was a stray one? */
+    bool (*stands_alone)(const Layout *layout, Span line);
+
+    /* What goes before a value of ours, starting with one byte that parts it from the last. */
+    void (*add_label)(const Layout *layout, Span name, Buffer *out);
+    void (*add_text)(const Layout *layout, Span text, Buffer *out);
+    /* A record up to where its first field would go, but for the key, whose name may be NULL. */
+    void (*add_opening)(const char *key_name, Span key, Buffer *out, bool *empty);
+    const char *closing;
+    const char *no_value; /* NULL leaves the field out */
+    const char *integer_suffix;
+} Syntax;
+
+extern const Syntax delimited_syntax, json_lines_syntax, line_protocol_syntax;
+
+const Syntax *syntax_of(TextFormat format);
+bool syntax_walk(const Syntax *syntax, Span record, Walk *walk, Error *error);
+void walk_free(Walk *walk);
+
+#endif
