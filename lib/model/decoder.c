@@ -54,6 +54,9 @@ static bool add_windows(const Spec *spec, LeastSquares *problem, const Reporter 
     if (!window)
         return false;
     void *units = window + layer.inputs * precision_bytes(precision);
+    /* Sequences start from zero units, which no window gives; a wild decoding would diverge. */
+    *least_squares_feature(problem, layer.units) = 1;
+    least_squares_next(problem);
     Random random;
     random_start(&random, spec->recipe.seed, "decoder points");
     size_t points = max_size(POINTS_PER_UNIT * layer.units, FEWEST_POINTS);

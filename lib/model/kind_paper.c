@@ -48,14 +48,15 @@ bool paper_settle_window(Recipe *recipe, size_t inputs, Error *error)
            settle_count(&recipe->taps, "--taps", 0, 0, MAX_FEATURES, error);
 }
 
-bool paper_settle_layer(Recipe *recipe, size_t units, double half_width, Error *error)
+bool paper_settle_layer(Recipe *recipe, PaperDefaults defaults, Error *error)
 {
     double scale =
-        half_width * sqrt(law_variances[WEIGHTS_UNIFORM] / law_variances[recipe->weights]);
-    return settle_count(&recipe->units, "--units", units, 1, MAX_FEATURES, error) &&
+        defaults.half_width * sqrt(law_variances[WEIGHTS_UNIFORM] / law_variances[recipe->weights]);
+    return settle_count(&recipe->units, "--units", defaults.units, 1, MAX_FEATURES, error) &&
            settle_number(&recipe->weight_scale, "--weight-scale", scale, 1 / LARGEST_SCALE,
                          LARGEST_SCALE, error) &&
-           settle_number(&recipe->bias_scale, "--bias-scale", recipe->weight_scale, 0,
+           settle_number(&recipe->bias_scale, "--bias-scale",
+                         fmin(defaults.bias_ratio * recipe->weight_scale, LARGEST_SCALE), 0,
                          LARGEST_SCALE, error);
 }
 

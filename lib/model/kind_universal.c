@@ -16,7 +16,7 @@ static size_t sound_units(const Recipe *recipe, size_t inputs)
         return 1; /* nothing is decoded */
     if (recipe->decoder == DECODER_TRANSPOSE)
         return 10 * length * recipe->memory;
-    return recipe->decoder == DECODER_FITTED ? 10 * length : 4 * (length + 1);
+    return recipe->decoder == DECODER_FITTED ? 20 * length : 4 * (length + 1);
 }
 
 static size_t default_units(const Recipe *recipe, size_t inputs)
@@ -28,12 +28,21 @@ static size_t default_units(const Recipe *recipe, size_t inputs)
     return min_size(max_size(least, 2 * sound), MOST_DEFAULT_UNITS);
 }
 
-/* A fitted decoder is accurate when the units stay in the activation's nearly linear part. */
-static double default_half_width(const Recipe *recipe, size_t inputs)
+/*
+ * A fitted decoder works from units that are nearly linear over the window's cube. Narrow weights
+ * make a smooth activation so; one with a corner needs biases that move the corner off the cube.
+ */
+static PaperDefaults defaults_of(const Recipe *recipe, size_t inputs)
 {
+    PaperDefaults defaults = paper_defaults(default_units(recipe, inputs));
     if (recipe->decoder != DECODER_FITTED)
-        return 0.5;
-    return fmin(0.25, 0.8 / sqrt((double)(recipe->memory * inputs)));
+        return defaults;
+    double length = (double)(recipe->memory * inputs);
+    defaults.half_width = fmin(0.25, 2.5 / length);
+    if (recipe->activation == ACTIVATION_RELU || recipe->activation == ACTIVATION_LEAKY_RELU ||
+        recipe->activation == ACTIVATION_ABS)
+        defaults.bias_ratio = 3 * sqrt(length);
+    return defaults;
 }
 
 static bool check_decoder(const Recipe *recipe, size_t inputs, Error *error)
@@ -67,7 +76,7 @@ static void warn_of_size(const Recipe *recipe, size_t inputs, const Reporter *re
     size_t sound = sound_units(recipe, inputs);
     if (recipe->units < sound)
         report_warning(reporter,
-                       "with %u units, --decoder %s will %s; --units %zu works, and so does "
+                       "with %u units, --decoder %s will %s; use --units %zu or more, or "
                        "--kind window",
                        recipe->units, decoder_names[recipe->decoder],
                        recipe->decoder == DECODER_EXACT ? "magnify rounding errors"
@@ -82,8 +91,7 @@ static bool settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
     if (recipe->decoder == UNSET)
         recipe->decoder =
             recipe->activation == ACTIVATION_RELU ? DECODER_TRANSPOSE : DECODER_FITTED;
-    if (!paper_settle_layer(recipe, default_units(recipe, inputs),
-                            default_half_width(recipe, inputs), error) ||
+    if (!paper_settle_layer(recipe, defaults_of(recipe, inputs), error) ||
         !check_decoder(recipe, inputs, error))
         return false;
     warn_of_size(recipe, inputs, reporter);

@@ -9,7 +9,7 @@ static bool settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
     return settle_absent(recipe, recipe->decoder != UNSET, "--decoder",
                          "it keeps the window itself", error) &&
            paper_settle_window(recipe, inputs, error) &&
-           paper_settle_layer(recipe, DEFAULT_UNITS, 0.5, error);
+           paper_settle_layer(recipe, paper_defaults(DEFAULT_UNITS), error);
 }
 
 static bool draw(Spec *spec, const Reporter *reporter, Error *error)

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "model/decoder.h"
+#include "num/step_routes.h"
 
 #define LARGEST_INPUT 1e30
 
@@ -83,13 +84,18 @@ Reservoir *reservoir_open(const Spec *spec, Error *error)
     reservoir->layer.previous = scratch;
     if (spec->recipe.kind == KIND_UNIVERSAL)
         reservoir->decoder = decoder_matrix(spec);
-    return reservoir;
+    if (routes_plan(&reservoir->layer, cpu_kernel(), precision, error))
+        return reservoir;
+    reservoir_close(reservoir);
+    return NULL;
 }
 
 void reservoir_close(Reservoir *reservoir)
 {
-    if (reservoir)
-        free(reservoir->scratch);
+    if (!reservoir)
+        return;
+    free(reservoir->layer.hops);
+    free(reservoir->scratch);
     free(reservoir);
 }
 

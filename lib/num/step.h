@@ -32,6 +32,8 @@ typedef enum {
     WIRING_ALL,       /* k */
 } Wiring;
 
+typedef struct Hops Hops;
+
 typedef struct {
     size_t units;
     size_t stride; /* between the rows of each matrix */
@@ -44,6 +46,7 @@ typedef struct {
     size_t links;
     const void *link_weights; /* a row per link */
     const uint32_t *sources;
+    Hops *hops; /* the same links, from step_routes.h; may be NULL */
     const void *leak;
     void *previous; /* aligned scratch for `stride + STEP_TILE` elements */
 } Layer;

@@ -7,6 +7,7 @@
 #define ESN_NUM_STEP_VECTOR_H
 
 #include "num/step_activations.h"
+#include "num/step_routes.h"
 
 enum {
     LANES = sizeof(Lanes) / sizeof(Real),
@@ -116,22 +117,43 @@ INLINE void add_diagonals(Tile *sum, const Layer *layer, size_t unit)
     }
 }
 
+/* Plain loads, joined as a tree, beat the CPUs' gather instructions. */
 INLINE Lanes gather(const Real *from, const uint32_t *sources)
 {
-    Lanes value = {0};
-    UNROLLED
-    for (size_t lane = 0; lane < LANES; lane++)
-        value[lane] = from[sources[lane]];
-    return value;
+#define TWO(at) from[sources[at]], from[sources[(at) + 1]]
+#define FOUR(at) TWO(at), TWO((at) + 2)
+#define EIGHT(at) FOUR(at), FOUR((at) + 4)
+#if STEP_VECTOR_BYTES == 64
+    return (Lanes){BY_PRECISION(EIGHT(0), FOUR(0)), BY_PRECISION(EIGHT(8), FOUR(4))};
+#elif STEP_VECTOR_BYTES == 32
+    return (Lanes){BY_PRECISION(EIGHT(0), FOUR(0))};
+#else
+    return (Lanes){BY_PRECISION(FOUR(0), TWO(0))};
+#endif
 }
 
-INLINE void add_listed(Tile *sum, const Layer *layer, size_t unit)
+/* Returns the next tile's hops, if there are any. */
+INLINE const Hops *add_listed(Tile *sum, const Layer *layer, size_t unit, const Hops *hops)
 {
+    const Real *previous = layer->previous;
+#if STEP_VECTOR_BYTES == 64 && STEP_BITS == 32
+    while (hops) {
+        FOREACH_VECTOR (v) {
+            const Real *span = previous + hops->spans[v];
+            __m512i places = _mm512_cvtepu8_epi32(((const __m128i *)hops->places)[v]);
+            sum->at[v] += load(hops->weights + v * LANES) *
+                          _mm512_permutex2var_ps(load(span), places, load(span + LANES));
+        }
+        if (hops++->last)
+            return hops;
+    }
+#endif
     const Real *weights = layer->link_weights;
     for (size_t link = 0, at = unit; link < layer->links; link++, at += layer->stride)
         FOREACH_VECTOR (v)
-            sum->at[v] += load(weights + at + v * LANES) *
-                          gather(layer->previous, layer->sources + at + v * LANES);
+            sum->at[v] +=
+                load(weights + at + v * LANES) * gather(previous, layer->sources + at + v * LANES);
+    return hops;
 }
 
 __attribute__((noinline)) static void activate_any(Activation activation, Tile *tile)
@@ -203,6 +225,7 @@ static bool advance(const Layer *shared, const void *inputs, void *units)
 {
     const Layer layer = *shared; /* a copy, which the stores below cannot be thought to change */
     const Real *previous = layer.previous;
+    const Hops *hops = layer.hops;
     remember(layer.previous, units, layer.units);
     Bits diverged = {0};
     for (size_t unit = 0; unit < layer.units; unit += TILE) {
@@ -210,7 +233,7 @@ static bool advance(const Layer *shared, const void *inputs, void *units)
         if (layer.wiring == WIRING_DIAGONALS)
             add_diagonals(&tile, &layer, unit);
         else if (layer.wiring == WIRING_LISTED)
-            add_listed(&tile, &layer, unit);
+            hops = add_listed(&tile, &layer, unit, hops);
         else
             add_rows(&tile, (const Real *)layer.link_weights + unit, layer.stride, previous,
                      layer.links);

@@ -77,6 +77,8 @@ static void compare_precision(Precision precision)
     compare_sizes(KIND_RING, precision, sizes, COUNT_OF(sizes));
     compare_sizes(KIND_WINDOW, precision, sizes, COUNT_OF(sizes));
     compare_sizes(KIND_SPARSE, precision, sizes, 4);
+    compare_kernels(recipe_of(KIND_SPARSE, precision, 300), 1);
+    compare_kernels(recipe_of(KIND_SPARSE, precision, 1001), 1); /* too large to be routed */
     compare_sizes(KIND_DENSE, precision, sizes, 3);
     for (Activation activation = 0; activation < ACTIVATION_COUNT; activation++) {
         Recipe recipe = recipe_of(KIND_SHIFT, precision, 83);
