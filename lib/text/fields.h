@@ -31,6 +31,12 @@ bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *err
 /* Makes `record`, which must stay valid, the current one. A malformed record is an ERROR_ROW. */
 bool fields_split(Fields *fields, Span record, Error *error);
 
+/*
+ * Has fields_split name each field of a JSON or line-protocol record that has no slot. To read
+ * one, want it once the split is over, and split again.
+ */
+void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name), void *context);
+
 /* False when a JSON or line-protocol record lacks the field altogether. */
 bool fields_present(const Fields *fields, size_t slot);
 /* NaN when missing. Text, an infinity or a huge value is an ERROR_ROW. */

@@ -39,6 +39,8 @@ struct Fields {
     size_t named_capacity;
     size_t split_slots; /* how many there were at the last split */
     size_t repeated;    /* a slot that the record fills twice, or NO_SLOT */
+    void (*notice)(void *context, Span name);
+    void *notice_context;
 };
 
 /* The slot of a field with just this name. */

@@ -93,6 +93,14 @@ static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
         fields->cells[slot] = value;
         return;
     }
+    if (fields->notice && kind == PART_FIELD)
+        fields->notice(fields->notice_context, name);
+}
+
+void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name), void *context)
+{
+    fields->notice = notice;
+    fields->notice_context = context;
 }
 
 static bool split_named(Fields *fields, Error *error)
