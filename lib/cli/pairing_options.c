@@ -1,0 +1,27 @@
+#include "cli/pairing_options.h"
+
+#include "base/digest.h"
+#include "cli/text_options.h"
+
+/* The table of keys uses libsodium, which under musl links only if base/digest.c does too. */
+static void (*const needs_digest)(Hasher *) __attribute__((used)) = hasher_start;
+
+void pairing_options_parse(Tool *tool, PairingOptions *options, int argc, char **argv)
+{
+    key_options_add(tool, &options->keys);
+    const Option markers[] = {
+        {"na", 0, "TEXT", "another marker of a missing value; may be repeated",
+         AS_REPEATED(&options->markers)},
+        {0},
+    };
+    tool_add_options(tool, markers);
+    text_options_add(tool, &options->text);
+    tool_parse(tool, argc, argv);
+    options->max_memory = tool->max_memory;
+}
+
+void pairing_options_free(PairingOptions *options)
+{
+    column_free(&options->keys.column);
+    text_list_free(&options->markers);
+}

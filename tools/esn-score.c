@@ -1,0 +1,44 @@
+#include "cli/pairing_options.h"
+#include "cli/score_report.h"
+
+static const About about = {
+    .name = "esn-score",
+    .usage = "[--json] [--key COL] [--na TEXT]... [FILE]",
+    .summary = "Compare the predictions of esn-apply with the true values.",
+    .example = "esn-apply river.readout test.csv | esn-score\n",
+    .most_operands = 1,
+};
+
+static bool score(Tool *tool, const PairingOptions *options, bool json)
+{
+    Error *error = &tool->error;
+    Input input = {0};
+    Scores scores = {0};
+    bool ok = tool_open_output(tool, OUTPUT_TEXT) &&
+              input_open(&input, tool_operand(tool, 0), error) &&
+              scores_read(&scores, &input, options, error);
+    if (ok && json)
+        scores_add_json(&tool->output.buffer, &scores);
+    else if (ok)
+        ok = scores_add_tables(&tool->output.buffer, &scores, error);
+    scores_free(&scores);
+    input_close(&input);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    bool json = false;
+    PairingOptions options = {0};
+    const Option own[] = {
+        {"json", 0, NULL, "print JSON instead of a table", AS_FLAG(&json)},
+        {0},
+    };
+    Tool tool;
+    tool_init(&tool, &about);
+    tool_add_options(&tool, own);
+    pairing_options_parse(&tool, &options, argc, argv);
+    bool ok = score(&tool, &options, json);
+    pairing_options_free(&options);
+    return tool_finish(&tool, ok);
+}
