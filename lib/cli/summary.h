@@ -1,0 +1,27 @@
+/*
+ * Named figures, written once and shown either as aligned lines or as one JSON object. A figure
+ * that is absent (NaN, or NULL text) is null in JSON and has no line.
+ */
+#ifndef ESN_CLI_SUMMARY_H
+#define ESN_CLI_SUMMARY_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    Buffer *out;
+    bool json;
+    int digits; /* significant, in lines; JSON has them all */
+    bool begun;
+} Summary;
+
+void summary_number(Summary *summary, const char *key, const char *label, double value);
+/* A whole number, in full for as long as a double holds it exactly. */
+void summary_count(Summary *summary, const char *key, const char *label, double value);
+/* 0, 1 or NaN. */
+void summary_flag(Summary *summary, const char *key, const char *label, double value);
+void summary_text(Summary *summary, const char *key, const char *label, const char *text);
+/* For lines only. */
+void summary_heading(Summary *summary, const char *heading);
+void summary_end(Summary *summary);
+
+#endif
