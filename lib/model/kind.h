@@ -47,7 +47,8 @@
  * i is added to the (i mod 16)th of 16 sums that start at 0; then for h = 8, 4, 2, 1 each sum
  * l < h gains sum l + h; and sum 0 is added to a total in double.
  *
- * Last, for every kind, the taps move d places later and the first d become u.
+ * Last, for every kind, the taps move d places later and the first d become u. A state is the
+ * units, then the taps, then for window the latest r.
  */
 #ifndef ESN_MODEL_KIND_H
 #define ESN_MODEL_KIND_H

@@ -117,7 +117,7 @@ INLINE void add_diagonals(Tile *sum, const Layer *layer, size_t unit)
     }
 }
 
-/* Plain loads, joined as a tree, beat the CPUs' gather instructions. */
+/* Plain loads, joined as a tree, beat the gather instruction. */
 INLINE Lanes gather(const Real *from, const uint32_t *sources)
 {
 #define TWO(at) from[sources[at]], from[sources[(at) + 1]]
