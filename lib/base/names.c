@@ -38,6 +38,14 @@ size_t text_list_find(const TextList *list, Span text)
     return i;
 }
 
+bool text_list_equal(const TextList *a, const TextList *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal = strcmp(a->items[i], b->items[i]) == 0;
+    return equal;
+}
+
 void text_list_free(TextList *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -16,6 +16,7 @@ bool text_list_add(TextList *list, Span text, Error *error);
 bool text_list_add_all(TextList *list, const TextList *more, Error *error);
 /* The index of `text`, or `list->count`. */
 size_t text_list_find(const TextList *list, Span text);
+bool text_list_equal(const TextList *a, const TextList *b);
 void text_list_free(TextList *list);
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cli/printable.h"
 #include "text/json.h"
 #include "text/number.h"
 
@@ -10,9 +11,12 @@ enum { LABEL_WIDTH = 36 };
 /* Writes what goes before a value, and says whether the value should follow. */
 static bool begin(Summary *summary, const char *key, const char *label, bool present)
 {
+    const char *before = !summary->begun ? "{\n  " : summary->items > 0 ? ", " : ",\n  ";
+    if (summary->before_next)
+        before = summary->before_next;
+    summary->before_next = NULL;
     if (summary->json)
-        buffer_printf(summary->out, "%s\"%s\": %s", summary->begun ? ",\n  " : "{\n  ", key,
-                      present ? "" : "null");
+        buffer_printf(summary->out, "%s\"%s\": %s", before, key, present ? "" : "null");
     else if (present)
         buffer_printf(summary->out, "%s  %-*s ", summary->begun ? "\n" : "", LABEL_WIDTH, label);
     summary->begun |= summary->json || present;
@@ -33,8 +37,14 @@ void summary_count(Summary *summary, const char *key, const char *label, double 
 {
     if (!(value < 0x1p53))
         summary_number(summary, key, label, value);
-    else if (begin(summary, key, label, true))
-        number_add_integer(summary->out, (uint64_t)value);
+    else
+        summary_whole(summary, key, label, (uint64_t)value);
+}
+
+void summary_whole(Summary *summary, const char *key, const char *label, uint64_t value)
+{
+    begin(summary, key, label, true);
+    number_add_integer(summary->out, value);
 }
 
 void summary_flag(Summary *summary, const char *key, const char *label, double value)
@@ -50,7 +60,38 @@ void summary_text(Summary *summary, const char *key, const char *label, const ch
     if (text && summary->json)
         json_add_text(summary->out, span_of(text));
     else if (text)
-        buffer_add_text(summary->out, text);
+        printable_add(summary->out, span_of(text));
+}
+
+void summary_texts(Summary *summary, const char *key, const char *label, const TextList *texts)
+{
+    if (!begin(summary, key, label, summary->json || texts->count > 0))
+        return;
+    buffer_add_text(summary->out, summary->json ? "[" : "");
+    for (size_t i = 0; i < texts->count; i++) {
+        buffer_add_text(summary->out, i > 0 ? ", " : "");
+        (summary->json ? json_add_text : printable_add)(summary->out, span_of(texts->items[i]));
+    }
+    buffer_add_text(summary->out, summary->json ? "]" : "");
+}
+
+void summary_list_begin(Summary *summary, const char *key)
+{
+    if (summary->json && begin(summary, key, NULL, true))
+        buffer_add_char(summary->out, '[');
+}
+
+void summary_item(Summary *summary, const char *heading)
+{
+    summary->before_next = summary->items++ > 0 ? "},\n    {" : "\n    {";
+    summary_heading(summary, heading);
+}
+
+void summary_list_end(Summary *summary)
+{
+    if (summary->json)
+        buffer_add_text(summary->out, summary->items > 0 ? "}\n  ]" : "]");
+    summary->items = 0;
 }
 
 void summary_heading(Summary *summary, const char *heading)

@@ -2,47 +2,48 @@
 
 #include "base/limits.h"
 #include "format/parts.h"
+#include "format/spec_file.h"
+#include "model/reservoir.h"
 
 #define MAX_PART_BYTES (UINT64_C(1) << 36)
 
-bool checkpoint_write_head(FrameWriter *writer, const CheckpointHead *head, Error *error)
+static void take_sizes(CheckpointHead *head, const Spec *spec)
 {
-    if (!container_write_head(writer, FILE_CHECKPOINT, error))
+    head->input_count = spec->input_count;
+    head->state_bytes = reservoir_state_elements(spec) * precision_bytes(spec->recipe.precision);
+}
+
+bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, CheckpointHead *head,
+                           Error *error)
+{
+    take_sizes(head, spec);
+    if (!container_write_head(writer, FILE_CHECKPOINT, error) ||
+        !spec_write(writer->output, spec, error))
         return false;
     Buffer *out = frame_begin(writer, "CKPT");
-    buffer_add(out, &head->spec, sizeof(Digest));
     buffer_add(out, &head->purpose, sizeof(Digest));
     buffer_add(out, &head->readout, sizeof(Digest));
-    put_u32(out, head->units);
-    put_u32(out, head->input_count);
     put_u64(out, head->lane_count);
-    put_u64(out, head->state_bytes);
     put_u64(out, head->receiver_bytes);
     put_u64(out, head->learned_bytes);
     put_column(out, &head->key);
     return frame_end(writer, error);
 }
 
-bool checkpoint_read_head(FrameReader *reader, CheckpointHead *head, Error *error)
+bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head, Error *error)
 {
-    *head = (CheckpointHead){0};
+    take_sizes(head, spec);
     Cursor in;
-    if (!container_read_head(reader, FILE_CHECKPOINT, error) ||
-        !frame_read(reader, "CKPT", SMALL_FRAME_BYTES, &in, error))
+    if (!frame_read(reader, "CKPT", SMALL_FRAME_BYTES, &in, error))
         return false;
-    take_bytes(&in, &head->spec, sizeof(Digest));
     take_bytes(&in, &head->purpose, sizeof(Digest));
     take_bytes(&in, &head->readout, sizeof(Digest));
-    head->units = take_at_most(&in, MAX_FEATURES);
-    head->input_count = take_at_most(&in, MAX_COLUMNS);
     head->lane_count = take_u64(&in);
-    head->state_bytes = take_u64(&in);
     head->receiver_bytes = take_u64(&in);
     head->learned_bytes = take_u64(&in);
     if (!take_column(&in, &head->key, error))
         return false;
-    bool sound = cursor_done(&in) &&
-                 (head->state_bytes | head->receiver_bytes | head->learned_bytes) < MAX_PART_BYTES;
+    bool sound = cursor_done(&in) && (head->receiver_bytes | head->learned_bytes) < MAX_PART_BYTES;
     return sound || container_damaged(reader, "the checkpoint's description is malformed", error);
 }
 

@@ -1,17 +1,16 @@
-/* Checkpoints: a description, each key's lane, and what --adapt has learned. */
+/* Checkpoints: the spec, a description, each key's lane, and what --adapt has learned. */
 #ifndef ESN_FORMAT_CHECKPOINT_FILE_H
 #define ESN_FORMAT_CHECKPOINT_FILE_H
 
-#include "base/names.h"
 #include "format/container.h"
+#include "model/spec.h"
 
 typedef struct {
-    Digest spec;
     Digest purpose; /* of what the lanes' receiver parts mean */
     Digest readout; /* the fingerprint of the readout that `learned` started from */
     Column key;
-    uint32_t units, input_count;
-    uint64_t lane_count, state_bytes, receiver_bytes, learned_bytes;
+    uint64_t lane_count, receiver_bytes, learned_bytes;
+    size_t input_count, state_bytes; /* follow from the spec */
 } CheckpointHead;
 
 /* Where a lane's parts lie in memory. Reading into a NULL part checks and drops it. */
@@ -22,13 +21,16 @@ typedef struct {
     void *state, *receiver;
 } CheckpointLane;
 
-bool checkpoint_write_head(FrameWriter *writer, const CheckpointHead *head, Error *error);
+/* Also fills in what follows from the spec. */
+bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, CheckpointHead *head,
+                           Error *error);
 bool checkpoint_write_lane(FrameWriter *writer, const CheckpointHead *head, Span key,
                            const CheckpointLane *lane, Error *error);
 bool checkpoint_write_end(FrameWriter *writer, Span learned, Error *error);
 
-/* The caller frees `head->key`, even after a failure. */
-bool checkpoint_read_head(FrameReader *reader, CheckpointHead *head, Error *error);
+/* After the container's head and the spec. The caller frees `head->key`, even after a failure. */
+bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head,
+                          Error *error);
 /* The key comes first, so that the caller can find the lane a home. It is valid until the next
  * read. */
 bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error);

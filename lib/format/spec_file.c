@@ -208,7 +208,7 @@ bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error)
     return ok;
 }
 
-static bool pass_over(Input *input, Digest *digest, Error *error)
+bool spec_pass_over(Input *input, Digest *digest, Error *error)
 {
     Hasher hasher;
     hasher_start(&hasher);
@@ -228,7 +228,7 @@ bool spec_read_or_match(FrameReader *reader, uint64_t max_memory, Spec *spec, co
     if (spec->input_count == 0)
         return spec_read(reader, max_memory, spec, error);
     Digest digest;
-    if (!pass_over(reader->input, &digest, error))
+    if (!spec_pass_over(reader->input, &digest, error))
         return false;
     return digest_equal(&digest, &spec->digest) ||
            FAIL(error,

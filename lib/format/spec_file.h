@@ -13,6 +13,9 @@ bool spec_seal(Spec *spec, Error *error);
 bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error);
 bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error);
 
+/* Checks the frames of an embedded spec and gives its digest, without keeping it. */
+bool spec_pass_over(Input *input, Digest *digest, Error *error);
+
 /*
  * For an embedded spec. If `spec` is still empty it is read. Otherwise the embedded one is passed
  * over and must have the same digest; `owner` says whose spec that is, as in "the readout".

@@ -1,0 +1,81 @@
+#include "cli/fit_report.h"
+
+#include <math.h>
+
+#include "cli/model_options.h"
+
+enum { MOST_OUTPUTS_SHOWN = 48 };
+
+static void say(const Reporter *reporter, Buffer *line)
+{
+    if (!line->failed)
+        report_warning(reporter, "%.*s", (int)line->length, line->data);
+    line->length = 0;
+}
+
+static void add_rival(Buffer *line, const char *name, double error, double deviation)
+{
+    if (!isnan(error))
+        buffer_printf(line, ", %s %.3g", name, error / deviation);
+}
+
+static void add_errors(Buffer *line, const OutputErrors *errors)
+{
+    if (!(errors->deviation > 0)) {
+        buffer_add_text(line, ": the target is constant");
+        return;
+    }
+    bool held_out = !isnan(errors->held_out);
+    double error = held_out ? errors->held_out : errors->training;
+    buffer_printf(line, ": %s NRMSE %.3g (RMSE %.4g)", held_out ? "held-out" : "training", error / errors->deviation, error);
+    add_rival(line, "linear", errors->linear, errors->deviation);
+    add_rival(line, "persistence", errors->persistence, errors->deviation);
+}
+
+/* Over all the classes' scores together. */
+static OutputErrors pool_errors(const Readout *readout)
+{
+    OutputErrors sum = {.persistence = NAN};
+    for (const OutputErrors *errors = readout->errors; errors < readout->errors + readout->output_count; errors++) {
+        sum.deviation += errors->deviation * errors->deviation;
+        sum.training += errors->training * errors->training;
+        sum.held_out += errors->held_out * errors->held_out;
+        sum.linear += errors->linear * errors->linear;
+    }
+    return (OutputErrors){sqrt(sum.deviation), sqrt(sum.training), sqrt(sum.held_out), sqrt(sum.linear), NAN};
+}
+
+static void report_errors(const Reporter *reporter, const Readout *readout, Buffer *line)
+{
+    const Goal *goal = &readout->goal;
+    size_t count = goal_output_count(goal);
+    for (size_t i = 0; i < count && i < MOST_OUTPUTS_SHOWN; i++) {
+        uint32_t horizon = goal->horizons[i % goal->horizon_count];
+        buffer_add_text(line, QUOTED(goal->targets[i / goal->horizon_count].column.name));
+        if (horizon > 0)
+            buffer_printf(line, " at horizon %u", horizon);
+        if (goal->classify)
+            buffer_printf(line, ", scores of %zu classes", readout->labels.count);
+        OutputErrors errors = goal->classify ? pool_errors(readout) : readout->errors[i];
+        add_errors(line, &errors);
+        say(reporter, line);
+    }
+    if (count > MOST_OUTPUTS_SHOWN)
+        report_warning(reporter, "esn-info shows the errors of the other %zu outputs", count - MOST_OUTPUTS_SHOWN);
+}
+
+void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout *readout)
+{
+    Buffer line = {0};
+    trainer_add_counts(trainer, &line);
+    say(reporter, &line);
+    if (readout) {
+        buffer_add_text(&line, "penalties: ");
+        penalty_add_text(&line, readout->penalty);
+        if (isinf(readout->penalty.units))
+            buffer_add_text(&line, " (the units are left out, so the model is linear)");
+        say(reporter, &line);
+        report_errors(reporter, readout, &line);
+    }
+    buffer_free(&line);
+}

@@ -1,0 +1,29 @@
+/* The options that describe a model, which esn-gen, esn-fit and esn-tune share. */
+#ifndef ESN_CLI_MODEL_OPTIONS_H
+#define ESN_CLI_MODEL_OPTIONS_H
+
+#include "cli/tool.h"
+#include "flow/goal_request.h"
+#include "model/readout.h"
+
+/* --inputs, --na, --missing, --time and --max-gap. */
+void input_options_add(Tool *tool, TextList *names, Spec *spec);
+/* After parsing: makes the spec's inputs, and frees `names`. */
+bool input_options_finish(TextList *names, Spec *spec, Error *error);
+
+/* --seed, --units and --precision, and with `all` the rest of a recipe. Blanks it first. */
+void recipe_options_add(Tool *tool, Recipe *recipe, bool all);
+/* As those options take it: X or LOW:HIGH. */
+void range_add_text(Buffer *out, Range range);
+
+/* --target, --horizon, --washout and --classify. */
+void goal_options_add(Tool *tool, GoalRequest *request);
+/* --threads, which starts as the number of cores. */
+void threads_option_add(Tool *tool, unsigned *threads);
+
+/* --ridge and --penalty. */
+void penalty_options_add(Tool *tool, Penalty *penalty);
+/* The option that restates `penalty`, such as "--penalty 0.1,inf". */
+void penalty_add_text(Buffer *out, Penalty penalty);
+
+#endif

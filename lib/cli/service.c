@@ -1,0 +1,192 @@
+#include "cli/service.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/signals.h"
+
+#define DEFAULT_SAVE_PERIOD_SECONDS 30
+#define UPSTREAM_GRACE_SECONDS 1
+
+void service_add_options(Service *service)
+{
+    service->save_period = DEFAULT_SAVE_PERIOD_SECONDS;
+    const Option options[] = {
+        {"state", 0, "FILE", "resume from this checkpoint, and keep it up to date", AS_TEXT(&service->state_path)},
+        {"state-every", 0, "TIME", "how often to save while rows come (30s)", AS_SECONDS(&service->save_period)},
+        {0},
+    };
+    tool_add_options(service->tool, options);
+}
+
+bool service_start(Service *service)
+{
+    service->save_due = seconds_now() + service->save_period;
+    return signals_catch(service->reload != NULL, &service->tool->error);
+}
+
+bool service_open_stepper(Service *service, const StepperOptions *options, const RowSink *sink,
+                          const CheckpointExtras *extras)
+{
+    Error *error = &service->tool->error;
+    service->stepper = stepper_open(options, sink, error);
+    if (!service->stepper || !service->state_path)
+        return service->stepper != NULL;
+    service->checkpoint = (Checkpoint){service->state_path, options->spec, options->key, sink->lane_bytes,
+                                       stepper_lanes(service->stepper), extras, .reporter = &service->tool->reporter};
+    return checkpoint_open(&service->checkpoint, error);
+}
+
+static bool has_checkpoint(const Service *service)
+{
+    return service->checkpoint.path != NULL;
+}
+
+/* Rows in an -o file are not safe until it is renamed, so no checkpoint may get ahead of them. */
+static bool has_unsaved_work(const Service *service)
+{
+    return (has_checkpoint(service) || service->save) && service->reads_since_save > 0 && !service->tool->output.temporary;
+}
+
+static bool save_the_rest(Service *service, Error *error)
+{
+    return (!has_checkpoint(service) || checkpoint_commit(&service->checkpoint, error)) &&
+           (!service->save || service->save(service->context, error));
+}
+
+/* A full disk should not stop the answers: the last checkpoint stands, and we try again later. */
+static void save_meanwhile(Service *service)
+{
+    Error error;
+    if ((has_checkpoint(service) && !checkpoint_prepare(&service->checkpoint, &error)) || !save_the_rest(service, &error))
+        report_warning(&service->tool->reporter, "%s (going on)", error.text);
+    else
+        service->reads_since_save = 0;
+    service->save_due = seconds_now() + service->save_period;
+}
+
+static void reload(Service *service)
+{
+    Error error;
+    if (service->reload(service->context, &error))
+        report_warning(&service->tool->reporter, "reloaded the readout");
+    else
+        report_warning(&service->tool->reporter, "%s (keeping the old readout)", error.text);
+}
+
+/* How long the next wait may last; negative when it is time to stop. */
+static double patience(Service *service)
+{
+    if (!signals_want_stop())
+        return has_unsaved_work(service) ? fmax(0, service->save_due - seconds_now()) : INFINITY;
+    if (!service->awaits_end_frame)
+        return -1;
+    if (service->give_up_at == 0)
+        service->give_up_at = seconds_now() + UPSTREAM_GRACE_SECONDS;
+    return service->give_up_at - seconds_now();
+}
+
+static bool before_read(void *context, int fd, bool may_block, Error *error)
+{
+    Service *service = context;
+    if (may_block && !service->flush(service->context, error))
+        return false;
+    for (;;) {
+        if (signals_take_reload())
+            reload(service);
+        if (has_unsaved_work(service) && seconds_now() >= service->save_due) {
+            if (!service->flush(service->context, error))
+                return false;
+            save_meanwhile(service);
+        }
+        double seconds = patience(service);
+        if (seconds < 0 || (!may_block && signals_want_stop())) {
+            error_set(error, ERROR_INTERRUPTED, "interrupted");
+            return false;
+        }
+        if (!may_block || signals_wait_for(fd, seconds))
+            break;
+    }
+    service->reads_since_save++;
+    return true;
+}
+
+static bool read_one(Service *service, const char *path, bool (*read)(void *, Input *, Error *))
+{
+    Error *error = &service->tool->error;
+    input_close(&service->input);
+    /* Opening a named pipe can block too. */
+    if (!service->flush(service->context, error))
+        return false;
+    if (!input_open(&service->input, path, error)) {
+        if (signals_want_stop())
+            error->kind = ERROR_INTERRUPTED;
+        return false;
+    }
+    service->input.hook = (InputHook){before_read, service};
+    return read(service->context, &service->input, error);
+}
+
+/* The rows before a fault are still owed, but the fault matters more than a failure to write them. */
+static bool fail_after_flush(Service *service)
+{
+    Error ignored;
+    (void)service->flush(service->context, &ignored);
+    return false;
+}
+
+/* Part of an -o file is worth keeping only if a checkpoint says where it ends. */
+static bool may_commit(Service *service, bool interrupted)
+{
+    Tool *tool = service->tool;
+    if (!interrupted || !tool->output.temporary || service->state_path)
+        return true;
+    return FAIL(&tool->error, "interrupted, so %s is left as it was; write live feeds to stdout", tool->output.name);
+}
+
+bool service_read_all(Service *service, size_t first, bool (*read)(void *context, Input *input, Error *error))
+{
+    Tool *tool = service->tool;
+    bool ok = true;
+    for (size_t i = first; ok && (i == first || i < tool->operand_count); i++)
+        ok = read_one(service, tool_operand(tool, i), read);
+    service->interrupted = !ok && tool->error.kind == ERROR_INTERRUPTED;
+    if (!ok && !service->interrupted)
+        return fail_after_flush(service);
+    if (service->stepper)
+        stepper_report(service->stepper);
+    return may_commit(service, service->interrupted);
+}
+
+bool service_take_checkpoint(Service *service)
+{
+    Error *error = &service->tool->error;
+    if (!service->flush(service->context, error))
+        return false;
+    signals_stop_deadline();
+    return !has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error);
+}
+
+bool service_generate(Service *service, uint64_t rows)
+{
+    Error *error = &service->tool->error;
+    for (uint64_t done = 0; done < rows && !signals_want_stop(); done++)
+        if (!stepper_generate(service->stepper, error)) {
+            error_prefix(error, "generated row %" PRIu64 ": ", done + 1);
+            return fail_after_flush(service);
+        }
+    return may_commit(service, rows > 0 && signals_want_stop());
+}
+
+bool service_commit(Service *service)
+{
+    Tool *tool = service->tool;
+    return output_commit(&tool->output, &tool->error) && save_the_rest(service, &tool->error);
+}
+
+void service_close(Service *service)
+{
+    checkpoint_close(&service->checkpoint);
+    stepper_close(service->stepper);
+    input_close(&service->input);
+}

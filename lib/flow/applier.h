@@ -1,0 +1,51 @@
+/* The sink that predicts: a readout's forecast for each row, echoed and fed back. */
+#ifndef ESN_FLOW_APPLIER_H
+#define ESN_FLOW_APPLIER_H
+
+#include "flow/answer_writer.h"
+#include "flow/checkpoint.h"
+#include "flow/feedback.h"
+
+/* All that it points to must outlive the applier. */
+typedef struct {
+    const char *readout_path;
+    ForecastOptions forecast;
+    bool flag_range, with_age;
+    LoopMode loop;
+    bool generating;
+    const KeyOptions *keys;
+    uint64_t max_memory;
+} ApplierOptions;
+
+/* What a reload replaces. */
+typedef struct {
+    Readout readout;
+    Feedback feedback;
+    Forecaster *forecaster;
+} Predictor;
+
+typedef struct {
+    ApplierOptions options;
+    Spec spec;
+    Predictor *predictor;
+    RowSink sink;
+    ClosedLoop loop;         /* for a stepper; follows reloads */
+    CheckpointExtras extras; /* for a checkpoint; follows reloads */
+    AnswerWriter writer;
+    size_t *target_slots, *input_slots;
+    double *actual;
+} Applier;
+
+/* Loads the readout. The applier must not move; close it even if this fails. */
+bool applier_open(Applier *applier, const ApplierOptions *options, Output *output, Error *error);
+void applier_close(Applier *applier);
+
+/* Sizes the sink's lanes. Frames do this themselves, since only they know if they have keys. */
+bool applier_prepare(Applier *applier, bool keyed, Error *error);
+
+/* Loads the readout's file again. After a failure the old one is still in use. */
+bool applier_reload(Applier *applier, Error *error);
+/* Writes the readout as adapted so far. */
+bool applier_save_readout(Applier *applier, const char *path, Error *error);
+
+#endif

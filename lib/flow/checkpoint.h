@@ -1,0 +1,37 @@
+/* --state: saves and restores a stepper's lanes, in a file that one process at a time may use. */
+#ifndef ESN_FLOW_CHECKPOINT_H
+#define ESN_FLOW_CHECKPOINT_H
+
+#include "base/output.h"
+#include "flow/stepper.h"
+#include "model/forecaster.h"
+
+/* What esn-apply keeps beyond the reservoirs. For esn-run it is {0}. */
+typedef struct {
+    Forecaster *forecaster;
+    Digest purpose; /* of the outputs and options that give the lanes' sink parts their meaning */
+    Digest readout;
+} CheckpointExtras;
+
+/* The caller sets the first group, and the rest start from {0}. */
+typedef struct {
+    const char *path;
+    const Spec *spec;
+    const Column *key;
+    size_t sink_bytes;
+    KeyTable *lanes;
+    const CheckpointExtras *extras;
+    const Reporter *reporter;
+
+    int lock_fd;
+    Output pending;
+} Checkpoint;
+
+/* Takes the lock, and fills the lanes from the file if there is one. */
+bool checkpoint_open(Checkpoint *checkpoint, Error *error);
+/* Saving has two steps, so that the file is replaced only once the output is safe. */
+bool checkpoint_prepare(Checkpoint *checkpoint, Error *error);
+bool checkpoint_commit(Checkpoint *checkpoint, Error *error);
+void checkpoint_close(Checkpoint *checkpoint);
+
+#endif

@@ -1,0 +1,31 @@
+/* Pairs each state with the targets that lie ahead of it, and adds the pair to the sums. */
+#ifndef ESN_FLOW_EXAMPLE_MAKER_H
+#define ESN_FLOW_EXAMPLE_MAKER_H
+
+#include "flow/sink.h"
+#include "model/history.h"
+#include "model/sums.h"
+
+/* Every row that is not fitted is counted once, under its first reason. */
+typedef struct {
+    uint64_t rows, fitted, in_washout, skipped, without_target;
+} RowCounts;
+
+typedef struct {
+    const Goal *goal;
+    Sums *sums;
+    size_t feature_bytes;
+    HistoryShape history;
+    size_t *slots; /* the caller binds these to the targets for each segment */
+    double *wanted;
+    uint64_t sequence_count;
+    RowCounts counts;
+} ExampleMaker;
+
+size_t example_lane_bytes(const Spec *spec, const Goal *goal);
+bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums, Error *error);
+void example_maker_close(ExampleMaker *maker);
+
+bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *row, Error *error);
+
+#endif

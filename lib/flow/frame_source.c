@@ -1,0 +1,145 @@
+#include "flow/frame_source.h"
+
+#include "base/memory.h"
+#include "flow/state_writer.h"
+#include "format/stream_file.h"
+#include "text/text_frames.h"
+
+bool look_ahead(Input *input, Ahead *ahead, Error *error)
+{
+    bool binary = false;
+    bool text_frames = false;
+    ReadStatus status = container_ahead(input, &binary, error);
+    if (status == READ_FAILED || (status == READ_OK && !binary && !text_frames_ahead(input, &text_frames, error)))
+        return false;
+    if (status == READ_END)
+        *ahead = AHEAD_NOTHING;
+    else if (binary)
+        *ahead = AHEAD_BINARY;
+    else
+        *ahead = text_frames ? AHEAD_TEXT_FRAMES : AHEAD_TEXT;
+    return true;
+}
+
+bool frames_followed_by_text(const Input *input, Error *error)
+{
+    return FAIL(error, "%s: damaged (what follows an end frame is not another stream); concatenate only whole streams", input->name);
+}
+
+static void end_segment(FrameSource *source)
+{
+    faults_report(&source->faults, source->segment.name);
+    source->faults.count = 0;
+    if (source->segment.fields)
+        fields_close(source->segment.fields);
+    source->segment = (Segment){0};
+    layout_free(&source->layout);
+}
+
+/* --key cannot regroup states that are already made, so it can only agree with the stream. */
+static bool check_key(const FrameSource *source, Error *error)
+{
+    const Segment *segment = &source->segment;
+    size_t slot = NO_SLOT;
+    if (!source->key->name)
+        return true;
+    if (!fields_want(segment->fields, source->key, COLUMN_REQUIRED, &slot, error))
+        return FAIL_AT(error, "%s: ", segment->name);
+    bool agrees = segment->keyed && (!segment->key_name || strcmp(segment->key_name, fields_name(segment->fields, slot)) == 0);
+    return agrees || FAIL(error, "%s: its states were not kept apart by %s; give that --key to esn-run",
+                          segment->name, QUOTED(source->key->name));
+}
+
+/* `source->layout` is set. */
+static bool begin_segment(FrameSource *source, const char *name, bool keyed, const char *key_name, Error *error)
+{
+    const RowSink *sink = source->sink;
+    const Reporter *reporter = source->text->reporter;
+    source->faults = (Faults){source->text->keep_going, reporter, 0};
+    Fields *fields = fields_open(&source->layout, &source->spec->markers, error);
+    source->segment = (Segment){name, &source->layout, fields, &source->faults, keyed, key_name, NO_SLOT};
+    bool ok = fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
+    source->segment.key_name = NULL; /* it was only borrowed */
+    if (ok && !source->lanes && sink->lane_bytes > 0) {
+        source->lanes = keys_open(sink->lane_bytes, sink->key_cap, reporter, error);
+        return source->lanes != NULL;
+    }
+    return ok;
+}
+
+static bool deliver(FrameSource *source, Row *row, Error *error)
+{
+    if (!fields_split(source->segment.fields, row->record, error))
+        return segment_tolerate(&source->segment, row, error);
+    if (source->lanes && row->role != ROW_FOREIGN) {
+        row->lane = keys_lane(source->lanes, row->key, error);
+        if (!row->lane)
+            return segment_tolerate(&source->segment, row, error);
+        if (row->age == 0)
+            memset(row->lane, 0, source->sink->lane_bytes);
+    }
+    return source->sink->row(source->sink->context, row, error);
+}
+
+static bool begin_binary(FrameSource *source, const char *name, const StreamText *text, Error *error)
+{
+    end_segment(source);
+    if (!layout_decode(&source->layout, text->layout, error))
+        return FAIL_AT(error, "%s: ", name);
+    char *key_name = copy_text(text->key_name, error);
+    bool ok = key_name && begin_segment(source, name, text->keyed, key_name, error);
+    free(key_name);
+    return ok;
+}
+
+bool frame_source_run_binary(FrameSource *source, Input *input, Error *error)
+{
+    StreamReader reader;
+    if (!stream_read_start(&reader, input, source->max_memory, source->spec, source->owner, error))
+        return false;
+    StreamItem item;
+    ReadStatus status;
+    while ((status = stream_read_next(&reader, &item, error)) == READ_OK)
+        if (item.is_text ? !begin_binary(source, input->name, &item.text, error) : !deliver(source, &item.row, error))
+            return false;
+    source->interrupted = reader.interrupted;
+    return status == READ_END;
+}
+
+static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, const char *name, Error *error)
+{
+    TextFrame frame;
+    ReadStatus status = text_frames_next(reader, &frame, error);
+    const Layout *layout = status == READ_FAILED ? NULL : text_frames_layout(reader);
+    if (layout && (!layout_copy(&source->layout, layout, error) ||
+                   !begin_segment(source, name, text_frames_keyed(reader), NULL, error)))
+        return false;
+    for (; status == READ_OK; status = text_frames_next(reader, &frame, error)) {
+        Row row = {frame.features ? ROW_STEPPED : ROW_SKIPPED, frame.age, frame.record.line, frame.key,
+                   frame.record.text, .features = frame.features};
+        if (!deliver(source, &row, error))
+            return false;
+    }
+    source->interrupted = text_frames_interrupted(reader);
+    return status == READ_END;
+}
+
+bool frame_source_run_text(FrameSource *source, Input *input, Error *error)
+{
+    end_segment(source);
+    DigestHex digest = digest_hex(&source->spec->digest);
+    TextFramesShape shape = text_frames_shape(source->spec, &digest, false);
+    TextFramesReader *reader = text_frames_reader_open(input, &shape, error);
+    if (!reader)
+        return false;
+    bool ok = deliver_text_frames(source, reader, input->name, error);
+    text_frames_reader_close(reader);
+    return ok;
+}
+
+void frame_source_close(FrameSource *source)
+{
+    end_segment(source);
+    keys_close(source->lanes);
+    source->lanes = NULL;
+}

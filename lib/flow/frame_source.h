@@ -1,0 +1,39 @@
+/* States in: reads binary or text frames, and hands their rows to a sink. */
+#ifndef ESN_FLOW_FRAME_SOURCE_H
+#define ESN_FLOW_FRAME_SOURCE_H
+
+#include "flow/keys.h"
+#include "flow/records.h"
+#include "flow/sink.h"
+#include "model/spec.h"
+
+typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahead;
+
+/* What comes next. It consumes nothing. */
+bool look_ahead(Input *input, Ahead *ahead, Error *error);
+
+/* Fails, for text where only another stream could come. */
+bool frames_followed_by_text(const Input *input, Error *error);
+
+/* The caller sets the first group, and the rest start from {0}. */
+typedef struct {
+    Spec *spec;        /* if it is empty, the first binary stream fills it */
+    const char *owner; /* whose spec that is, for messages */
+    const RowSink *sink;
+    const TextOptions *text;
+    const Column *key; /* if it has a name, the stream must be keyed by it */
+    uint64_t max_memory;
+
+    bool interrupted; /* what the last stream's end said */
+    KeyTable *lanes;
+    Layout layout;
+    Faults faults;
+    Segment segment;
+} FrameSource;
+
+/* Each reads one stream, and leaves `input` just after it. */
+bool frame_source_run_binary(FrameSource *source, Input *input, Error *error);
+bool frame_source_run_text(FrameSource *source, Input *input, Error *error);
+void frame_source_close(FrameSource *source);
+
+#endif

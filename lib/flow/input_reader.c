@@ -1,0 +1,68 @@
+#include "flow/input_reader.h"
+
+#include <math.h>
+
+/* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
+#define LARGEST_CALIBRATED 1e9
+#define LARGEST_UNCALIBRATED 1e30
+
+bool inputs_add_names(const Spec *spec, TextList *names, Error *error)
+{
+    for (size_t i = 0; i < spec->input_count; i++) {
+        const Column *column = &spec->inputs[i].column;
+        if (column->lookup != COLUMN_BY_POSITION && !text_list_add(names, span_of(column->name), error))
+            return false;
+    }
+    return !spec->time.name || spec->time.lookup == COLUMN_BY_POSITION ||
+           text_list_add(names, span_of(spec->time.name), error);
+}
+
+bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
+{
+    for (size_t i = 0; i < spec->input_count; i++) {
+        if (!fields_want(fields, &spec->inputs[i].column, COLUMN_REQUIRED, &slots[i], error))
+            return false;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (slots[earlier] == slots[i])
+                return FAIL(error, "column %s is an input twice; name it once in --inputs",
+                            QUOTED(fields_name(fields, slots[i])));
+    }
+    return true;
+}
+
+bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
+                    const size_t *slots)
+{
+    if (layout->format != FORMAT_LINE_PROTOCOL)
+        return false;
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (fields_present(fields, slots[i]))
+            return false;
+    return true;
+}
+
+bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
+                Error *error)
+{
+    if (!fields_number(fields, slot, value, error))
+        return false;
+    double largest = input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED;
+    if (!(fabs(*value - input->offset) > largest * input->scale))
+        return true;
+    return FAIL_ROW(error, "column %s: %s is too large to be a reading; if it marks a missing value, give it to esn-gen --na",
+                    QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);
+}
+
+Range input_range(const Spec *spec, const SpecInput *input)
+{
+    if (input->seen.count > 0)
+        return (Range){input->seen.low, input->seen.high};
+    return recipe_is_papers(&spec->recipe) ? (Range){-1, 1} : (Range){-INFINITY, INFINITY};
+}
+
+Range input_far_range(const Spec *spec, const SpecInput *input)
+{
+    Range range = input_range(spec, input);
+    double margin = (range.high - range.low) / 2;
+    return (Range){range.low - margin, range.high + margin};
+}

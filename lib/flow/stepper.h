@@ -1,0 +1,49 @@
+/* Text in, states out: applies the spec's rules to each record and steps its key's reservoir. */
+#ifndef ESN_FLOW_STEPPER_H
+#define ESN_FLOW_STEPPER_H
+
+#include "flow/keys.h"
+#include "flow/lane.h"
+#include "flow/records.h"
+#include "flow/sink.h"
+
+typedef enum { LOOP_OPEN, LOOP_FILL, LOOP_SIMULATE } LoopMode;
+
+/* How the predictions that the sink leaves in Row.feedback are used. */
+typedef struct {
+    LoopMode mode;
+    uint64_t washout;  /* the first age at which they are */
+    const Range *sane; /* [input]; a prediction outside it has diverged */
+} ClosedLoop;
+
+/* All that it points to must outlive the stepper. */
+typedef struct {
+    const Spec *spec;
+    const TextOptions *text;
+    const Column *key;      /* without a name, there are no keys */
+    const TextList *wanted; /* more columns that the sink will look for; may be NULL */
+    const ClosedLoop *loop; /* may be NULL */
+    double noise;           /* deviation, added to the scaled inputs */
+    uint64_t noise_seed;
+    bool defer_windows; /* leave the window kind's units to the sink, which batches them */
+} StepperOptions;
+
+typedef struct Stepper Stepper;
+
+Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error);
+void stepper_close(Stepper *stepper);
+
+/* Reads one text. Each but the first starts every key afresh. */
+bool stepper_run(Stepper *stepper, Input *input, Error *error);
+/* Makes up one more row for every key from its feedback alone, within the last text's segment. */
+bool stepper_generate(Stepper *stepper, Error *error);
+/* Says how many values were missing, and so on. */
+void stepper_report(const Stepper *stepper);
+
+/* Fails with the remedy for a state that has diverged. */
+bool stepper_diverged(const Spec *spec, Error *error);
+
+/* For checkpoints. Each entry is a Lane. */
+KeyTable *stepper_lanes(const Stepper *stepper);
+
+#endif

@@ -1,0 +1,20 @@
+/* Gathers rows of the window kind, so that one matrix product makes the units of them all. */
+#ifndef ESN_FLOW_WINDOW_BATCH_H
+#define ESN_FLOW_WINDOW_BATCH_H
+
+#include "format/stream_file.h"
+
+typedef struct WindowBatch WindowBatch;
+
+/* Is it the window kind, with rows small enough for several to share the cache? */
+bool window_batch_suits(const Spec *spec);
+
+WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *error);
+void window_batch_close(WindowBatch *batch);
+
+/* Copies the row, and drains when the batch is full. */
+bool window_batch_add(WindowBatch *batch, const Row *row, Error *error);
+/* Finishes and writes the rows so far. */
+bool window_batch_drain(WindowBatch *batch, Error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Sums files: the spec, the goal, which shards went in, and the normal equations. */
+#ifndef ESN_FORMAT_SUMS_FILE_H
+#define ESN_FORMAT_SUMS_FILE_H
+
+#include "format/container.h"
+#include "model/sums.h"
+
+enum { MAX_SHARDS = 1 << 16 };
+
+/* Owns `ids`. Start from {0}. */
+typedef struct {
+    Digest *ids;
+    size_t count;
+} ShardList;
+
+bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardList *shards,
+                Sums *sums, Error *error);
+
+/* Reading has two steps, so that the caller can refuse a file before its bulk is allocated. */
+bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
+                     Goal *goal, ShardList *shards, Error *error);
+Sums *sums_read_rest(FrameReader *reader, uint64_t max_memory, const Spec *spec, const Goal *goal, Error *error);
+
+#endif

@@ -1,0 +1,51 @@
+#include "base/memory.h"
+#include "cli/model_options.h"
+#include "cli/text_options.h"
+#include "flow/calibrate.h"
+#include "format/spec_file.h"
+
+static const About about = {
+    .name = "esn-gen",
+    .usage = "--inputs COLS [--calibrate FILE] [OPTION...]",
+    .summary = "Make a random reservoir for the given input columns, and write its spec.",
+    .example = "esn-signal tanks > train.csv\n"
+               "esn-gen --inputs u --calibrate train.csv > tanks.spec\n",
+};
+
+static bool calibrate(Spec *spec, const char *path, const TextOptions *text, Error *error)
+{
+    Input input;
+    bool ok = input_open(&input, path, error) && calibrate_add(spec, &input, text, error) &&
+              calibrate_finish(spec, input.name, error);
+    input_close(&input);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    Tool tool;
+    Spec spec = {0};
+    TextList inputs = {0};
+    TextOptions text = {0};
+    const char *sample = NULL;
+    const Option options[] = {
+        {"calibrate", 'c', "FILE", "scale the inputs to suit this sample of the data", AS_TEXT(&sample)},
+        {0},
+    };
+    tool_init(&tool, &about);
+    input_options_add(&tool, &inputs, &spec);
+    tool_add_options(&tool, options);
+    recipe_options_add(&tool, &spec.recipe, true);
+    text_options_add(&tool, &text);
+    tool_parse(&tool, argc, argv);
+
+    Error *error = &tool.error;
+    bool ok = input_options_finish(&inputs, &spec, error) &&
+              recipe_settle(&spec.recipe, spec.input_count, &tool.reporter, error) &&
+              memory_allows(tool.max_memory, spec_generation_bytes(&spec), "use fewer units", error) &&
+              tool_open_output(&tool, OUTPUT_BINARY) &&
+              (!sample || calibrate(&spec, sample, &text, error)) &&
+              spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
+    spec_free(&spec);
+    return tool_finish(&tool, ok);
+}

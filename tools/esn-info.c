@@ -1,0 +1,44 @@
+#include "cli/describe.h"
+#include "cli/tool.h"
+
+static const About about = {
+    .name = "esn-info",
+    .usage = "[--json] [--dump MATRIX] [OPTION...] FILE",
+    .summary = "Check and describe a spec, state stream, readout, sums file or checkpoint.",
+    .example = "esn-gen --inputs u --units 50 > small.spec\n"
+               "esn-info small.spec\n"
+               "esn-info --dump W2 small.spec | head -n 3\n",
+    .fewest_operands = 1,
+    .most_operands = 1,
+};
+
+static const char *const matrix_names[] = {"W1", "W2", "b", "leak", "W", "D", "Wout", NULL};
+
+int main(int argc, char **argv)
+{
+    Tool tool;
+    bool json = false;
+    unsigned matrix = UNSET;
+    const Option options[] = {
+        {"json", 0, NULL, "write one JSON object", AS_FLAG(&json)},
+        {"dump", 0, "MATRIX", "write a matrix as CSV", AS_CHOICE(&matrix, matrix_names)},
+        {0},
+    };
+    tool_init(&tool, &about);
+    tool_add_options(&tool, options);
+    tool_parse(&tool, argc, argv);
+
+    Error *error = &tool.error;
+    Input input = {0};
+    AnyFile file = {0};
+    bool ok = (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
+              tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
+              any_file_read(&file, &input, tool.max_memory, error);
+    if (ok && matrix == UNSET)
+        describe_file(&tool.output.buffer, &file, json);
+    else if (ok)
+        ok = dump_matrix(&tool.output, &file, matrix_names[matrix], error);
+    any_file_free(&file);
+    input_close(&input);
+    return tool_finish(&tool, ok);
+}
