@@ -1,0 +1,91 @@
+#include <math.h>
+
+#include "cli/chart.h"
+#include "cli/gnuplot.h"
+#include "cli/pairing_options.h"
+#include "cli/signals.h"
+
+static const About about = {
+    .name = "esn-plot",
+    .usage = "[--target COLS] [--horizon N] [--key COL [--only KEY]] [--last N] [-o FILE] [FILE]",
+    .summary = "Draw the predictions of esn-apply over the true values.",
+    .example = "esn-apply river.readout test.csv | esn-plot --last 200\n"
+               "esn-apply --interval 0.9 river.readout test.csv | esn-plot -o river.png\n",
+    .most_operands = 1,
+};
+
+static bool option_size(const Option *option, const char *text, Error *error)
+{
+    Span rest = span_of(text);
+    Span first;
+    uint64_t width;
+    uint64_t height;
+    if (!split_next(&rest, 'x', &first) || !parse_whole_number(first, &width) ||
+        !parse_whole_number(rest, &height) || width == 0 || (width | height) > UINT32_MAX)
+        return FAIL_USAGE(error, "%s will not do; give a size such as 1200x400", QUOTED(text));
+    *(ChartSize *)option->target.other = (ChartSize){(unsigned)width, (unsigned)height};
+    return true;
+}
+
+static bool wait_unless_stopped(void *context, int fd, bool may_block, Error *error)
+{
+    (void)context;
+    while (!signals_want_stop())
+        if (!may_block || signals_wait_for(fd, INFINITY))
+            return true;
+    error_set(error, ERROR_INTERRUPTED, "stopped before the first row; there is nothing to draw");
+    return false;
+}
+
+static bool plot(Tool *tool, const PairingOptions *options, const PanelChoice *choice, Chart *chart)
+{
+    Error *error = &tool->error;
+    if (options->only_key && !options->keys.column.name)
+        return FAIL_USAGE(error, "--only picks a key; name its column with --key");
+    if (choice->from > choice->to)
+        return FAIL_USAGE(error, "--to is before --from; give the first row and then the last");
+    Input input = {0};
+    Panels panels = {0};
+    bool ok = chart_settle(chart, tool->output_path, error) &&
+              tool_open_output(tool, chart->type == CHART_PNG ? OUTPUT_BINARY : OUTPUT_TEXT) &&
+              gnuplot_check(error) && input_open(&input, tool_operand(tool, 0), error) &&
+              signals_catch(false, error);
+    input.hook.call = wait_unless_stopped;
+    ok = ok && panels_read(&panels, &input, options, choice, error);
+    chart_suit_terminal(chart, tool->output.fd); /* only now, as the window may have changed */
+    ok = ok && chart_draw(chart, &panels, &tool->output.buffer, error);
+    panels_free(&panels);
+    input_close(&input);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    PairingOptions options = {.one_key = true};
+    PanelChoice choice = {.horizon = ANY_HORIZON, .from = 1, .to = UINT64_MAX};
+    Chart chart = {.type = CHART_UNSAID};
+    const Option own[] = {
+        {"target", 't', "COLS", "draw these targets only", AS_COLUMNS(&choice.targets)},
+        {"horizon", 0, "N", "draw this horizon only", AS_COUNT(&choice.horizon, 0, MAX_HORIZON)},
+        {"only", 0, "KEY", "with --key, the key to draw (the first)", AS_TEXT(&options.only_key)},
+        {"from", 0, "ROW", "the first row to draw, counted from 1", AS_U64(&choice.from)},
+        {"to", 0, "ROW", "the last row to draw", AS_U64(&choice.to)},
+        {"last", 'n', "N", "draw the last N rows only", AS_COUNT(&choice.last, 1, MAX_LAST_ROWS)},
+        {"time", 0, "COL", "put this column's times along the axis", AS_COLUMN(&choice.time)},
+        {"type", 0, "TYPE", "text, svg or png (by the extension of -o, else text)",
+         AS_CHOICE(&chart.type, chart_type_names)},
+        {"size", 0, "WxH", "in characters for text, else in pixels",
+         AS_CUSTOM(option_size, &chart.size)},
+        {"title", 0, "TEXT", "put this before the heading", AS_TEXT(&chart.title)},
+        {0},
+    };
+    Tool tool;
+    tool_init(&tool, &about);
+    tool_add_options(&tool, own);
+    pairing_options_parse(&tool, &options, argc, argv);
+    bool ok = plot(&tool, &options, &choice, &chart);
+    pairing_options_free(&options);
+    text_list_free(&choice.targets);
+    column_free(&choice.time);
+    return tool_finish(&tool, ok);
+}
