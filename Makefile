@@ -7,10 +7,11 @@ CC = musl-gcc
 endif
 CFLAGS ?= -O2
 LDFLAGS ?= -static -s
-MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-ARCH := $(firstword $(subst -, ,$(MACHINE)))
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 SODIUM_INCLUDE ?= /usr/include
-SODIUM_LIB ?= $(firstword $(wildcard /usr/lib/$(ARCH)-linux-gnu/libsodium.a) /usr/lib/libsodium.a)
+SODIUM_LIB ?= $(shell ls /usr/lib/$(ARCH)-linux-gnu/libsodium.a 2>/dev/null || echo /usr/lib/libsodium.a)
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_SECONDS ?= 20
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Werror
@@ -28,7 +29,7 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 
-.PHONY: all unit-tests clean
+.PHONY: all unit-tests deps demo test test-sanitized test-cluster fuzz lint reproduce bench clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -37,11 +38,11 @@ all: $(TOOLS)
 unit-tests: $(UNIT_TESTS)
 
 # -I/usr/include would put glibc's headers before musl's, so only libsodium's are exposed.
-$(BUILD)/include/sodium.h:
+$(BUILD)/include/sodium.h: | $(filter deps,$(MAKECMDGOALS))
 	@command -v $(firstword $(CC)) >/dev/null && test -f $(SODIUM_INCLUDE)/sodium.h || \
 		{ echo "$(firstword $(CC)) or libsodium is missing: run 'make deps'" >&2; exit 1; }
 	@mkdir -p $(@D)
-	ln -sf $(abspath $(SODIUM_INCLUDE))/sodium $(abspath $(SODIUM_INCLUDE))/sodium.h $(@D)
+	@ln -sf $(abspath $(SODIUM_INCLUDE))/sodium $(abspath $(SODIUM_INCLUDE))/sodium.h $(@D)
 
 $(BUILD)/obj/%_avx2.o: ISA_FLAGS = -mavx2 -mfma
 $(BUILD)/obj/%_avx512.o: ISA_FLAGS = -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
@@ -62,6 +63,43 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/libesn.a
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libesn.a
 	@mkdir -p $(@D)
 	@$(LINK)
+
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libesn.a
+	@mkdir -p $(@D)
+	@$(LINK)
+
+# The only target that installs packages: those that the other goals on its command line need.
+deps:
+	@tools/scripts/deps $(filter-out deps,$(MAKECMDGOALS))
+
+# The scripts below find the tools through this.
+export ESN_BUILD = $(abspath $(BUILD))
+
+demo: all
+	@tools/scripts/demo $(BUILD)/demo
+
+test: all unit-tests
+	@tests/run $(TESTS)
+
+test-sanitized: | $(filter deps,$(MAKECMDGOALS))
+	ESN_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CC=gcc CFLAGS='$(SANITIZE)' LDFLAGS= test
+
+test-cluster: all
+	@tests/cluster/run
+
+fuzz: | $(filter deps,$(MAKECMDGOALS))
+	$(MAKE) BUILD=$(BUILD)/fuzzing CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+		LDFLAGS=-fsanitize=fuzzer $(patsubst tests/%.c,$(BUILD)/fuzzing/%,$(wildcard tests/fuzz/*.c))
+	@tests/fuzz/run $(BUILD)/fuzzing $(FUZZ_SECONDS)
+
+lint: $(BUILD)/include/sodium.h
+	@tests/lint/run $(filter-out $(WARNINGS),$(ESN_CFLAGS))
+
+reproduce: all
+	@PATH="$(ESN_BUILD)/bin:$$PATH" tests/reproduce/run $(BUILD)/reproduce
+
+bench: all
+	@tests/bench/run
 
 clean:
 	rm -rf $(BUILD)

@@ -6,12 +6,32 @@
 #include "base/digest.h"
 
 #ifndef __GLIBC__
-/* Debian builds libsodium.a against glibc, whose fortified headers call this. */
+/* Debian and Ubuntu build libsodium.a against glibc, whose fortified headers call these. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 void __explicit_bzero_chk(void *bytes, size_t count, size_t capacity);
+void *__memcpy_chk(void *to, const void *from, size_t count, size_t capacity);
+void *__memset_chk(void *bytes, int value, size_t count, size_t capacity);
+
+static size_t within(size_t count, size_t capacity)
+{
+    if (count > capacity)
+        __builtin_trap();
+    return count;
+}
+
 void __explicit_bzero_chk(void *bytes, size_t count, size_t capacity)
 {
-    explicit_bzero(bytes, count < capacity ? count : capacity);
+    explicit_bzero(bytes, within(count, capacity));
+}
+
+void *__memcpy_chk(void *to, const void *from, size_t count, size_t capacity)
+{
+    return memcpy(to, from, within(count, capacity));
+}
+
+void *__memset_chk(void *bytes, int value, size_t count, size_t capacity)
+{
+    return memset(bytes, value, within(count, capacity));
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #endif
