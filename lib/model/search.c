@@ -16,7 +16,7 @@ enum {
 };
 
 /* A small penalty lets in weights that fail when the data drifts, so each decade must earn this. */
-#define TOLL_PER_DECADE 0.02
+#define TOLL_PER_DECADE 0.03
 /* The folds that a pair must win from the linear model. */
 #define WINNING_SHARE 0.75
 /* A sweep stops at a merit this much worse than its best: the error has grown by half. */

@@ -3,17 +3,27 @@
 #include "base/cpu.h"
 #include "num/precision.h"
 
+static double product(const Tile *tile, size_t p, size_t left_row, size_t right_row)
+{
+    double sum = 0;
+    for (size_t k = 0; k < tile->depth; k++)
+        sum += tile->left[p][k * PANEL + left_row] * tile->right[k * PANEL + right_row];
+    return sum;
+}
+
 static void accumulate(const Tile *tile, double sign)
 {
-    for (size_t p = 0; p < tile->count; p++) {
-        for (size_t cell = 0; cell < BLOCK; cell++) {
-            double sum = 0;
-            for (size_t k = 0; k < tile->depth; k++)
-                sum +=
-                    tile->left[p][k * PANEL + cell % PANEL] * tile->right[k * PANEL + cell / PANEL];
-            tile->blocks[p][cell] += sign * sum;
-        }
-    }
+    for (size_t p = 0; p < tile->count; p++)
+        for (size_t cell = 0; cell < BLOCK; cell++)
+            tile->blocks[p][cell] += sign * product(tile, p, cell % PANEL, cell / PANEL);
+}
+
+static void add_thin_products(const Tile *tile)
+{
+    for (size_t p = 0; p < tile->count; p++)
+        for (size_t i = 0; i < PANEL; i++)
+            for (size_t j = 0; j < THIN_ROWS; j++)
+                tile->blocks[p][i * PANEL + j] += product(tile, p, i, j);
 }
 
 static void add_products(const Tile *tile)

@@ -7,7 +7,7 @@
 
 #include "num/triangle.h"
 
-enum { TILE_PANELS = 3, DOT_LANES = 32 };
+enum { TILE_PANELS = 3, THIN_ROWS = 2, DOT_LANES = 32 };
 
 /* The products of up to TILE_PANELS panels with one other panel, over `depth` columns. */
 typedef struct {
@@ -28,6 +28,8 @@ typedef struct {
     void (*add_products)(const Tile *tile);
     /* Only for values that were float32: their products are exact, so they may be fused. */
     void (*add_exact_products)(const Tile *tile);
+    /* For the first THIN_ROWS rows of `right` alone, and into the transposes of the blocks. */
+    void (*add_thin_products)(const Tile *tile);
     void (*subtract_products)(const Tile *tile);
     /* Each block B becomes B L^-T. `factor` is the block L, with reciprocals on its diagonal. */
     void (*divide)(const Tile *tile, const double *factor);

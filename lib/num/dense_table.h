@@ -25,6 +25,7 @@ static double dot_f64(const double *weights, const void *values, size_t count)
 KERNELS = {
     .add_products = add_products,
     .add_exact_products = add_exact_products,
+    .add_thin_products = add_thin_products,
     .subtract_products = subtract_products,
     .divide = divide,
     .substitute = substitute,

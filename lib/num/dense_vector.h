@@ -8,18 +8,22 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-typedef double Vector __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
+typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
+typedef Vector Unaligned __attribute__((aligned(8), may_alias));
+
+/* The right panel streams past the left ones, from a farther cache. */
+enum { PREFETCH_CELLS = 32 * PANEL };
 
 typedef enum { ADD, ADD_EXACT, SUBTRACT } Update;
 
 INLINE Vector load(const double *cells)
 {
-    return *(const Vector *)cells;
+    return *(const Unaligned *)cells;
 }
 
 INLINE void store(double *cells, Vector value)
 {
-    *(Vector *)cells = value;
+    *(Unaligned *)cells = value;
 }
 
 INLINE Vector load_elements(Precision precision, const void *values, size_t index)
@@ -29,15 +33,28 @@ INLINE Vector load_elements(Precision precision, const void *values, size_t inde
     return WIDEN((const float *)values + index);
 }
 
+INLINE Vector multiply_add(Update update, Vector left, double right, Vector sum)
+{
+    if (update == ADD_EXACT)
+        return FUSED(left, right, sum);
+    return sum + left * right;
+}
+
 /* The part of a tile that fits in the registers. */
 INLINE void update_part(const Tile *tile, Update update, size_t count, size_t row, size_t column)
 {
     Vector sums[TILE_PANELS][TILE_COLUMNS];
     UNROLLED
-    for (size_t i = 0; i < count * TILE_COLUMNS; i++)
-        sums[i / TILE_COLUMNS][i % TILE_COLUMNS] = (Vector){0};
+    for (size_t p = 0; p < count; p++) {
+        UNROLLED
+        for (size_t j = 0; j < TILE_COLUMNS; j++) {
+            sums[p][j] = (Vector){0};
+            __builtin_prefetch(tile->blocks[p] + (column + j) * PANEL, 1);
+        }
+    }
     for (size_t at = 0; at < tile->depth * PANEL; at += PANEL) {
         Vector left[TILE_PANELS];
+        __builtin_prefetch(tile->right + at + PREFETCH_CELLS);
         UNROLLED
         for (size_t p = 0; p < count; p++)
             left[p] = load(tile->left[p] + at + row);
@@ -46,8 +63,7 @@ INLINE void update_part(const Tile *tile, Update update, size_t count, size_t ro
             double right = tile->right[at + column + j];
             UNROLLED
             for (size_t p = 0; p < count; p++)
-                sums[p][j] = update == ADD_EXACT ? (Vector)FUSED(left[p], right, sums[p][j])
-                                                 : (Vector)(sums[p][j] + left[p] * right);
+                sums[p][j] = multiply_add(update, left[p], right, sums[p][j]);
         }
     }
     UNROLLED
@@ -81,6 +97,26 @@ static void add_products(const Tile *tile)
 static void add_exact_products(const Tile *tile)
 {
     update_tile(tile, ADD_EXACT);
+}
+
+static void add_thin_products(const Tile *tile)
+{
+    /* A short tile repeats its last panel, so that there is one loop for every count. */
+    const double *left[TILE_PANELS];
+    for (size_t p = 0; p < TILE_PANELS; p++)
+        left[p] = tile->left[p < tile->count ? p : tile->count - 1];
+    for (size_t row = 0; row < PANEL; row += LANES) {
+        Vector sums[TILE_PANELS * THIN_ROWS] = {{0}};
+        for (size_t at = 0; at < tile->depth * PANEL; at += PANEL) {
+            UNROLLED
+            for (size_t i = 0; i < TILE_PANELS * THIN_ROWS; i++)
+                sums[i] += load(left[i / THIN_ROWS] + at + row) * tile->right[at + i % THIN_ROWS];
+        }
+        UNROLLED
+        for (size_t i = 0; i < TILE_PANELS * THIN_ROWS; i++)
+            for (size_t lane = 0; i / THIN_ROWS < tile->count && lane < LANES; lane++)
+                tile->blocks[i / THIN_ROWS][(row + lane) * PANEL + i % THIN_ROWS] += sums[i][lane];
+    }
 }
 
 static void subtract_products(const Tile *tile)
@@ -143,6 +179,16 @@ INLINE void pack(Precision precision, double *column, size_t stride, const void 
         *column++ = element_get(precision, values, i) - origins[i];
 }
 
+INLINE size_t without_top_bit(size_t index)
+{
+    return index - (index >= 8 ? 8 : index >= 4 ? 4 : index >= 2 ? 2 : 1);
+}
+
+INLINE Vector weigh(Precision precision, const double *weights, const void *values, size_t index)
+{
+    return load(weights + index) * load_elements(precision, values, index);
+}
+
 INLINE double dot(Precision precision, const double *weights, const void *values, size_t count)
 {
     enum { VECTORS = DOT_LANES / LANES };
@@ -151,32 +197,27 @@ INLINE double dot(Precision precision, const double *weights, const void *values
     for (size_t v = 0; v < VECTORS; v++)
         sums[v] = (Vector){0};
     size_t i = 0, whole = count / PANEL * PANEL;
-    while (i + DOT_LANES <= whole) {
+    for (; i + DOT_LANES <= whole; i += DOT_LANES) {
         UNROLLED
-        for (size_t v = 0; v < VECTORS; v++, i += LANES)
-            sums[v] += load(weights + i) * load_elements(precision, values, i);
+        for (size_t v = 0; v < VECTORS; v++)
+            sums[v] += weigh(precision, weights, values, i + v * LANES);
     }
     UNROLLED
-    for (size_t v = 0; v < VECTORS; v++, i += LANES) {
-        if (i < whole)
-            sums[v] += load(weights + i) * load_elements(precision, values, i);
+    for (size_t v = 0; v < VECTORS; v++) {
+        if (i + v * LANES < whole)
+            sums[v] += weigh(precision, weights, values, i + v * LANES);
     }
     double rest = 0, lanes[LANES];
     for (i = whole; i < count; i++)
         rest += weights[i] * element_get(precision, values, i);
+    /* The reference's halving, as one loop that the compiler can unroll. */
     UNROLLED
-    for (size_t half = VECTORS / 2; half > 0; half /= 2) {
-        UNROLLED
-        for (size_t v = 0; v < half; v++)
-            sums[v] += sums[v + half];
-    }
+    for (size_t v = VECTORS - 1; v > 0; v--)
+        sums[without_top_bit(v)] += sums[v];
     store(lanes, sums[0]);
     UNROLLED
-    for (size_t half = LANES / 2; half > 0; half /= 2) {
-        UNROLLED
-        for (size_t lane = 0; lane < half; lane++)
-            lanes[lane] += lanes[lane + half];
-    }
+    for (size_t lane = LANES - 1; lane > 0; lane--)
+        lanes[without_top_bit(lane)] += lanes[lane];
     return lanes[0] + rest;
 }
 

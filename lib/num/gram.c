@@ -94,23 +94,43 @@ static size_t tiles_for(size_t panels)
     return (panels + TILE_PANELS - 1) / TILE_PANELS;
 }
 
+/* The extra rows' panels that are worked as whole tiles. A lone target and its ones are not. */
+static size_t whole_extra_panels(const Triangle *into)
+{
+    return into->extra > THIN_ROWS ? panels_for(into->extra) : 0;
+}
+
+/* Of the batch's panels [top, end) with its panel `right`, from row `done` on. */
+static Tile chunk_tile(const Gram *gram, size_t done, size_t top, size_t end, size_t right)
+{
+    const double *chunk = gram->working.cells + done * PANEL;
+    Tile tile = {.count = end - top,
+                 .depth = min_size(CHUNK_ROWS, gram->working.rows - done),
+                 .right = chunk + right * gram->stride};
+    for (size_t p = 0; p < tile.count; p++)
+        tile.left[p] = chunk + (top + p) * gram->stride;
+    return tile;
+}
+
 /* Adds the batch to the triangle's panels [row, row_end). */
 static void add_to_panels(const Gram *gram, size_t row, size_t row_end)
 {
-    size_t square = panels_for(gram->shape.size);
+    const Triangle *into = &gram->into;
+    size_t square = panels_for(into->size);
     bool exact = gram->shape.precision == PRECISION_F32 && row < square;
     for (size_t done = 0; done < gram->working.rows; done += CHUNK_ROWS) {
-        const double *chunk = gram->working.cells + done * PANEL;
         for (size_t column = 0; column < min_size(row_end, square); column++) {
             size_t top = max_size(row, column);
-            Tile tile = {.count = row_end - top,
-                         .depth = min_size(CHUNK_ROWS, gram->working.rows - done),
-                         .right = chunk + column * gram->stride};
-            for (size_t p = 0; p < tile.count; p++) {
-                tile.left[p] = chunk + (top + p) * gram->stride;
-                tile.blocks[p] = triangle_panel(&gram->into, top + p) + column * BLOCK;
-            }
+            Tile tile = chunk_tile(gram, done, top, row_end, column);
+            for (size_t p = 0; p < tile.count; p++)
+                tile.blocks[p] = triangle_panel(into, top + p) + column * BLOCK;
             (exact ? gram->kernels->add_exact_products : gram->kernels->add_products)(&tile);
+        }
+        if (into->extra > 0 && whole_extra_panels(into) == 0) {
+            Tile tile = chunk_tile(gram, done, row, row_end, square);
+            for (size_t p = 0; p < tile.count; p++)
+                tile.blocks[p] = triangle_panel(into, square) + (row + p) * BLOCK;
+            gram->kernels->add_thin_products(&tile);
         }
     }
 }
@@ -120,7 +140,7 @@ static void add_task(void *context, size_t index, unsigned worker)
 {
     (void)worker;
     const Gram *gram = context;
-    size_t square = panels_for(gram->shape.size), extra = panels_for(gram->into.extra);
+    size_t square = panels_for(gram->shape.size), extra = whole_extra_panels(&gram->into);
     bool in_extra = index < tiles_for(extra);
     size_t top = in_extra ? square : 0;
     size_t end = in_extra ? square + extra - index * TILE_PANELS
@@ -131,11 +151,12 @@ static void add_task(void *context, size_t index, unsigned worker)
 static void hand_over(Gram *gram, Batch *batch, const Triangle *into)
 {
     pool_finish(gram->pool);
-    Batch emptied = {.cells = gram->working.cells};
+    /* One thread is done with the batch before it goes on, and has it in cache to fill again. */
+    Batch emptied = {.cells = pool_size(gram->pool) == 1 ? batch->cells : gram->working.cells};
     gram->working = *batch;
     gram->into = *into;
     *batch = emptied;
-    size_t tasks = tiles_for(panels_for(into->size)) + tiles_for(panels_for(into->extra));
+    size_t tasks = tiles_for(panels_for(into->size)) + tiles_for(whole_extra_panels(into));
     pool_start(gram->pool, add_task, gram, tasks);
 }
 
