@@ -19,11 +19,13 @@ static const About about = {
 static bool read_all(Tool *tool, Trainer *trainer)
 {
     if (tool->operand_count == 0 && isatty(STDIN_FILENO))
-        return FAIL_USAGE(&tool->error, "there is no input; pipe esn-run into esn-fit, or name files");
+        return FAIL_USAGE(&tool->error,
+                          "there is no input; pipe esn-run into esn-fit, or name files");
     bool ok = true;
     for (size_t i = 0; ok && (i == 0 || i < tool->operand_count); i++) {
         Input input;
-        ok = input_open(&input, tool_operand(tool, i), &tool->error) && trainer_read(trainer, &input, &tool->error);
+        ok = input_open(&input, tool_operand(tool, i), &tool->error) &&
+             trainer_read(trainer, &input, &tool->error);
         input_close(&input);
     }
     return ok;
@@ -39,7 +41,8 @@ static bool fit(Tool *tool, const TrainerOptions *options, Penalty penalty, bool
     if (as_sums)
         ok = ok && trainer_write_sums(&trainer, &tool->output, error);
     else
-        ok = ok && trainer_solve(&trainer, penalty, &readout, error) && readout_write(&tool->output, options->spec, &readout, error);
+        ok = ok && trainer_solve(&trainer, penalty, &readout, error) &&
+             readout_write(&tool->output, options->spec, &readout, error);
     if (ok)
         fit_report(&tool->reporter, &trainer, as_sums ? NULL : &readout);
     readout_free(&readout);
@@ -60,7 +63,8 @@ int main(int argc, char **argv)
     bool as_sums = false;
     const Option options[] = {
         {"sums", 0, NULL, "write the sums, to be merged and solved later", AS_FLAG(&as_sums)},
-        {"spec", 0, "SPEC", "the spec of text frames, or the one to drive with plain text", AS_TEXT(&spec_path)},
+        {"spec", 0, "SPEC", "the spec of text frames, or the one to drive with plain text",
+         AS_TEXT(&spec_path)},
         {0},
     };
     tool_init(&tool, &about);

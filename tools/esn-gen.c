@@ -29,7 +29,8 @@ int main(int argc, char **argv)
     TextOptions text = {0};
     const char *sample = NULL;
     const Option options[] = {
-        {"calibrate", 'c', "FILE", "scale the inputs to suit this sample of the data", AS_TEXT(&sample)},
+        {"calibrate", 'c', "FILE", "scale the inputs to suit this sample of the data",
+         AS_TEXT(&sample)},
         {0},
     };
     tool_init(&tool, &about);
@@ -40,12 +41,13 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
-    bool ok = input_options_finish(&inputs, &spec, error) &&
-              recipe_settle(&spec.recipe, spec.input_count, &tool.reporter, error) &&
-              memory_allows(tool.max_memory, spec_generation_bytes(&spec), "use fewer units", error) &&
-              tool_open_output(&tool, OUTPUT_BINARY) &&
-              (!sample || calibrate(&spec, sample, &text, error)) &&
-              spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
+    bool ok =
+        input_options_finish(&inputs, &spec, error) &&
+        recipe_settle(&spec.recipe, spec.input_count, &tool.reporter, error) &&
+        memory_allows(tool.max_memory, spec_generation_bytes(&spec), "use fewer units", error) &&
+        tool_open_output(&tool, OUTPUT_BINARY) &&
+        (!sample || calibrate(&spec, sample, &text, error)) &&
+        spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
     spec_free(&spec);
     return tool_finish(&tool, ok);
 }

@@ -31,9 +31,10 @@ int main(int argc, char **argv)
     Error *error = &tool.error;
     Input input = {0};
     AnyFile file = {0};
-    bool ok = (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
-              tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
-              any_file_read(&file, &input, tool.max_memory, error);
+    bool ok =
+        (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
+        tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
+        any_file_read(&file, &input, tool.max_memory, error);
     if (ok && matrix == UNSET)
         describe_file(&tool.output.buffer, &file, json);
     else if (ok)

@@ -1,0 +1,165 @@
+#include "cli/service.h"
+#include "cli/text_options.h"
+#include "flow/applier.h"
+#include "flow/frame_source.h"
+
+#define DEFAULT_ALARM_RATE 0.01
+
+static const About about = {
+    .name = "esn-apply",
+    .usage = "[--key COL] [--state FILE] [OPTION...] READOUT [FILE...]",
+    .summary = "Echo each row of text, or of states from esn-run, with its predictions appended.",
+    .example = "esn-signal tanks > train.csv\n"
+               "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"
+               "esn-run tanks.spec train.csv | esn-fit --target y > tanks.readout\n"
+               "esn-signal tanks --seed 2 | esn-apply --interval 0.9 tanks.readout | tail\n",
+    .fewest_operands = 1,
+    .most_operands = ANY_NUMBER,
+};
+
+typedef struct {
+    Tool tool;
+    TextOptions text;
+    KeyOptions keys;
+    ApplierOptions applying;
+    bool alarm, simulate, fill;
+    uint64_t generate;
+    const char *save_path;
+    Applier applier;
+    FrameSource frames;
+    Service service;
+} Job;
+
+static bool flush(void *context, Error *error)
+{
+    return output_flush(&((Job *)context)->tool.output, error);
+}
+
+static bool reload(void *context, Error *error)
+{
+    return applier_reload(&((Job *)context)->applier, error);
+}
+
+static bool save_readout(void *context, Error *error)
+{
+    Job *job = context;
+    return applier_save_readout(&job->applier, job->save_path, error);
+}
+
+static bool needs_text(const Job *job)
+{
+    return job->service.state_path || job->applying.loop != LOOP_OPEN || job->generate > 0;
+}
+
+static bool open_stepper(Job *job)
+{
+    Applier *applier = &job->applier;
+    StepperOptions stepping = {&applier->spec, &job->text, &job->keys.column,
+                               .loop = &applier->loop};
+    return applier_prepare(applier, job->keys.column.name, &job->tool.error) &&
+           service_open_stepper(&job->service, &stepping, &applier->sink, &applier->extras);
+}
+
+static bool read_input(void *context, Input *input, Error *error)
+{
+    Job *job = context;
+    Service *service = &job->service;
+    for (bool first = true;; first = false) {
+        Ahead ahead = AHEAD_NOTHING;
+        service->awaits_end_frame = false;
+        if (!look_ahead(input, &ahead, error))
+            return false;
+        if (ahead == AHEAD_NOTHING)
+            return true;
+        if (ahead == AHEAD_TEXT && !first)
+            return frames_followed_by_text(input, error);
+        if (ahead == AHEAD_TEXT)
+            return (service->stepper || open_stepper(job)) &&
+                   stepper_run(service->stepper, input, error);
+        if (needs_text(job))
+            return FAIL_USAGE(error,
+                              "%s: --state and closed loops need text, not states; give the rows "
+                              "straight to esn-apply",
+                              input->name);
+        service->awaits_end_frame = true;
+        if (!(ahead == AHEAD_BINARY ? frame_source_run_binary
+                                    : frame_source_run_text)(&job->frames, input, error))
+            return false;
+    }
+}
+
+static bool settle_options(Job *job, Error *error)
+{
+    ApplierOptions *applying = &job->applying;
+    if (job->simulate && job->fill)
+        return FAIL_USAGE(error, "--simulate already replaces what --fill would; give one");
+    if (job->save_path && applying->forecast.forget == 0)
+        return FAIL_USAGE(error, "--save keeps what --adapt learns; give --adapt too");
+    if (job->save_path && strcmp(job->save_path, "-") == 0)
+        return FAIL_USAGE(error, "--save cannot share stdout with the rows; name a file");
+    if (job->alarm && applying->forecast.alarm_rate == 0)
+        applying->forecast.alarm_rate = DEFAULT_ALARM_RATE;
+    applying->loop = job->simulate ? LOOP_SIMULATE : job->fill ? LOOP_FILL : LOOP_OPEN;
+    applying->generating = job->generate > 0;
+    applying->readout_path = job->tool.operands[0];
+    applying->max_memory = job->tool.max_memory;
+    job->service.save = job->save_path ? save_readout : NULL;
+    return true;
+}
+
+static bool apply(Job *job)
+{
+    Tool *tool = &job->tool;
+    Error *error = &tool->error;
+    Service *service = &job->service;
+    if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
+        !applier_open(&job->applier, &job->applying, &tool->output, error) ||
+        (needs_text(job) && !open_stepper(job)) || !service_start(service) ||
+        !service_read_all(service, 1, read_input) || !service_take_checkpoint(service))
+        return false;
+    /* The checkpoint is from before the made-up rows, so real ones can follow it. */
+    return service_generate(service, job->generate) && service_commit(service);
+}
+
+int main(int argc, char **argv)
+{
+    Job job = {
+        .applying.keys = &job.keys,
+        .frames = {&job.applier.spec, "the readout", &job.applier.sink, &job.text,
+                   .key = &job.keys.column},
+        .service = {&job.tool, &job, flush, .reload = reload},
+    };
+    ForecastOptions *forecast = &job.applying.forecast;
+    const Option options[] = {
+        {"interval", 0, "P", "append _lo and _hi, which hold this share of true values",
+         AS_FRACTION(&forecast->coverage)},
+        {"alarm", 0, NULL, "append _anomaly, _alarm and esn_out_of_range", AS_FLAG(&job.alarm)},
+        {"alarm-rate", 0, "P", "the same, with this rate of false alarms (0.01)",
+         AS_FRACTION(&forecast->alarm_rate)},
+        {"flag-range", 0, NULL, "append only esn_out_of_range", AS_FLAG(&job.applying.flag_range)},
+        {"age", 0, NULL, "append esn_age, which is 0 where a sequence starts",
+         AS_FLAG(&job.applying.with_age)},
+        {"adapt", 0, "FORGET", "learn from each true value; 0.999 remembers about 1000 rows",
+         AS_NUMBER(&forecast->forget, 0.5, 1)},
+        {"save", 0, "FILE", "write the adapted readout here", AS_TEXT(&job.save_path)},
+        {"generate", 'g', "K", "run free for K more rows after the input ends",
+         AS_U64(&job.generate)},
+        {"simulate", 0, NULL, "after the washout, feed back predictions in place of their inputs",
+         AS_FLAG(&job.simulate)},
+        {"fill", 0, NULL, "feed them back only where a cell is missing", AS_FLAG(&job.fill)},
+        {0},
+    };
+    tool_init(&job.tool, &about);
+    tool_add_options(&job.tool, options);
+    key_options_add(&job.tool, &job.keys);
+    service_add_options(&job.service);
+    text_options_add(&job.tool, &job.text);
+    tool_parse(&job.tool, argc, argv);
+
+    bool ok = apply(&job);
+    service_close(&job.service);
+    frame_source_close(&job.frames);
+    applier_close(&job.applier);
+    column_free(&job.keys.column);
+    return tool_finish(&job.tool, ok);
+}
