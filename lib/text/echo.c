@@ -182,6 +182,28 @@ static void add_generated_cells(const Layout *layout, size_t key_slot, Span key,
     }
 }
 
+/* Gives whether the record has no field yet. */
+static bool add_generated_opening(const Fields *fields, size_t key_slot, Span key, Buffer *out)
+{
+    const Syntax *syntax = fields->syntax;
+    const char *key_name = key_slot == NO_SLOT ? NULL : fields_name(fields, key_slot);
+    if (syntax->add_series) {
+        syntax->add_series(key_name, key, out);
+        return true;
+    }
+    buffer_add_text(out, syntax->opening);
+    if (!key_name)
+        return true;
+    Buffer label = {0};
+    syntax->add_label(fields->layout, span_of(key_name), &label);
+    out->failed |= label.failed;
+    if (!label.failed)
+        buffer_add_span(out, span_after(buffer_span(&label), 1));
+    buffer_free(&label);
+    syntax->add_text(fields->layout, key, out);
+    return false;
+}
+
 void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *values, Buffer *out)
 {
     const Fields *fields = echo->fields;
@@ -189,8 +211,7 @@ void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *va
     size_t start = out->length;
     bool empty = false;
     if (syntax->walk)
-        syntax->add_opening(key_slot == NO_SLOT ? NULL : fields_name(fields, key_slot), key, out,
-                            &empty);
+        empty = add_generated_opening(fields, key_slot, key, out);
     else
         add_generated_cells(fields->layout, key_slot, key, out);
     if (add_values(echo, values, *echo->mark == ',' ? ',' : '.', empty, out)) {

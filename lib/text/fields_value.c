@@ -76,9 +76,7 @@ static bool check_mark(const Fields *fields, size_t slot, const Spelled *number,
     char likely;
     if (!memory->mark && !number->doubtful)
         memory->mark = number->mark;
-    else if (!memory->mark &&
-             span_count(fields->record, number->mark == '.' ? ',' : '.') + (number->mark == ',') >
-                 0)
+    else if (!memory->mark)
         memory->mark = cells_decimal_mark(fields_cells(fields), &likely);
     if (memory->mark && memory->guessed && memory->guessed != memory->mark) {
         memory->guessed = 0;

@@ -31,7 +31,8 @@ static bool read_format(Hints *hints, const char *format, Error *error)
         }
     }
     return !format || hints->format_given ||
-           FAIL_USAGE(error, "--format: %s is unknown; use csv, jsonl or influx", QUOTED(format));
+           FAIL_USAGE(error, "--format: %s is unknown; use csv, jsonl, influx or labelled",
+                      QUOTED(format));
 }
 
 static bool read_options(Hints *hints, const ReaderOptions *options, Error *error)

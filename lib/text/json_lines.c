@@ -198,7 +198,7 @@ static bool walk_record(Span record, Walk *walk, Error *error)
     parser.record = parser.rest = record;
     parser.walk = walk;
     parser.depth = 0;
-    walk->distinctive = true;
+    walk->likeness = LIKENESS_CERTAIN;
     if (take_object(&parser))
         return true;
     if (parser.depth == DEEPEST_NESTING)
@@ -233,23 +233,12 @@ static void add_text(const Layout *layout, Span text, Buffer *out)
     json_add_text(out, text);
 }
 
-static void add_opening(const char *key_name, Span key, Buffer *out, bool *empty)
-{
-    buffer_add_char(out, '{');
-    *empty = !key_name;
-    if (key_name) {
-        json_add_text(out, span_of(key_name));
-        buffer_add_char(out, ':');
-        json_add_text(out, key);
-    }
-}
-
 const Syntax json_lines_syntax = {
     .walk = walk_record,
     .begins = begins,
     .add_label = add_label,
     .add_text = add_text,
-    .add_opening = add_opening,
+    .opening = "{",
     .closing = "}",
     .no_value = "null",
     .integer_suffix = "",

@@ -55,13 +55,14 @@ void layout_learn_mark(Layout *layout, Span row)
 void layout_encode(const Layout *layout, Buffer *out)
 {
     put_u32(out, layout->format);
+    put_u32(out, (uint32_t)layout->separator);
     if (layout->format != FORMAT_DELIMITED) {
+        put_u32(out, (uint32_t)layout->assignment);
         put_u32(out, (uint32_t)layout->names.count);
         for (size_t i = 0; i < layout->names.count; i++)
             put_text(out, span_of(layout->names.items[i]));
         return;
     }
-    put_u32(out, (uint32_t)layout->separator);
     put_u32(out, (uint32_t)layout->decimal_mark);
     put_u32(out, layout->decimal_given);
     put_u32(out, layout->joining);
@@ -78,6 +79,7 @@ static Span take_name(Cursor *cursor, uint32_t longest)
 
 static bool decode_names(Layout *layout, Cursor *cursor, Error *error)
 {
+    layout->assignment = (char)take_at_most(cursor, 0x7f);
     for (uint32_t left = take_at_most(cursor, MAX_COLUMNS); left > 0 && !cursor->failed; left--)
         if (!text_list_add(&layout->names, take_name(cursor, MAX_NAME_BYTES), error))
             return false;
@@ -86,7 +88,7 @@ static bool decode_names(Layout *layout, Cursor *cursor, Error *error)
 
 static bool decode_delimited(Layout *layout, Cursor *cursor, Error *error)
 {
-    layout->separator = (char)take_at_most(cursor, 0x7f);
+
     layout->decimal_mark = (char)take_at_most(cursor, 0x7f);
     layout->decimal_given = take_at_most(cursor, 1);
     layout->joining = (Joining)take_at_most(cursor, JOIN_TIMES);
@@ -105,6 +107,7 @@ bool layout_decode(Layout *layout, Span encoded, Error *error)
 {
     Cursor cursor = {.rest = encoded};
     *layout = (Layout){.format = (TextFormat)take_at_most(&cursor, FORMAT_COUNT - 1)};
+    layout->separator = (char)take_at_most(&cursor, 0x7f);
     bool good = layout->format == FORMAT_DELIMITED ? decode_delimited(layout, &cursor, error)
                                                    : decode_names(layout, &cursor, error);
     good = good && (cursor_done(&cursor) ||

@@ -7,18 +7,24 @@
 #include "base/names.h"
 #include "text/cells.h"
 
-typedef enum { FORMAT_DELIMITED, FORMAT_JSON_LINES, FORMAT_LINE_PROTOCOL } TextFormat;
-enum { FORMAT_COUNT = FORMAT_LINE_PROTOCOL + 1 };
+typedef enum {
+    FORMAT_DELIMITED,
+    FORMAT_JSON_LINES,
+    FORMAT_LINE_PROTOCOL,
+    FORMAT_LABELLED
+} TextFormat;
+enum { FORMAT_COUNT = FORMAT_LABELLED + 1 };
 extern const char *const text_format_names[]; /* ends with NULL */
 
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
     TextFormat format;
-    TextList names; /* the data columns; for the other formats, the first record's fields */
+    TextList names;  /* the data columns; for the other formats, the first record's fields */
+    char separator;  /* of cells, or of labelled values */
+    char assignment; /* between a label and its value */
 
     /* The rest is for delimited text. */
-    char *header; /* as it is echoed */
-    char separator;
+    char *header;         /* as it is echoed */
     char decimal_mark;    /* 0 when the first row showed none */
     bool decimal_given;   /* by the user, so that the other mark groups thousands */
     bool row_names;       /* a first cell that is not among the columns */

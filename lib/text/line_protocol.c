@@ -95,12 +95,14 @@ static bool take_value(Parser *parser, Span *value)
     return true;
 }
 
-static bool take_series(Parser *parser, bool *tagged)
+static bool take_series(Parser *parser, Likeness *likeness)
 {
     skip_spaces(parser);
     Span measurement = take_until(parser, IN_MEASUREMENT, IN_MEASUREMENT);
     visit(parser, span_of(MEASUREMENT), measurement, PART_BUILT_IN);
-    *tagged = span_starts(parser->rest, ",");
+    *likeness = span_has_any(measurement, "=:")  ? LIKENESS_NONE
+                : span_starts(parser->rest, ",") ? LIKENESS_CERTAIN
+                                                 : LIKENESS_LIKELY;
     while (span_skip(&parser->rest, ",")) {
         Span key;
         if (!take_key(parser, &key))
@@ -112,8 +114,8 @@ static bool take_series(Parser *parser, bool *tagged)
 
 static bool take_record(Parser *parser)
 {
-    bool tagged;
-    if (!take_series(parser, &tagged))
+    Likeness likeness;
+    if (!take_series(parser, &likeness))
         return false;
     do {
         Span key;
@@ -134,7 +136,7 @@ static bool take_record(Parser *parser)
     if (parser->walk) {
         parser->walk->insert_at = insert_at;
         parser->walk->empty = false;
-        parser->walk->distinctive = tagged || time.length > 0;
+        parser->walk->likeness = time.length > 0 ? LIKENESS_CERTAIN : likeness;
     }
     return true;
 }
@@ -188,7 +190,7 @@ static void add_text(const Layout *layout, Span text, Buffer *out)
     buffer_add_char(out, '"');
 }
 
-static void add_opening(const char *key_name, Span key, Buffer *out, bool *empty)
+static void add_series(const char *key_name, Span key, Buffer *out)
 {
     bool keyed = key_name && key.length > 0;
     bool by_measurement = keyed && strcmp(key_name, MEASUREMENT) == 0;
@@ -198,7 +200,6 @@ static void add_opening(const char *key_name, Span key, Buffer *out, bool *empty
         add_escaped(out, key, IN_KEY);
     }
     buffer_add_char(out, ' ');
-    *empty = true;
 }
 
 const Syntax line_protocol_syntax = {
@@ -207,7 +208,7 @@ const Syntax line_protocol_syntax = {
     .stands_alone = stands_alone,
     .add_label = add_label,
     .add_text = add_text,
-    .add_opening = add_opening,
+    .add_series = add_series,
     .closing = "",
     .integer_suffix = "i",
 };

@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "base/input.h"
 
+enum { MOST_LINES_IN_RECORD = 256 };
+
 typedef struct {
     Span text;       /* without the line end; valid until the next call */
     Span added;      /* after lines_extend, the last line's own bytes */

@@ -62,11 +62,12 @@ typedef struct {
 
 static void note_name(void *context, Span name, Span value, PartKind kind)
 {
-    (void)value;
+
     Survey *survey = context;
     if (kind == PART_CONTAINER || survey->failed || name.length > MAX_NAME_BYTES)
         return;
-    survey->wanted |= hints_name_wanted(survey->hints, name, MAX_COLUMNS);
+    survey->wanted |= hints_name_wanted(survey->hints, name, MAX_COLUMNS) &&
+                      cell_kind(survey->hints, value) != CELL_TEXT && value.length > 0;
     survey->bytes += name.length;
     if (survey->names.count < MAX_COLUMNS && survey->bytes <= MAX_RECORD_BYTES)
         survey->failed = !text_list_add(&survey->names, name, survey->error);
@@ -83,14 +84,21 @@ static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Layout
     Error malformed;
     bool whole = syntax_walk(syntax, line, &walk, &malformed);
     walk_free(&walk);
-    if (whole || (syntax->begins && syntax->begins(line)))
+    Likeness likeness = whole ? walk.likeness : LIKENESS_NONE;
+    if (likeness >= LIKENESS_LIKELY || (syntax->begins && syntax->begins(line)))
         preamble->suspected = format;
-    bool sure = whole && (walk.distinctive || survey.wanted || preamble->hints->wanted.count == 0);
+    bool sure = likeness == LIKENESS_CERTAIN || (likeness != LIKENESS_NONE && survey.wanted);
     if (survey.failed || (!sure && !anyway)) {
         text_list_free(&survey.names);
         return !survey.failed;
     }
-    *layout = (Layout){.format = format, .names = survey.names};
+    *layout = (Layout){.format = format,
+                       .names = survey.names,
+                       .separator = (char)(whole ? walk.separator : ','),
+                       .assignment = (char)(whole ? walk.assignment : ':')};
+    /* Such a format's own first lines cannot be told from a banner. */
+    if (likeness == LIKENESS_IF_WANTED)
+        preamble->first_record = preamble->count - 1;
     preamble->known = true;
     preamble->header = NO_LINE;
     return true;

@@ -6,8 +6,6 @@
 #include "text/scan.h"
 #include "text/screen.h"
 
-enum { MOST_LINES_IN_RECORD = 256 };
-
 struct Reader {
     Lines lines;
     Hints hints;
@@ -100,7 +98,8 @@ static ReadStatus begin_records(Reader *reader, Error *error)
     bool headed = preamble->header != NO_LINE;
     reader->screen = (Screen){.hints = &reader->hints,
                               .layout = &reader->layout,
-                              .first_cell = preamble->first_cell,
+                              .values_first = preamble->first_cell == CELL_NUMBER ||
+                                              preamble->first_cell == CELL_TIME,
                               .on_trial = !headed};
     if (headed)
         buffer_add_span(&reader->screen.header, preamble->lines[preamble->header].record.text);

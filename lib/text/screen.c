@@ -29,7 +29,7 @@ static bool is_summary(const Screen *screen, Span line)
     if (cell.length == 0 || !is_letter(*cell.text))
         return false;
     cell.length -= span_ends(cell, ":");
-    if (screen->first_cell != CELL_TEXT)
+    if (screen->values_first)
         return is_one_of(cell, totals) || is_one_of(cell, others);
     return is_one_of(cell, totals) && *cell.text != lower_case(*cell.text) &&
            !hints_name_wanted(screen->hints, span_of(screen->layout->names.items[0]), 0);
@@ -45,7 +45,7 @@ static bool is_prose(const Screen *screen, Span line)
         return false;
     size_t cells = count_cells(layout, line);
     return cells < layout->least_cells || cells > layout_width(layout) ||
-           (screen->first_cell != CELL_TEXT && (shape.valued == 0 || shape.setting));
+           (screen->values_first && (shape.valued == 0 || shape.setting));
 }
 
 /* Every row after a first one that was cut short would be refused, so it is better to stop. */

@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
     const Hints *hints;
     const Layout *layout;
-    Buffer header;       /* as the text has it */
-    CellKind first_cell; /* in the first row */
+    Buffer header;     /* as the text has it */
+    bool values_first; /* the first row starts with a number or a time */
     bool after_gap;
     bool in_footer;
     uint64_t footer_line;

@@ -6,6 +6,16 @@
 #include "text/syntax.h"
 #include "text/times.h"
 
+static bool starts_with_spreadsheet_error(Span text)
+{
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                         "#NUM!", "#NAME?",  NULL};
+    for (size_t i = 0; errors[i]; i++)
+        if (span_starts(text, errors[i]))
+            return true;
+    return false;
+}
+
 CellKind cell_kind(const Hints *hints, Span cell)
 {
     Span text = span_trim(cell_inside(cell));
@@ -16,7 +26,7 @@ CellKind cell_kind(const Hints *hints, Span cell)
     bool spaced = text.text == span_trim(cell).text && span_count(text, ' ') > 0;
     if (!spaced && spelled_number(text, 0, &number))
         return CELL_NUMBER;
-    if (spelled_missing_number(text) ||
+    if (spelled_missing_number(text) || starts_with_spreadsheet_error(text) ||
         text_list_find(&hints->markers, text) < hints->markers.count)
         return CELL_MISSING;
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
@@ -115,17 +125,12 @@ bool could_precede(const Hints *hints, Span line, Span row, char separator)
 
 static size_t comment_mark_length(Span line)
 {
-    static const char *const spreadsheet_errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                                     "#NUM!", "#NAME?",  NULL};
     if (span_starts(line, "//") || span_starts(line, "% "))
         return 2;
     size_t length = 0;
     while (length < line.length && line.text[length] == '#')
         length++;
-    for (size_t i = 0; length == 1 && spreadsheet_errors[i]; i++)
-        if (span_starts(line, spreadsheet_errors[i]))
-            return 0;
-    return length;
+    return length == 1 && starts_with_spreadsheet_error(line) ? 0 : length;
 }
 
 bool is_comment(Span line)

@@ -1,6 +1,6 @@
 #include "text/syntax.h"
 
-const char *const text_format_names[] = {"csv", "jsonl", "influx", NULL};
+const char *const text_format_names[] = {"csv", "jsonl", "influx", "labelled", NULL};
 
 const Syntax *syntax_of(TextFormat format)
 {
@@ -8,6 +8,7 @@ const Syntax *syntax_of(TextFormat format)
         [FORMAT_DELIMITED] = &delimited_syntax,
         [FORMAT_JSON_LINES] = &json_lines_syntax,
         [FORMAT_LINE_PROTOCOL] = &line_protocol_syntax,
+        [FORMAT_LABELLED] = &labelled_syntax,
     };
     return table[format];
 }

@@ -11,6 +11,14 @@ enum { SEPARATOR_COUNT = sizeof SEPARATORS - 1 };
 /* Of two parts of a record with one name, the later kind here is the one meant. */
 typedef enum { PART_ABSENT, PART_CONTAINER, PART_BUILT_IN, PART_TAG, PART_FIELD } PartKind;
 
+/* How far a well-formed record shows its format. The lines above a table can look like some. */
+typedef enum {
+    LIKENESS_NONE,
+    LIKENESS_IF_WANTED, /* only by giving a wanted field a number */
+    LIKENESS_LIKELY,    /* by that, or if no table follows */
+    LIKENESS_CERTAIN,
+} Likeness;
+
 /* A pass over a record that names its own fields. */
 typedef struct {
     /* `name` lasts for the call, and `value` as long as the record. */
@@ -20,7 +28,8 @@ typedef struct {
     Buffer room; /* as long as the record; an unescaped value lies where it does in the record */
     size_t insert_at; /* where our fields go */
     bool empty;       /* no field comes before them */
-    bool distinctive; /* a line above a table could not look like this */
+    Likeness likeness;
+    char separator, assignment; /* for the Layout */
 } Walk;
 
 typedef struct {
@@ -37,14 +46,15 @@ typedef struct {
     /* What goes before a value of ours, starting with one byte that parts it from the last. */
     void (*add_label)(const Layout *layout, Span name, Buffer *out);
     void (*add_text)(const Layout *layout, Span text, Buffer *out);
-    /* A record up to where its first field would go, but for the key, whose name may be NULL. */
-    void (*add_opening)(const char *key_name, Span key, Buffer *out, bool *empty);
+    /* A generated record up to its first field, with the key, whose name may be NULL. */
+    void (*add_series)(const char *key_name, Span key, Buffer *out);
+    const char *opening; /* in its place, where the key is a field like any other */
     const char *closing;
     const char *no_value; /* NULL leaves the field out */
     const char *integer_suffix;
 } Syntax;
 
-extern const Syntax delimited_syntax, json_lines_syntax, line_protocol_syntax;
+extern const Syntax delimited_syntax, json_lines_syntax, line_protocol_syntax, labelled_syntax;
 
 const Syntax *syntax_of(TextFormat format);
 bool syntax_walk(const Syntax *syntax, Span record, Walk *walk, Error *error);

@@ -10,6 +10,19 @@ static uint64_t then(uint64_t rank, uint64_t reason, int bits)
     return rank << bits | min_size(reason, ((size_t)1 << bits) - 1);
 }
 
+/* R leaves its row names out of the header. Without quotes, only a wanted name bears that out. */
+static bool has_row_names(const Hints *hints, const KeptLine *line, const Shape *row,
+                          size_t separator)
+{
+    const Shape *header = &line->shapes[separator];
+    if (!row->row_name || line->comment)
+        return false;
+    if (span_starts(line->record.text, "\""))
+        return header->cells > 1 || header->matches > 0 || row->first == CELL_NUMBER;
+    bool decimal_comma = header->cells == 1 && SEPARATORS[separator] == ',';
+    return header->matches > 0 && !decimal_comma && !hints_want_position(hints, 1);
+}
+
 static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Shape *row,
                      size_t separator)
 {
@@ -19,12 +32,7 @@ static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Shape
         return FIT_EXACT;
     if (row->joined_cells == header->cells)
         return FIT_JOINED;
-    bool decimal_comma = header->cells == 1 && SEPARATORS[separator] == ',' &&
-                         row->first == CELL_NUMBER && !span_starts(line->record.text, "\"");
-    bool all_quoted_or_named =
-        span_starts(line->record.text, "\"") || !hints_want_position(preamble->hints, 1);
-    if (row->filled == header->cells + 1 && row->row_name && !decimal_comma &&
-        all_quoted_or_named && !line->comment && (header->matches > 0 || header->cells > 1))
+    if (row->filled == header->cells + 1 && has_row_names(preamble->hints, line, row, separator))
         return FIT_ROW_NAMES;
     /* Between blanks, nothing shows which cells a short row lacks. */
     if (row->cells < header->cells && !blanks && (header->matches > 0 || !line->comment))
@@ -94,17 +102,30 @@ static bool is_data_under(const Shape *row, const Shape *header)
     return shape_values(row) > 0 || (row->kinds[CELL_MISSING] > 0 && only_key);
 }
 
-static bool is_data_alone(const Hints *hints, const Shape *row, char separator)
+/* A row of mostly text is data if the line before it is just like it. */
+static bool repeats_pattern(const Preamble *preamble, size_t line, size_t separator)
 {
+    const KeptLine *row = &preamble->lines[line];
+    return line > 0 && !row[-1].comment && row[-1].shapes[separator].kinds[CELL_NUMBER] > 0 &&
+           could_precede(preamble->hints, row[-1].record.text, row->record.text,
+                         SEPARATORS[separator]);
+}
+
+static bool is_data_alone(const Preamble *preamble, size_t line, size_t separator)
+{
+    const Hints *hints = preamble->hints;
+    const Shape *row = kept_shape(preamble, line, separator);
+    bool blanks = SEPARATORS[separator] == BLANKS;
     uint32_t texts = row->kinds[CELL_TEXT];
     uint32_t readings = row->kinds[CELL_NUMBER] + row->kinds[CELL_MISSING];
     if (row->setting || row->mixed || (!hints->no_header && (row->matches > 0 || row->heading)))
         return false;
     if (row->first == CELL_TIME && row->cells > 1)
-        return readings > 0 || (texts == 0 && separator != BLANKS);
-    if (row->first == CELL_TEXT && separator == BLANKS && texts > 1)
-        return false;
-    return readings > 0 && (hints->no_header || texts <= readings + row->kinds[CELL_TIME]);
+        return readings > 0 || (texts == 0 && !blanks);
+    bool wordy = texts > readings + row->kinds[CELL_TIME] ||
+                 (blanks && row->first == CELL_TEXT && texts > 1);
+    return readings > 0 &&
+           (!wordy || hints->no_header || repeats_pattern(preamble, line, separator));
 }
 
 static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
@@ -119,7 +140,7 @@ static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
         find_header(preamble, &reading);
     }
     if (reading.header == NO_LINE) {
-        reading.data = is_data_alone(hints, row, SEPARATORS[separator]);
+        reading.data = is_data_alone(preamble, line, separator);
         reading.sound = hints_allow_unnamed(hints, row->cells);
         return reading;
     }
@@ -156,7 +177,8 @@ static uint64_t rank_reading(const Preamble *preamble, const Reading *reading)
     bool convincing = single ? !divisible || header->matches > 0 || commas_decimal
                              : !(separator == BLANKS && row->mixed) &&
                                    (row->cells > 1 || reading->fit == FIT_EXACT);
-    uint64_t rank = then(then(1, header->matches, 8), convincing ? reading->fit : FIT_NONE, 3);
+    uint64_t rank = then(then(1, max_size(header->matches, row->matches), 8),
+                         convincing ? reading->fit : FIT_NONE, 3);
     rank = then(rank, reading->data, 1);
     rank = then(rank, 0xffff - min_size(row->kinds[CELL_TEXT], 0xffff), 16);
     rank = then(then(rank, !commas_decimal || separator != ',', 1), !single, 1);

@@ -47,6 +47,12 @@ static bool is_record(const Preamble *preamble, const Reading *reading, size_t l
     if (kept->data &&
         (reading->header != NO_LINE || kept->shapes[reading->separator].first != CELL_TEXT))
         return true;
+    Span start = kept->record.text;
+    span_skip(&start, "\"");
+    if (reading->header != NO_LINE && leading_digits(start) > 0 &&
+        kept->shapes[reading->separator].cells !=
+            kept_shape(preamble, reading->row, reading->separator)->cells)
+        return true;
     return could_precede(preamble->hints, kept->record.text,
                          preamble->lines[reading->row].record.text, SEPARATORS[reading->separator]);
 }
@@ -99,7 +105,7 @@ bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *er
     preamble->known = true;
     preamble->header = reading.header;
     preamble->first_record = first_record(preamble, &reading);
-    preamble->first_cell = CELL_TEXT;
+
     if (reading.row == NO_LINE)
         return true;
     preamble->first_cell = kept_shape(preamble, reading.row, reading.separator)->first;

@@ -43,14 +43,30 @@ static bool blame(const TextFramesReader *reader, const Line *line, Error *error
     return false;
 }
 
+/* A header's separator is the one before our last name. */
+static size_t last_name_offset(Span header)
+{
+    size_t offset = header.length;
+    while (offset > 0 && !is_among(header.text[offset - 1], SEPARATORS))
+        offset--;
+    return offset;
+}
+
+static bool goes_on(const TextFramesReader *reader, Span text)
+{
+    if (reader->layout.header)
+        return delimited_syntax.unclosed(&reader->layout, text);
+    size_t last = last_name_offset(text);
+    return last == 0 || !span_starts(span_after(text, last), "esn_") ||
+           delimited_syntax.unclosed(&(Layout){.separator = text.text[last - 1]}, text);
+}
+
 static bool next_whole_line(TextFramesReader *reader, Line *line, Error *error)
 {
     ReadStatus status = lines_next(&reader->lines, line, error);
-    /* Until the header gives the separator, quotes can only be counted. */
-    while (status == READ_OK && line->quotes && !line->unfinished &&
-           (reader->layout.header ? delimited_syntax.unclosed(&reader->layout, line->text)
-                                  : span_count(line->text, '"') % 2 == 1 &&
-                                        !memmem(line->text.text, line->text.length, "esn_age", 7)))
+    for (int count = 1; status == READ_OK && line->quotes && !line->unfinished &&
+                        count < 2 * MOST_LINES_IN_RECORD && goes_on(reader, line->text);
+         count++)
         status = lines_extend(&reader->lines, line, error);
     if (status == READ_FAILED) {
         if (error->kind == ERROR_ROW)
@@ -95,9 +111,7 @@ static bool strip_names(const TextFramesShape *shape, char separator, Span *head
 
 static bool read_header(TextFramesReader *reader, Span header, Error *error)
 {
-    size_t last = header.length;
-    while (last > 0 && !is_among(header.text[last - 1], SEPARATORS))
-        last--;
+    size_t last = last_name_offset(header);
     char separator = (char)(last > 0 ? header.text[last - 1] : ',');
     reader->layout.separator = separator;
     reader->shape.keyed = true;
