@@ -26,6 +26,8 @@ ifneq ($(ARCH),x86_64)
 LIB_SOURCES := $(filter-out %_avx2.c %_avx512.c,$(LIB_SOURCES))
 endif
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+# Only libsodium refers to its glue, and the linker will not go back to our archive for it.
+LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 
@@ -55,16 +57,16 @@ $(BUILD)/libesn.a: $(LIB_OBJECTS)
 	@rm -f $@
 	@$(AR) qcsD $@ $^
 
-$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/libesn.a
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK)
 
-$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libesn.a
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
 
-$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libesn.a
+$(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
 
