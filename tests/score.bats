@@ -44,8 +44,8 @@ figure() {
 
 @test "without ages, no pair spans a break in the predictions, and the warning names --age" {
     printf '%s\n' y,y_pred_h2 1,3 2,4 3,5 4,6 90, 91,93 92,94 93,95 >in.csv
-    run --separate-stderr figure max_error in.csv
-    [[ $output == 0 && $stderr == *"esn-apply --age"* ]]
+    refuses 0 'esn-apply --age' esn-score in.csv
+    [[ $(figure max_error -q in.csv) == 0 ]]
     [[ $(figure rows -q in.csv) == 3 ]]
 }
 

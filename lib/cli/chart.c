@@ -60,8 +60,8 @@ static const Medium image_medium = {
              "set key bmargin right horizontal maxrows 1 reverse Left samplen 2 noautotitle\n",
     .styles =
         {
-            [LAYER_BAND] = "using 1:2:3 with filledcurves fs solid noborder lc '#c4ddf3' "
-                           "title 'interval'",
+            [LAYER_BAND] =
+                "using 1:2:3 with filledcurves fs solid noborder lc '#c4ddf3' title 'interval'",
             [LAYER_ACTUAL] = "with lines lw 1.3 lc '#222222' title 'actual'",
             [LAYER_LONE_ACTUAL] = "with points pt 7 ps 0.5 lc '#222222'",
             [LAYER_PREDICTED] = "with lines lw 1.3 lc '#1673cf' title 'predicted'",

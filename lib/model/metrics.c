@@ -37,7 +37,7 @@ static void add_to_spread(ErrorSums *sums, double actual)
 
 void error_sums_add(ErrorSums *sums, const Pair *pair)
 {
-    sums->alarm_rows += !isnan(pair->alarm);
+    sums->alarm_rows += pair->alarm >= 0;
     sums->alarms += pair->alarm > 0;
     double error = fabs(pair->predicted - pair->actual);
     if (isnan(error))
