@@ -61,7 +61,7 @@ def error_figures(sequences, column):
     pairs = []
     for rows in sequences:
         known = None
-        for made, due in zip(rows, rows[horizon:]):
+        for made, due in zip(rows, rows[horizon:], strict=False):
             known = known if made[target] is None else made[target]
             if made[column] is not None and due[target] is not None:
                 band = made.get(f"{column}_lo"), made.get(f"{column}_hi")
@@ -133,7 +133,7 @@ def numbers():
 
 
 def class_figures(rows):
-    actual, predicted = zip(*((row["c"], row["c_pred"]) for row in rows))
+    actual, predicted = zip(*((row["c"], row["c_pred"]) for row in rows), strict=True)
     return {
         "rows": len(rows),
         "accuracy": metrics.accuracy_score(actual, predicted),
