@@ -21,7 +21,18 @@ figure() {
     esn-run spec data.csv | esn-fit -q --target y --horizon 1,3 --washout 20 >readout
     esn-apply --age --interval 0.9 readout data.csv data.csv >aged.csv
     oracle score written aged.csv
+    refuses 1 'is binary.*esn-apply' esn-score <(esn-run spec data.csv)
     esn-apply --interval 0.9 readout data.csv data.csv | esn-score --json | cmp - <(esn-score --json aged.csv)
+}
+
+@test "the same data scores the same through esn-apply in every format" {
+    esn-signal narma10 --rows 300 >data.csv
+    esn-gen --inputs u,y --units 20 --calibrate data.csv >spec
+    esn-run spec data.csv | esn-fit -q --target y --horizon 2 --washout 20 >readout
+    esn-apply readout data.csv | esn-score --json >wanted
+    for form in '{"u": \1, "y": \2}' 'tank u=\1,y=\2 1\ncpu load=1 1' 'u:\1,y:\2'; do
+        sed -E "1d; s/(.*),(.*)/$form/" data.csv | esn-apply -q readout | esn-score --json | cmp - wanted
+    done
 }
 
 @test "the table is aligned, with persistence beside the error" {

@@ -1,10 +1,6 @@
 #include "cli/pairing_options.h"
 
-#include "base/digest.h"
 #include "cli/text_options.h"
-
-/* The table of keys uses libsodium, which under musl links only if base/digest.c does too. */
-static void (*const needs_digest)(Hasher *) __attribute__((used)) = hasher_start;
 
 void pairing_options_parse(Tool *tool, PairingOptions *options, int argc, char **argv)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "format/container.h"
 #include "model/track.h"
 
 /* The reader's buffers, and a lane's links in the table. */
@@ -159,13 +160,23 @@ static bool check_found(const Pairing *pairing, Error *error)
                 pairing->records.name);
 }
 
+static bool check_text(Input *input, Error *error)
+{
+    bool binary;
+    return container_ahead(input, &binary, error) != READ_FAILED &&
+           (!binary ||
+            FAIL(error, "%s: is binary, perhaps from esn-run; give the text that esn-apply writes",
+                 input->name));
+}
+
 bool pairing_open(Pairing *pairing, Input *input, const PairingOptions *options, PairSink sink,
                   Error *error)
 {
     *pairing = (Pairing){.options = options, .sink = sink, .key_slot = NO_SLOT};
     Records *records = &pairing->records;
     const Column age = {.name = "esn_age", .lookup = COLUMN_BY_NAME};
-    if (!records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
+    if (!check_text(input, error) ||
+        !records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
         !records_want(records, &age, COLUMN_OPTIONAL, &pairing->age_slot, error))
         return false;
     if (keyed(pairing) &&
