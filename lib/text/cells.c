@@ -1,14 +1,15 @@
 #include "text/cells.h"
 
+#include "text/chunk.h"
 #include "text/scan.h"
 #include "text/times.h"
 
 /* `at` is just inside the opening quote. NULL if there is no closing one. */
 static const char *closing_quote(const char *at, const char *end)
 {
-    for (; at < end; at++)
-        if (*at == '"' && (++at == end || *at != '"'))
-            return at - 1;
+    for (; (at = find_byte(at, end, '"')) < end; at += 2)
+        if (at + 1 == end || at[1] != '"')
+            return at;
     return NULL;
 }
 
@@ -32,9 +33,7 @@ static const char *cell_end(Cells *cells, const char *at)
         if (!at)
             return end;
     }
-    while (at < end && *at != separator && (*at != '\t' || separator != BLANKS))
-        at++;
-    return at;
+    return find_either(at, end, separator, (char)(separator == BLANKS ? '\t' : separator));
 }
 
 static bool belongs_to(Span first, Span rest, Joining joining)

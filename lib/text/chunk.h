@@ -17,25 +17,35 @@ static inline Chunk chunk_load(const char *at)
     return chunk;
 }
 
-/* Fewer bytes than a chunk, then zeros. Overlapping loads spare a loop and a read past the end. */
+/* Up to eight bytes, the first lowest. Overlapping loads spare a loop and a read past the end. */
+static inline uint64_t word_load_short(Span text)
+{
+    if (text.length >= 4) {
+        uint32_t first;
+        uint32_t last;
+        memcpy(&first, text.text, 4);
+        memcpy(&last, text.text + text.length - 4, 4);
+        return first | (uint64_t)last << 8 * (text.length - 4);
+    }
+    if (text.length == 0)
+        return 0;
+    const unsigned char *bytes = (const unsigned char *)text.text;
+    size_t middle = text.length / 2;
+    size_t last = text.length - 1;
+    return bytes[0] | (uint64_t)bytes[middle] << 8 * middle | (uint64_t)bytes[last] << 8 * last;
+}
+
+/* Fewer bytes than a chunk, then zeros. */
 static inline Chunk chunk_load_short(Span text)
 {
     typedef uint64_t Halves __attribute__((vector_size(CHUNK_BYTES)));
-    uint64_t first = 0;
-    uint64_t last = 0;
-    if (text.length > 8) {
-        memcpy(&first, text.text, 8);
-        memcpy(&last, text.text + text.length - 8, 8);
-        return (Chunk)(Halves){first, last >> 8 * (CHUNK_BYTES - text.length)};
-    }
-    if (text.length >= 4) {
-        memcpy(&first, text.text, 4);
-        memcpy(&last, text.text + text.length - 4, 4);
-        return (Chunk)(Halves){first | last << 8 * (text.length - 4), 0};
-    }
-    for (size_t i = 0; i < text.length; i++)
-        first |= (uint64_t)(unsigned char)text.text[i] << 8 * i;
-    return (Chunk)(Halves){first, 0};
+    if (text.length <= 8)
+        return (Chunk)(Halves){word_load_short(text), 0};
+    uint64_t first;
+    uint64_t last;
+    memcpy(&first, text.text, 8);
+    memcpy(&last, text.text + text.length - 8, 8);
+    return (Chunk)(Halves){first, last >> 8 * (CHUNK_BYTES - text.length)};
 }
 
 /* A bit for each byte where a comparison held, the first byte's lowest. */
@@ -52,6 +62,29 @@ static inline unsigned chunk_bits(Chunk held)
     return (unsigned)((halves[0] & weights) * add_bytes >> 56 |
                       ((halves[1] & weights) * add_bytes >> 56) << 8);
 #endif
+}
+
+static inline unsigned chunk_find(Chunk chunk, char one, char other)
+{
+    return chunk_bits((chunk == (signed char)one) | (chunk == (signed char)other));
+}
+
+/* The first of either byte from `at` on, or `end`. */
+static inline const char *find_either(const char *at, const char *end, char one, char other)
+{
+    for (; end - at >= CHUNK_BYTES; at += CHUNK_BYTES) {
+        unsigned found = chunk_find(chunk_load(at), one, other);
+        if (found)
+            return at + __builtin_ctz(found);
+    }
+    size_t left = (size_t)(end - at);
+    return at +
+           __builtin_ctz(chunk_find(chunk_load_short((Span){at, left}), one, other) | 1U << left);
+}
+
+static inline const char *find_byte(const char *at, const char *end, char byte)
+{
+    return find_either(at, end, byte, byte);
 }
 
 /* buffer_add_span for short texts, where musl's memcpy takes longer to start than to copy. */

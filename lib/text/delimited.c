@@ -1,4 +1,5 @@
 /* Comma-separated text and its kin. */
+#include "text/chunk.h"
 #include "text/scan.h"
 #include "text/spelling.h"
 #include "text/syntax.h"
@@ -6,7 +7,11 @@
 static bool unclosed(const Layout *layout, Span record)
 {
     Cells cells = cells_of(record, layout->separator, JOIN_NONE);
-    cells_count(&cells);
+    const char *end = span_end(record);
+    const char *quote = find_byte(record.text, end, '"');
+    for (Span cell; quote < end && cells_next(&cells, &cell);)
+        if (quote < cells.rest.text)
+            quote = find_byte(cells.rest.text, end, '"');
     return cells.unclosed;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "text/chunk.h"
 #include "text/number.h"
 #include "text/powers.h"
 #include "text/scan.h"
@@ -12,6 +13,10 @@ enum {
     HUGE_EXPONENT = 1 << 28,
 };
 
+static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
 /* An unsigned number: its digits, without the mark, times 10^exponent. */
 typedef struct {
     Span digits;   /* with the mark, if there is one */
@@ -21,9 +26,31 @@ typedef struct {
     bool negative;
 } Numeral;
 
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* Whether each byte, of text less its zero characters, is a digit's value. */
+static inline bool all_digits(uint64_t bytes)
+{
+    return (((bytes + EACH_BYTE(0x76)) | bytes) & EACH_BYTE(0x80)) == 0;
+}
+
+/* The first digit is in the lowest byte. Neighbours merge into twos, fours and then eight. */
+static inline uint64_t merge_digits(uint64_t bytes)
+{
+    uint64_t twos = (bytes * 10 + (bytes >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    uint64_t fours = (twos * 100 + (twos >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
+}
+
 static inline const char *scan_digits(const char *at, const char *end, uint64_t *word)
 {
     uint64_t value = *word;
+    for (; end - at >= 8; at += 8) {
+        uint64_t bytes = word_load_short((Span){at, 8}) ^ EACH_BYTE('0');
+        if (!all_digits(bytes))
+            break;
+        value = value * 100000000 + merge_digits(bytes);
+    }
     for (; at < end && is_digit(*at); at++)
         value = value * 10 + (uint64_t)(*at - '0');
     *word = value;
@@ -137,13 +164,10 @@ static __attribute__((noinline)) double convert_long(Numeral numeral)
 
 static inline double convert(const Numeral *numeral)
 {
-    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     if (numeral->count <= WORD_DIGITS) {
         /* With both operands exact, the division's one rounding is the right one. */
         if (numeral->word >> 53 == 0 && numeral->exponent <= 0 && numeral->exponent >= -22)
-            return (double)(int64_t)numeral->word / exact[-numeral->exponent];
+            return (double)(int64_t)numeral->word / exact_powers[-numeral->exponent];
         double value;
         if (scale_word(numeral->word, numeral->exponent, &value))
             return value;
@@ -151,13 +175,47 @@ static inline double convert(const Numeral *numeral)
     return convert_long(*numeral);
 }
 
-bool number_parse_marked(Span text, char mark, double *value)
+/* Signs come at random, so a branch would often be mispredicted. */
+static inline double with_sign(double size, bool negative)
+{
+    static const double signs[] = {1, -1};
+    return size * signs[negative];
+}
+
+static __attribute__((noinline)) bool parse_any(Span text, char mark, double *value)
 {
     Numeral numeral;
     if (!scan_numeral(text, mark, &numeral))
         return false;
-    *value = copysign(convert(&numeral), 0.5 - numeral.negative);
+    *value = with_sign(convert(&numeral), numeral.negative);
     return true;
+}
+
+/* Most readings: a sign and up to eight bytes. No branch depends on where the mark is. */
+static inline bool parse_short(Span text, char mark, double *value)
+{
+    if (text.length == 0)
+        return false;
+    bool negative = *text.text == '-';
+    text = span_after(text, negative);
+    if (text.length - 1 >= 8)
+        return false;
+    /* Aligned to the right, behind zeros. */
+    uint64_t bytes = (word_load_short(text) ^ EACH_BYTE('0')) << 8 * (8 - text.length);
+    uint64_t others = bytes ^ EACH_BYTE(mark ^ '0');
+    uint64_t marks = (others - EACH_BYTE(1)) & ~others & EACH_BYTE(0x80);
+    uint64_t through_mark = (marks ^ (marks - 1)) & -(uint64_t)(marks != 0);
+    bytes = (bytes & ~through_mark) | (bytes << 8 & through_mark);
+    if (!all_digits(bytes) || text.length == (marks != 0))
+        return false;
+    int places = 7 - __builtin_ctzll(marks | UINT64_C(1) << 63) / 8;
+    *value = with_sign((double)(int64_t)merge_digits(bytes) / exact_powers[places], negative);
+    return true;
+}
+
+bool number_parse_marked(Span text, char mark, double *value)
+{
+    return parse_short(text, mark, value) || parse_any(text, mark, value);
 }
 
 bool number_parse(Span text, double *value)

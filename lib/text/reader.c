@@ -100,7 +100,7 @@ static ReadStatus begin_records(Reader *reader, Error *error)
                               .layout = &reader->layout,
                               .values_first = preamble->first_cell == CELL_NUMBER ||
                                               preamble->first_cell == CELL_TIME,
-                              .on_trial = !headed};
+                              .on_trial = !headed && reader->layout.format == FORMAT_DELIMITED};
     if (headed)
         buffer_add_span(&reader->screen.header, preamble->lines[preamble->header].record.text);
     return buffer_check(&reader->screen.header, error) ? READ_OK : READ_FAILED;
@@ -154,7 +154,7 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
 {
     ReadStatus status = reader->preamble.known ? READ_OK : find_layout(reader, error);
     while (status == READ_OK && (status = next_line(reader, record, error)) == READ_OK) {
-        Verdict verdict = screen_line(&reader->screen, *record, error);
+        Verdict verdict = screen_line(&reader->screen, record->text, record->line, error);
         if (verdict == SCREEN_KEEP)
             break;
         if (verdict == SCREEN_REFUSE)

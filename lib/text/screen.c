@@ -66,10 +66,17 @@ static Verdict try_first_row(Screen *screen, Span line, Error *error)
     return SCREEN_REFUSE;
 }
 
-Verdict screen_line(Screen *screen, Record line, Error *error)
+static inline bool starts_as_value(Span text)
 {
-    Span text = line.text;
-    bool plain = text.length > 0 && (is_digit(*text.text) || *text.text == '-');
+    if (text.length < 2)
+        return text.length > 0 && is_digit(*text.text);
+    return is_digit(text.text[(*text.text == '"') + (*text.text == '-')]);
+}
+
+static __attribute__((noinline)) Verdict screen_closely(Screen *screen, Span text, uint64_t number,
+                                                        Error *error)
+{
+    bool plain = starts_as_value(text);
     if (!plain && is_filler(text, screen->layout->separator)) {
         screen->after_gap = true;
         return SCREEN_DROP;
@@ -87,7 +94,7 @@ Verdict screen_line(Screen *screen, Record line, Error *error)
     }
     if (!plain && (is_summary(screen, text) || (apart && is_prose(screen, text)))) {
         if (!screen->in_footer)
-            screen->footer_line = line.line;
+            screen->footer_line = number;
         screen->in_footer = true;
         return SCREEN_DROP;
     }
@@ -99,4 +106,12 @@ Verdict screen_line(Screen *screen, Record line, Error *error)
         return SCREEN_REFUSE_LATE;
     }
     return screen->on_trial ? try_first_row(screen, text, error) : SCREEN_KEEP;
+}
+
+Verdict screen_line(Screen *screen, Span text, uint64_t number, Error *error)
+{
+    bool routine = starts_as_value(text) && !screen->after_gap && !screen->in_footer &&
+                   !screen->on_trial &&
+                   (text.length != screen->header.length || *text.text != *screen->header.data);
+    return routine ? SCREEN_KEEP : screen_closely(screen, text, number, error);
 }

@@ -24,6 +24,6 @@ typedef struct {
     size_t fitting_rows, wider_rows;
 } Screen;
 
-Verdict screen_line(Screen *screen, Record line, Error *error);
+Verdict screen_line(Screen *screen, Span text, uint64_t number, Error *error);
 
 #endif

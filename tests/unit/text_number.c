@@ -142,8 +142,9 @@ static void check_edges(void)
                              "2.2250738585072011e-308"};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         check_parse(numbers[i]);
-    const char *others[] = {"",   "-",  ".",    "e5",  "1e",  "1e+", "1.2.3",
-                            " 1", "1 ", "0x10", "nan", "inf", "1,5", "--1"};
+    const char *others[] = {"",    "-",    ".",   "e5",        "1e",    "1e+", "1.2.3", " 1",
+                            "1 ",  "0x10", "nan", "inf",       "1,5",   "-.",  "1..",   "1.2.",
+                            "1/2", "1:2",  "1./", "1234567:9", "1\xb0", "--1"};
     double value;
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         CHECK(!number_parse(span_of(others[i]), &value));
