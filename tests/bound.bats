@@ -1,3 +1,4 @@
+#!/usr/bin/env bats
 load common
 
 @test "the constants and the smallest size are the known ones" {
