@@ -50,3 +50,31 @@ eventually() {
     echo "never succeeded: $*"
     return 1
 }
+
+# train NAME DATA 'GEN OPTIONS' FIT_OPTION...: makes NAME.spec and NAME.readout, small and quickly.
+train() {
+    local gen
+    read -ra gen <<<"$3"
+    esn-gen -q --units 30 --taps 3 --calibrate "$2" "${gen[@]}" >"$1.spec"
+    esn-run -q "$1.spec" "$2" | esn-fit -q --washout 10 "${@:4}" >"$1.readout"
+}
+
+# has_lines COUNT FILE
+has_lines() {
+    (($(wc -l <"$2") >= $1))
+}
+
+# start_live OUTPUT COMMAND...: runs it in the background, as $LIVE, on what is written to fd 7.
+start_live() {
+    rm -f live.fifo
+    mkfifo live.fifo
+    : >"$1"
+    "${@:2}" <live.fifo >"$1" 2>"$1.err" 3>&- &
+    # shellcheck disable=SC2034 # for the caller
+    LIVE=$!
+    exec 7>live.fifo
+}
+
+need_plain_build() {
+    [[ -z ${ESN_SANITIZED:-} ]] || skip "sanitizers change sizes"
+}
