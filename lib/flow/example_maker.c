@@ -36,10 +36,10 @@ void example_maker_close(ExampleMaker *maker)
 }
 
 /* A skipped row may be one that esn-run found malformed and has reported, so its cells may be anything. */
-static bool read_targets(const ExampleMaker *maker, const Segment *segment, const Row *row, double *targets, Error *error)
+bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment, const Row *row, double *targets, Error *error)
 {
-    for (size_t i = 0; i < maker->goal->target_count; i++) {
-        if (fields_number(segment->fields, maker->slots[i], &targets[i], error))
+    for (size_t i = 0; i < goal->target_count; i++) {
+        if (fields_number(segment->fields, slots[i], &targets[i], error))
             continue;
         targets[i] = NAN;
         if (row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))
@@ -85,7 +85,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     counts->rows++;
     counts->in_washout += in_washout;
     counts->skipped += !in_washout && !row->features;
-    if (!goal->classify && !read_targets(maker, segment, row, newest->targets, error))
+    if (!goal->classify && !targets_read(goal, maker->slots, segment, row, newest->targets, error))
         return false;
 
     uint32_t reach = goal_reach(goal);

@@ -28,4 +28,8 @@ void example_maker_close(ExampleMaker *maker);
 
 bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *row, Error *error);
 
+/* The row's value of each numeric target, or NaN. */
+bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment, const Row *row,
+                  double *targets, Error *error);
+
 #endif

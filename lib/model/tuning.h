@@ -1,0 +1,54 @@
+/*
+ * Which candidates to try next, and which to keep. Trials come in rounds, and a round depends only
+ * on the scores of the rounds before it, so its trials may run in any order.
+ */
+#ifndef ESN_MODEL_TUNING_H
+#define ESN_MODEL_TUNING_H
+
+#include "model/candidate.h"
+#include "model/readout.h"
+
+enum { TRIALS_PER_ROUND = 4 };
+
+/* Held-out mean squared errors, over the target's variance. */
+typedef struct {
+    size_t fold_count; /* 0 if the candidate could not be fitted */
+    double folds[MAX_FOLDS];
+    double overall;
+    double one_step; /* the same with the loop open */
+    Penalty penalty;
+    uint64_t rows; /* that were fitted */
+} Score;
+
+typedef struct {
+    Candidate candidate;
+    Score score;   /* for the caller to fill in */
+    size_t family; /* the start that it descends from */
+    size_t parent;
+    Move move;     /* that led here from the parent */
+    bool followed; /* that move's lesson has been used */
+} Trial;
+
+/* Start from {0}. */
+typedef struct {
+    Space space;
+    Random random;
+    Trial *trials;
+    size_t count, budget;
+} Tuning;
+
+bool tuning_open(Tuning *tuning, const Space *space, size_t budget, Error *error);
+void tuning_close(Tuning *tuning);
+
+/* Appends the next round, and gives its size: 0 at the end. The first is the defaults alone. */
+size_t tuning_propose(Tuning *tuning);
+
+/* The best trial whose gain over the defaults holds across the folds, or else the defaults. */
+const Trial *tuning_choice(const Tuning *tuning);
+
+/* The logarithm of a typical fold's error, by which trials are ranked. Infinite without a fit. */
+double score_merit(const Score *score);
+size_t score_wins(const Score *score, const Score *rival);
+bool score_gain_holds(const Score *score, const Score *rival);
+
+#endif

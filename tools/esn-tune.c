@@ -1,0 +1,109 @@
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/model_options.h"
+#include "cli/text_options.h"
+#include "cli/tune_report.h"
+#include "format/readout_file.h"
+
+enum { DEFAULT_TRIALS = 64, MOST_TRIALS = 10000 };
+
+static const About about = {
+    .name = "esn-tune",
+    .usage = "--inputs COLS --target COLS [--horizon LIST] [OPTION...] [FILE...]",
+    .summary = "Search for the reservoir that suits the data, and write a finished readout.",
+    .example = "esn-signal narma10 --rows 2000 > train.csv\n"
+               "esn-tune --inputs u --target y --units 100 train.csv > narma.readout\n",
+    .most_operands = ANY_NUMBER,
+};
+
+static bool tune(Tool *tool, const TunerOptions *options, bool verbose)
+{
+    Error *error = &tool->error;
+    Spec typed = {0};
+    Tuner tuner = {.options = *options};
+    bool ok = spec_copy_inputs(&typed, options->inputs, error) && tuner_search(&tuner, error) &&
+              tuner_fit(&tuner, error) &&
+              readout_write(&tool->output, &tuner.spec, &tuner.readout, error);
+    if (ok)
+        tune_report(&tool->reporter, &tuner, &typed, verbose);
+    tuner_close(&tuner);
+    spec_free(&typed);
+    return ok;
+}
+
+static bool tune_on_files(Tool *tool, TunerOptions options, const char *sample, bool verbose)
+{
+    Corpus *corpus = &options.corpus;
+    corpus->count = max_size(tool->operand_count, 1);
+    corpus->texts = allocate(corpus->count + 1, sizeof *corpus->texts, &tool->error);
+    if (!corpus->texts)
+        return false;
+    options.calibration = &corpus->texts[sample ? corpus->count : 0];
+    corpus->texts[corpus->count].path = sample;
+    for (size_t i = corpus->count; i-- > 0;) {
+        corpus->texts[i].path = tool_operand(tool, i);
+        if (sample && strcmp(sample, corpus->texts[i].path) == 0)
+            options.calibration = &corpus->texts[i];
+    }
+    bool ok = tune(tool, &options, verbose);
+    for (size_t i = 0; i <= corpus->count; i++)
+        rereadable_close(&corpus->texts[i]);
+    free(corpus->texts);
+    return ok;
+}
+
+static bool check_usage(const Tool *tool, const TunerOptions *options, Error *error)
+{
+    if (options->goal->targets.count == 0)
+        return FAIL_USAGE(error, "--target is missing; name the columns to predict");
+    if (options->run_length > 0 && !options->simulate)
+        return FAIL_USAGE(error, "--run-length is the length of a free run; give --simulate too");
+    if (tool->operand_count == 0 && isatty(STDIN_FILENO))
+        return FAIL_USAGE(error, "there is no input; name files, or pipe text in");
+    return goal_request_check(options->goal, error);
+}
+
+int main(int argc, char **argv)
+{
+    Tool tool;
+    Spec spec = {0};
+    TextList inputs = {0};
+    GoalRequest goal = {0};
+    TextOptions text = {0};
+    KeyOptions keys = {0};
+    TunerOptions tuning = {&spec, .goal = &goal, .corpus = {.options = &text, .keys = &keys},
+                           .trials = DEFAULT_TRIALS};
+    const char *sample = NULL;
+    bool verbose = false;
+    const Option options[] = {
+        {"trials", 0, "N", "reservoirs to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
+        {"simulate", 0, NULL, "judge them by their error in a closed loop",
+         AS_FLAG(&tuning.simulate)},
+        {"run-length", 0, "N", "rows in each free run (100, or 1000 with a driving input)",
+         AS_COUNT(&tuning.run_length, 1, INT_MAX)},
+        {"calibrate", 'c', "FILE", "scale the inputs to suit this file (the first)",
+         AS_TEXT(&sample)},
+        {"verbose", 'v', NULL, "list every trial", AS_FLAG(&verbose)},
+        {0},
+    };
+    tool_init(&tool, &about);
+    input_options_add(&tool, &inputs, &spec);
+    goal_options_add(&tool, &goal);
+    tool_add_options(&tool, options);
+    recipe_options_add(&tool, &tuning.recipe, false);
+    tuning.recipe.precision = (Precision)UNSET;
+    threads_option_add(&tool, &tuning.threads);
+    key_options_add(&tool, &keys);
+    text_options_add(&tool, &text);
+    tool_parse(&tool, argc, argv);
+
+    tuning.max_memory = tool.max_memory;
+    bool ok = input_options_finish(&inputs, &spec, &tool.error) &&
+              check_usage(&tool, &tuning, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
+              tune_on_files(&tool, tuning, sample, verbose);
+    spec_free(&spec);
+    text_list_free(&goal.targets);
+    column_free(&keys.column);
+    return tool_finish(&tool, ok);
+}
