@@ -41,13 +41,17 @@ bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields
     return true;
 }
 
+double input_reach(const SpecInput *input)
+{
+    return (input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED) * input->scale;
+}
+
 bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
                 Error *error)
 {
     if (!fields_number(fields, slot, value, error))
         return false;
-    double largest = input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED;
-    if (!(fabs(*value - input->offset) > largest * input->scale))
+    if (!(fabs(*value - input->offset) > input_reach(input)))
         return true;
     return FAIL_ROW(error, "column %s: %s is too large to be a reading; if it marks a missing value, give it to esn-gen --na",
                     QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);

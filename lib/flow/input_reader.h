@@ -15,6 +15,9 @@ bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error);
 bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
                     const size_t *slots);
 
+/* A value further than this from the input's offset is too large for the reservoir. */
+double input_reach(const SpecInput *input);
+
 /* NaN when missing. A value too large for the reservoir is an ERROR_ROW. */
 bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
                 Error *error);

@@ -1,0 +1,203 @@
+#!/usr/bin/env bats
+load common
+
+STRICT=(-Wall -Wextra -Werror -pedantic -Wshadow -Wconversion -Wdouble-promotion -Wundef -I.)
+CORTEX_M4=(-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16)
+
+# model NAME DATA 'GEN OPTIONS' FIT OPTIONS...: makes NAME.readout and NAME.h, and adds to models.h.
+model() {
+    local print=NUMBERS
+    [[ $* != *--classify* ]] || print=LABEL
+    # shellcheck disable=SC2086 # a list of options
+    esn-gen -q $3 >"$1.spec"
+    esn-run -q "$1.spec" "$2" | esn-fit -q "${@:4}" >"$1.readout"
+    add_model "$1" "$print"
+}
+
+add_model() {
+    esn-export --name "$1" "$1.readout" >"$1.h" 2>"$1.messages"
+    printf '#include "%s.h"\n' "$1" >>includes
+    printf ' MODEL(%s, %s)' "$1" "$2" >>list
+    { cat includes && echo "#define MODELS $(<list)"; } >models.h
+}
+
+build_driver() {
+    gcc -std=c99 "${STRICT[@]}" "$@" -o driver "$ROOT/tests/export/driver.c"
+}
+
+# agrees NAME DATA INPUT_FIELDS [APPLY OPTIONS...]: every prediction is esn-apply's, to the bit.
+agrees() {
+    local first
+    first=$(head -n 1 "$2" | awk -F, '{ print NF + 1 }')
+    esn-apply -q "${@:4}" "$1.readout" "$2" | tail -n +2 | cut -d, -f"$first"- |
+        awk -F, '{ for (i = 1; i <= NF && $1 != ""; i++) printf "%.17g%s", $i, i < NF ? "," : ""; print "" }' >expected
+    tail -n +2 "$2" | cut -d, -f"$3" | ./driver "$1" >got
+    echo "$1:"
+    sed 's/^[a-z]*$//' got | diff expected - | head -n 4
+    holds "$(sort -u expected | wc -l) > 100"
+}
+
+# stated NAME WORD: the figure after WORD in the header's opening comment.
+stated() {
+    head -n 10 "$1.h" | grep -oE "$2:? +[0-9]+" | grep -oE '[0-9]+$'
+}
+
+# Every activation, kind and decoder in both precisions, at sizes that no vector width divides.
+setup_file() {
+    set -o pipefail
+    cd "$BATS_FILE_TMPDIR" || return
+    esn-signal lorenz --rows 300 >train.csv
+    # Values far outside the calibration reach the activations' limits.
+    esn-signal lorenz --rows 300 --seed 2 |
+        awk -F, -v OFS=, 'NR > 250 && NR % 7 == 0 { $1 *= (NR - 250) ^ 2 } 1' >test.csv
+    local precision activation options
+    for precision in f32 f64; do
+        while read -r activation options; do
+            model "${activation/-/_}_$precision" train.csv \
+                "-i x,y -c train.csv --precision $precision --activation $activation $options" \
+                --target x,z --horizon 1,3 --washout 20 --ridge 1e-9
+        done <<'END'
+tanh -n 53 --kind shift --taps 5
+sigmoid -n 261 --kind sparse --links 3 --taps 0
+abs -n 45 --kind sparse --gain 0.5 --taps 1
+identity -n 7 --kind ring --taps 0
+gelu -n 21 --kind dense --taps 2
+sin -n 37 --kind window --memory 3 --taps 2
+relu -n 1050 --kind universal --memory 2 --decoder transpose --taps 0
+softplus -n 43 --kind universal --memory 3 --decoder fitted --taps 1
+leaky-relu -n 51 --kind universal --memory 3 --decoder exact --taps 0
+silu -n 19 --kind universal --memory 1 --taps 0
+END
+    done
+}
+
+use_every_model() {
+    cp "$BATS_FILE_TMPDIR"/* .
+    MODELS=(*.readout)
+    MODELS=("${MODELS[@]%.readout}")
+    ((${#MODELS[@]} == 20))
+}
+
+@test "every kind, decoder, activation and precision gives esn-apply's bits, even if FMA is allowed" {
+    use_every_model
+    local fma=()
+    ! grep -qw fma /proc/cpuinfo || fma=(-mfma)
+    build_driver -O2 -ffp-contract=fast "${fma[@]}"
+    for name in "${MODELS[@]}"; do agrees "$name" test.csv 1,2; done
+}
+
+@test "the headers are C++ too, and may be included twice" {
+    use_every_model
+    cat includes >>models.h
+    arm-none-eabi-g++ -std=c++11 "${STRICT[@]}" -fsyntax-only -x c++ "$ROOT/tests/export/firmware.c"
+    gcc -std=c99 "${STRICT[@]}" -c -x c tanh_f32.h -o alone.o
+}
+
+@test "on a Cortex-M4 nothing calls a library, and the stated sizes hold" {
+    use_every_model
+    for level in O0 O2 Os; do
+        arm-none-eabi-gcc -std=c99 "${STRICT[@]}" "${CORTEX_M4[@]}" "-$level" -fcallgraph-info=su \
+            -ffunction-sections -fdata-sections -c "$ROOT/tests/export/firmware.c"
+        [[ -z $(arm-none-eabi-nm -u firmware.o | awk '$2 !~ /^__aeabi_(d[a-z]+|[fi]2d|d2f)$/') ]]
+        libgcc=$(arm-none-eabi-gcc "${CORTEX_M4[@]}" -print-libgcc-file-name)
+        for name in "${MODELS[@]}"; do
+            arm-none-eabi-ld --gc-sections -e "${name}_run" -o firmware firmware.o "$libgcc"
+            read -r text data _ < <(arm-none-eabi-size firmware | tail -n 1)
+            bss=$(arm-none-eabi-size -A firmware | awk '$1 == ".bss" { print $2 }')
+            stack=$(awk -v root="${name}_run" -f "$ROOT/tests/export/stack.awk" firmware.ci)
+            echo "$name -$level: flash $text, constants $(stated "$name" constants), state $bss, stack $stack"
+            ((data == 0 && bss == $(stated "$name" state) && bss + stack <= $(stated "$name" RAM)))
+            ((text <= $(stated "$name" flash) && text > $(stated "$name" constants) && stack > 0))
+        done
+    done
+}
+
+@test "on this machine nothing calls a library either, not even the stack protector" {
+    esn-signal lorenz --rows 300 >data.csv
+    model classic data.csv "-i x,y -n 40" -t z -w 10 -r 1
+    model paper data.csv "-i x,y -c data.csv -n 40 --kind universal -m 9 --decoder exact --activation gelu" -t z -w 10 -r 1
+    for level in O0 O2 O3 Os; do
+        gcc -std=c99 "${STRICT[@]}" "-$level" -fstack-protector-strong -c "$ROOT/tests/export/firmware.c"
+        [[ -z $(nm -u firmware.o) ]]
+    done
+    refuses 1 'needs IEEE arithmetic' gcc -ffast-math -fsyntax-only -x c classic.h
+}
+
+@test "missing and absurd inputs follow the spec's rule" {
+    esn-signal lorenz --rows 300 >train.csv
+    awk -F, -v OFS=, 'NR == 2 || NR == 9 || NR % 50 == 0 { $1 = "" } NR == 77 { $2 = 1e15 } 1' train.csv >test.csv
+    for rule in hold skip fail; do
+        model "$rule" train.csv "-i x,y -c train.csv -n 30 --kind window -m 4 --missing $rule" -t z -w 12 -r 1e-6
+    done
+    build_driver -fsanitize=address,undefined -fno-sanitize-recover=all
+    for rule in hold skip fail; do
+        agrees "$rule" test.csv 1,2 --keep-going
+        sed -n '1p; 12p; 49p; 76p' got | sed 's/^[-0-9].*/number/' | xargs >>reasons
+    done
+    diff reasons - <<'END'
+warming warming number refused
+skipped warming skipped refused
+refused warming refused refused
+END
+}
+
+@test "a state that diverges says so until it is reset" {
+    esn-signal tanks --rows 200 >data.csv
+    model linear data.csv "-i u -n 10 --activation identity" -t y -w 0 -r 1
+    build_driver
+    mapfile -t answers < <(printf '%s\n' 1 1e25 1 reset 1 | ./driver linear)
+    [[ ${answers[0]} == *[0-9] && ${answers[*]:1} == "diverged diverged ${answers[0]}" ]]
+}
+
+@test "a classifier gives esn-apply's labels" {
+    esn-signal lorenz --rows 600 |
+        awk -F, 'NR == 1 { print "x,y,wing"; next } { print $1 "," $2 "," ($3 > 30 ? "höhe" : $1 > 0 ? "*/ right" : "left??/") }' >data.csv
+    model wings data.csv "-i x,y -c data.csv -n 40" --classify -t wing -w 10 -r 1e-3
+    build_driver
+    esn-apply -q wings.readout data.csv | tail -n +12 | cut -d, -f4 >expected
+    tail -n +2 data.csv | ./driver wings | tail -n +11 | diff expected -
+    [[ $(sort -u expected | wc -l) == 3 ]]
+}
+
+@test "column names stay text" {
+    # shellcheck disable=SC1003,SC2016 # these are meant literally
+    local names=('*/ #error a /*' 'b??/' 'c\' $'d\\\n#error d' '"; int e = "' '%s%n @ $x' 'größe1' $'h\t7')
+    local header=
+    for name in "${names[@]}"; do header+=",\"${name//\"/\"\"}\""; done
+    { echo "${header#,}" && esn-signal lorenz --rows 100 | tail -n +2 | awk -F, '{ print $0 "," $0 "," $1 "," $2 }'; } >data.csv
+    model odd data.csv "-i 1,2,3,4,5,6,7,8 -c data.csv -n 10" -t 1,2,3,4,5 -H 1 -w 20 -r 1
+    build_driver
+    esn-info --json odd.spec | jq -r '.inputs[].name' >expected
+    printf '%s_pred_h1\n' "${names[@]:0:5}" >>expected
+    ./driver odd names | diff expected -
+    run ! env LC_ALL=C grep '[^ -~]' odd.h
+}
+
+@test "the prefix must begin a C name, and two models cannot share one" {
+    esn-signal tanks --rows 200 >data.csv
+    model first data.csv "-i u -n 10 --time 2 --max-gap 1000 --na -99" -t y -w 5 -r 1
+    for prefix in 9a a-b 'a b' 'a;' _a a_ a__b é "$(printf 'a%.0s' {1..41})"; do
+        refuses 2 'cannot begin a C name' esn-export --name "$prefix" first.readout
+    done
+    refuses 1 'spec' esn-export first.spec
+    grep -q 'call first_reset after a gap' first.messages
+    grep -q 'pass NaN' first.messages
+    model second data.csv "-i u -n 10" -t y -w 5 -r 2
+    esn-export -q first.readout >both.c 2>messages
+    [[ ! -s messages ]]
+    esn-export -q - <second.readout >>both.c
+    refuses 1 'esn_state' gcc -fsyntax-only both.c
+}
+
+@test "fulda_h2 with 300 units gives esn-apply's bits in under 8 kB of RAM" {
+    need_corpus
+    local task=$ESN_CORPUS/tasks/fulda_h2
+    model river "$task/train.csv" "-i Prec,tmean,Q -c $task/train.csv -n 300" -t Q -H 2 -w 100
+    build_driver -O2
+    awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } { print $at["Prec"], $at["tmean"], $at["Q"] }' \
+        "$task/test.csv" >test.csv
+    agrees river test.csv 1-3
+    ram=$(stated river RAM)
+    ((ram < 8000))
+    grep -q "at most $ram bytes of RAM .* and $(stated river flash) bytes of flash" river.messages
+}
