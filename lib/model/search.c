@@ -17,8 +17,12 @@ enum {
 
 /* A small penalty lets in weights that fail when the data drifts, so each decade must earn this. */
 #define TOLL_PER_DECADE 0.03
-/* The folds that a pair must win from the linear model. */
-#define WINNING_SHARE 0.75
+/* Student's t at 5 % for seven folds. */
+#define STANDARD_ERRORS 2.5
+/* Errors that differ by less than about this share are level. */
+#define TIE 0.01
+/* A gain in merit that is too small to walk on for. */
+#define NEGLIGIBLE 1e-3
 /* A sweep stops at a merit this much worse than its best: the error has grown by half. */
 #define HOPELESS 0.4
 
@@ -40,7 +44,6 @@ typedef struct {
     Validation *validation;
     const Reporter *reporter;
     Ladder ladders[2];
-    double linear_errors[MAX_FOLDS];
     size_t count;
     Trial trials[MOST_TRIALS];
 } Search;
@@ -80,20 +83,43 @@ static int compare_descending(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-/*
- * Logarithms give each fold one vote, so that no storm or start-up decides alone. Nor may an idle
- * stretch, whose error is near 0: a tenth of a hard fold's error is added to each.
- */
-static double mean_log_error(const double *errors, size_t count)
+/* Added to each fold's error, so that an idle stretch, with an error near 0, has no great say. */
+static double error_floor(const double *errors, size_t count)
 {
-    double sorted[MAX_FOLDS], sum = 0;
+    double sorted[MAX_FOLDS];
     memcpy(sorted, errors, count * sizeof *errors);
     qsort(sorted, count, sizeof *sorted, compare_descending);
-    if (isinf(sorted[0]))
-        return INFINITY;
+    return sorted[count / 4] / 4 + DBL_MIN;
+}
+
+static double log_root(double mean_square)
+{
+    return isinf(mean_square) ? INFINITY : portable_log(mean_square) / 2;
+}
+
+/* Logarithms give each fold one vote, so that no storm or start-up decides alone. */
+static double mean_log_error(const double *errors, size_t count)
+{
+    double least = error_floor(errors, count), sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += portable_log(errors[i] + sorted[count / 4] / 10 + DBL_MIN);
-    return sum / 2 / (double)count;
+        sum += log_root(errors[i] + least);
+    return sum / (double)count;
+}
+
+bool gain_holds(const double *errors, const double *rival, size_t count)
+{
+    double least = error_floor(rival, count), sum = 0, squares = 0, worst = INFINITY;
+    for (size_t i = 1; i < count; i++) {
+        double gain = log_root(rival[i] + least) - log_root(errors[i] + least);
+        sum += gain;
+        squares += gain * gain;
+        worst = fmin(worst, gain);
+    }
+    double judged = (double)(count - 1), mean = sum / judged;
+    if (!(mean > TIE))
+        return false;
+    double variance = fmax(squares / judged - mean * mean, 0);
+    return worst > -TIE || mean > STANDARD_ERRORS * sqrt(variance / (judged - 1));
 }
 
 static void search_start(Search *search, Validation *validation, const Reporter *reporter)
@@ -156,7 +182,7 @@ static const Trial *walk(Search *search, const Trial *best, int ladder, int step
             int rungs[2] = {from->rungs[TAPS], from->rungs[UNITS]};
             rungs[ladder] += direction * step;
             best = better(best, try_rungs(search, rungs));
-        } while (best->merit < from->merit - 1e-3);
+        } while (best->merit < from->merit - NEGLIGIBLE);
     }
     return best;
 }
@@ -167,14 +193,6 @@ Penalty search_linear(Validation *validation)
     search_start(&search, validation, NULL);
     const Trial *best = sweep(&search, (int[]){0, 0}, (int[]){DECADE, 0});
     return penalty_of(&search, walk(&search, best, TAPS, 1));
-}
-
-static bool wins_most_folds(const Search *search, const Trial *trial, const Trial *linear)
-{
-    double wins = 0;
-    for (size_t i = 0; i < search->validation->fold_count; i++)
-        wins += trial->errors[i] < linear->errors[i];
-    return wins >= WINNING_SHARE * (double)search->validation->fold_count;
 }
 
 Penalty search_pair(Validation *validation, Penalty linear_penalty, const Reporter *reporter)
@@ -194,7 +212,7 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, const Report
     best = walk(&search, best, UNITS, 1);
     best = linear;
     for (size_t i = 0; i < search.count; i++)
-        if (wins_most_folds(&search, &search.trials[i], linear))
+        if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))
             best = better(best, &search.trials[i]);
     return penalty_of(&search, best);
 }

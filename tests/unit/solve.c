@@ -1,6 +1,7 @@
 /* Readouts and their errors, against what the rows themselves say. */
 #include "base/cpu.h"
 #include "fitting.h"
+#include "model/search.h"
 
 /* At the optimum the residuals sum to 0, and their product with a feature is its pull. */
 static void check_optimal(const Table *table, const Readout *readout)
@@ -124,6 +125,16 @@ static void test_search_goes_deep_without_noise(void)
     table_free(&table);
 }
 
+static void test_gain_holds(void)
+{
+    const double rival[] = {1, 1, 1, 1, 1, 1, 1e-9, 1e-9};
+    CHECK(!gain_holds(rival, rival, 8));
+    CHECK(gain_holds((double[]){9, .3, .4, .3, .2, 1.1, 0, 0}, rival, 6));
+    CHECK(!gain_holds((double[]){.3, 2, .4, .3, 1.5, .3, 0, 0}, rival, 8));
+    CHECK(gain_holds((double[]){1, .1, 1, 1, 1, 1, 1e-6, 1e-6}, rival, 8));
+    CHECK(!gain_holds((double[]){.1, .1, .1, .1, .1, INFINITY, 0, 0}, rival, 8));
+}
+
 static bool fails_with(const Table *table, Penalty penalty, const char *remedy)
 {
     Sums *sums = table_sums(table, 0, table->rows, FOLDS_MANY, 1);
@@ -201,6 +212,7 @@ int main(void)
     test_same_bytes(PRECISION_F64);
     test_search_leaves_out_what_does_not_help();
     test_search_goes_deep_without_noise();
+    test_gain_holds();
     test_target_scale(1e12, 1, NULL);
     test_target_scale(0, 1e-100, NULL);
     test_target_scale(0, 1e100, NULL);
