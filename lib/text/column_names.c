@@ -74,6 +74,8 @@ static Folding folding_of(Span name)
     name = span_trim(name);
     if (name.length > 1)
         span_skip(&name, "#");
+    if (name.length > 2 && span_ends(name, "'") && span_skip(&name, "'"))
+        name.length--;
     return (Folding){.rest = span_trim(name)};
 }
 

@@ -102,9 +102,10 @@ char echo_mark(const Fields *fields, char *learned)
         return *learned;
     if (layout->decimal_given)
         *learned = layout->decimal_mark;
-    else if (layout->separator != ',' ||
-             span_count(fields->record, '.') + span_count(fields->record, '"') > 0)
+    else if (layout->separator != ',' || span_count(fields->record, '"') > 0)
         cells_decimal_mark(fields_cells(fields), learned);
+    else if (span_count(fields->record, '.') > 0)
+        *learned = '.';
     return (char)(*learned ? *learned : '.');
 }
 

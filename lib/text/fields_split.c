@@ -50,7 +50,7 @@ static bool refuse_count(const Fields *fields, Error *error)
     const Layout *layout = fields->layout;
     Cells cells = fields_cells(fields);
     size_t count = cells_count(&cells);
-    const char *remedy = "mend or remove it";
+    const char *remedy = "mend or remove it, or give the header's line with --header";
     if (count > layout_width(layout) && layout->separator == ',')
         remedy = layout->names.count == 1
                      ? "if the comma is a decimal mark, give --decimal comma"

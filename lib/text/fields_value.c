@@ -130,19 +130,22 @@ static inline bool is_routine(const Fields *fields, Span cell)
     return span_count(cell, '.') == 0;
 }
 
+static inline bool read_routine(const Fields *fields, Span text, double *value)
+{
+    char mark = fields->decimal->mark == ',' ? ',' : '.';
+    if (!number_parse_marked(text, mark, value) || fabs(*value) >= HUGE_VALUE ||
+        !is_routine(fields, text))
+        return false;
+    if (is_marker_value(fields, *value))
+        *value = NAN;
+    return true;
+}
+
 bool fields_number(const Fields *fields, size_t slot, double *value, Error *error)
 {
-    if (has_cell(fields, slot)) {
-        Span cell = fields->cells[slot];
-        char mark = fields->decimal->mark == ',' ? ',' : '.';
-        if (number_parse_marked(cell, mark, value) && fabs(*value) < HUGE_VALUE &&
-            is_routine(fields, cell)) {
-            if (is_marker_value(fields, *value))
-                *value = NAN;
-            return true;
-        }
-    }
-    return read_unusual(fields, slot, value, error);
+    return (has_cell(fields, slot) && read_routine(fields, fields->cells[slot], value)) ||
+           read_routine(fields, fields_text(fields, slot), value) ||
+           read_unusual(fields, slot, value, error);
 }
 
 bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error)

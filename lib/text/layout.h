@@ -59,7 +59,7 @@ bool layout_continues(const Layout *first, const Layout *later, Error *error);
 bool names_split(const char *list, TextList *names, Error *error);
 /* The inverse, for one name. */
 void names_add_quoted(Buffer *out, const char *name);
-/* The same but for letter case, spaces around them, a leading # and how accents are stored. */
+/* The same but for letter case, spaces or ' around them, a leading # and accents' encoding. */
 bool names_alike(Span a, Span b);
 
 #endif

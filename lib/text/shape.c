@@ -32,18 +32,19 @@ CellKind cell_kind(const Hints *hints, Span cell)
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
 }
 
-static void describe_first(Shape *shape, Span cell, CellKind kind)
+static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind kind)
 {
-    static const char *const headings[] = {"time",    "date",   "datetime", "timestamp",  "t",
-                                           "id",      "index",  "year",     "day",        "step",
-                                           "sample",  "row",    "name",     "label",      "key",
-                                           "station", "sensor", "site",     "wavelength", NULL};
+    static const char *const times[] = {"time", "date", "datetime", "timestamp", NULL};
+    static const char *const headings[] = {
+        "t",    "id",    "index", "year",    "day",    "step", "sample",     "row",
+        "name", "label", "key",   "station", "sensor", "site", "wavelength", NULL};
     /* A Campbell logger's first line describes the logger. */
     static const char *const signatures[] = {"toa5", "toaci1", NULL};
     Span text = cell_inside(cell);
     shape->first = kind;
-    shape->row_name = span_starts(cell, "\"") || span_equal(cell, span_of("1"));
-    shape->heading = is_one_of(text, headings);
+    shape->timed = is_one_of(text, times) && !hints_name_wanted(hints, text, 0);
+    shape->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
+    shape->heading = is_one_of(text, times) || is_one_of(text, headings);
     shape->setting = kind == CELL_TEXT && (span_ends(text, ":") || is_one_of(text, signatures));
 }
 
@@ -79,9 +80,10 @@ static Shape measure(const Hints *hints, Cells cells)
     for (uint32_t seen = 1; cells_next(&cells, &cell); seen++) {
         CellKind kind = cell_kind(hints, cell);
         if (seen == 1)
-            describe_first(&shape, cell, kind);
-        shape.setting |=
-            seen == 2 && shape.first == CELL_TEXT && cell.length == 1 && is_among(*cell.text, "=:");
+            describe_first(hints, &shape, cell, kind);
+        if (shape.valued == 0 && seen > 1 && (cells.separator == BLANKS || cell.length == 1))
+            shape.setting |= shape.first == CELL_TEXT &&
+                             (span_ends(cell, ":") || span_equal(cell, span_of("=")));
         shape.kinds[kind]++;
         shape.mixed |= holds_separator(cell, kind, cells.separator);
         if (kind != CELL_EMPTY)

@@ -15,10 +15,11 @@ typedef struct {
     uint32_t matches; /* names of wanted columns */
     uint32_t reach;   /* up to the last of those */
     CellKind first;
-    bool row_name; /* the first cell is as R would write one */
-    bool mixed;    /* a cell holds what may be the real separator */
-    bool setting;  /* such as "Serial: 12" */
-    bool heading;  /* it starts as a header would, even if numbers follow */
+    bool mixed;       /* a cell holds what may be the real separator */
+    bool setting;     /* such as "Serial: 12" */
+    bool timed;       /* it starts with a name such as "time" that is not a wanted one */
+    bool wordy_first; /* the first cell is text without a digit */
+    bool heading;     /* it starts as a header would, even if numbers follow */
 } Shape;
 
 CellKind cell_kind(const Hints *hints, Span cell);

@@ -134,8 +134,9 @@ char cells_decimal_mark(Cells cells, char *likely)
     *likely = 0;
     if (!span_has_any(cells.rest, ".,"))
         return 0;
-    /* A comma wins: among decimal commas, a point may be that of a time or a version. */
-    for (Span cell; sure != ',' && cells_next(&cells, &cell);) {
+    /* Among decimal commas a point may be a time's; between commas, a comma may be a list's. */
+    char stronger = cells.separator == ',' ? '.' : ',';
+    for (Span cell; sure != stronger && cells_next(&cells, &cell);) {
         Spelled number;
         if (!spelled_number(span_trim(cell_inside(cell)), 0, &number) || !number.mark)
             continue;

@@ -10,29 +10,44 @@ static uint64_t then(uint64_t rank, uint64_t reason, int bits)
     return rank << bits | min_size(reason, ((size_t)1 << bits) - 1);
 }
 
-/* R leaves its row names out of the header. Without quotes, only a wanted name bears that out. */
-static bool has_row_names(const Hints *hints, const KeptLine *line, const Shape *row,
+static bool is_numbered(const KeptLine *row, char number, size_t separator)
+{
+    return span_starts(row->record.text, (char[]){number, SEPARATORS[separator], '\0'});
+}
+
+/*
+ * R leaves its row names out of the header. Without quotes they could be a fault, so it takes a
+ * wanted name and, but for R's own blanks, a second row to bear them out.
+ */
+static bool has_row_names(const Hints *hints, const KeptLine *line, const KeptLine *row,
                           size_t separator)
 {
     const Shape *header = &line->shapes[separator];
-    if (!row->row_name || line->comment)
+    const Shape *shape = &row->shapes[separator];
+    if (line->comment || shape->filled != header->cells + 1)
         return false;
-    if (span_starts(line->record.text, "\""))
-        return header->cells > 1 || header->matches > 0 || row->first == CELL_NUMBER;
+    if (span_starts(line->record.text, "\"") && span_starts(row->record.text, "\""))
+        return header->cells > 1 || header->matches > 0 || shape->first == CELL_NUMBER;
     bool decimal_comma = header->cells == 1 && SEPARATORS[separator] == ',';
-    return header->matches > 0 && !decimal_comma && !hints_want_position(hints, 1);
+    if (header->matches == 0 || decimal_comma || hints_want_position(hints, 1))
+        return false;
+    if (SEPARATORS[separator] == BLANKS)
+        return is_numbered(row, '1', separator);
+    return is_numbered(row, '2', separator) && is_numbered(row - 1, '1', separator) &&
+           row[-1].shapes[separator].cells == shape->cells;
 }
 
-static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Shape *row,
-                     size_t separator)
+static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Reading *reading)
 {
+    size_t separator = reading->separator;
+    const Shape *row = kept_shape(preamble, reading->row, separator);
     const Shape *header = &line->shapes[separator];
     bool blanks = SEPARATORS[separator] == BLANKS;
     if (row->filled <= header->cells && row->cells >= header->filled)
         return FIT_EXACT;
     if (row->joined_cells == header->cells)
         return FIT_JOINED;
-    if (row->filled == header->cells + 1 && has_row_names(preamble->hints, line, row, separator))
+    if (has_row_names(preamble->hints, line, &preamble->lines[reading->row], separator))
         return FIT_ROW_NAMES;
     /* Between blanks, nothing shows which cells a short row lacks. */
     if (row->cells < header->cells && !blanks && (header->matches > 0 || !line->comment))
@@ -68,13 +83,12 @@ static bool is_outgrown_header(const Preamble *preamble, size_t line, size_t sep
  */
 static void find_header(const Preamble *preamble, Reading *reading)
 {
-    const Shape *row = kept_shape(preamble, reading->row, reading->separator);
     uint64_t best = 0;
     bool in_run = false;
     for (size_t line = 0; line < reading->row; line++) {
         const KeptLine *kept = &preamble->lines[line];
         const Shape *shape = &kept->shapes[reading->separator];
-        Fit fit = fit_under(preamble, kept, row, reading->separator);
+        Fit fit = fit_under(preamble, kept, reading);
         bool candidate = (fit != FIT_NONE || shape->matches > 0 ||
                           is_outgrown_header(preamble, line, reading->separator)) &&
                          may_be_header(preamble, line, reading->row, reading->separator);
@@ -93,10 +107,7 @@ static void find_header(const Preamble *preamble, Reading *reading)
 
 static bool is_data_under(const Shape *row, const Shape *header)
 {
-    if (row->setting || (row->matches > 0 && row->matches >= header->matches &&
-                         row->first == CELL_TEXT && row->valued == 0))
-        return false;
-    if (row->matches > header->matches && row->first == CELL_TEXT)
+    if (row->setting || (row->matches > header->matches && row->first == CELL_TEXT))
         return false;
     bool only_key = row->kinds[CELL_TEXT] == (row->first == CELL_TEXT);
     return shape_values(row) > 0 || (row->kinds[CELL_MISSING] > 0 && only_key);
@@ -135,7 +146,7 @@ static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
     Reading reading = {.row = line, .header = NO_LINE, .separator = separator};
     if (hints->header_line) {
         reading.header = 0;
-        reading.fit = fit_under(preamble, &preamble->lines[0], row, separator);
+        reading.fit = fit_under(preamble, &preamble->lines[0], &reading);
     } else if (!hints->no_header) {
         find_header(preamble, &reading);
     }
@@ -145,7 +156,9 @@ static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
         return reading;
     }
     const Shape *header = kept_shape(preamble, reading.header, separator);
-    reading.data = reading.header < line && is_data_under(row, header);
+    /* A word where the time belongs starts a row of units or heights, though they be numbers. */
+    bool units = header->timed && row->wordy_first && !repeats_pattern(preamble, line, separator);
+    reading.data = reading.header < line && !units && is_data_under(row, header);
     reading.sound = reading.fit != FIT_NONE && row->cells >= header->reach &&
                     (header->matches > 0 || hints_allow_unnamed(hints, row->cells));
     return reading;

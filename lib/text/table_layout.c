@@ -1,4 +1,6 @@
 /* Turns the chosen reading of a table's first lines into its layout. */
+#include <strings.h>
+
 #include "base/memory.h"
 #include "text/preamble.h"
 #include "text/scan.h"
@@ -25,7 +27,17 @@ static bool set_header(const Preamble *preamble, const Reading *reading, Layout 
     return good;
 }
 
-/* Rows may leave out the notes and events at their end, if the first row has some empty. */
+/* Loggers fill such columns in few rows, often just the first. */
+static bool is_occasional(const char *name)
+{
+    static const char *const words[] = {"serial", "comment", "remark", "note", "event"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strncasecmp(name, words[i], strlen(words[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Rows may leave out notes and events at their end, known by name or by the first row's gaps. */
 static uint32_t least_cells(const Preamble *preamble, const Reading *reading, const Layout *layout)
 {
     size_t named = layout_width(layout);
@@ -35,7 +47,10 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
     if (reading->header != NO_LINE)
         named = min_size(named, kept_shape(preamble, reading->header, reading->separator)->filled);
     bool ragged = row->filled < named && (reading->sound || reading->fit == FIT_EXACT);
-    return (uint32_t)(ragged ? row->valued : named);
+    size_t least = ragged ? row->valued : named;
+    while (least > 1 && is_occasional(layout->names.items[least - 1 - layout->row_names]))
+        least--;
+    return (uint32_t)least;
 }
 
 /* Lines before the row may be records too: malformed ones, or ones whose values are all missing. */
