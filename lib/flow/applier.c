@@ -21,8 +21,11 @@ static Predictor *predictor_load(Applier *applier, Error *error)
 {
     const ApplierOptions *options = &applier->options;
     Predictor *predictor = allocate(1, sizeof *predictor, error);
-    if (predictor && readout_load(&applier->spec, &predictor->readout, options->readout_path, options->max_memory, error) &&
-        feedback_open(&predictor->feedback, &applier->spec, &predictor->readout, options->loop, options->generating, error))
+    if (predictor &&
+        readout_load(&applier->spec, &predictor->readout, options->readout_path,
+                     options->max_memory, error) &&
+        feedback_open(&predictor->feedback, &applier->spec, &predictor->readout, options->loop,
+                      options->generating, error))
         return predictor;
     predictor_close(predictor);
     return NULL;
@@ -33,7 +36,8 @@ static void hash_text(Hasher *hasher, const char *text)
     hasher_add(hasher, text, strlen(text) + 1);
 }
 
-/* What gives a lane's bytes their meaning. A checkpoint's lanes are reused only if it is unchanged. */
+/* What gives a lane's bytes their meaning. A checkpoint's lanes are reused only if it is unchanged.
+ */
 static Digest purpose_of(const Readout *readout, ForecastOptions forecast)
 {
     const Goal *goal = &readout->goal;
@@ -54,7 +58,9 @@ static void put_in_use(Applier *applier, Predictor *predictor)
     const Readout *readout = &predictor->readout;
     applier->predictor = predictor;
     applier->loop = predictor->feedback.loop;
-    applier->extras = (CheckpointExtras){predictor->forecaster, purpose_of(readout, applier->options.forecast), readout_fingerprint(readout)};
+    applier->extras =
+        (CheckpointExtras){predictor->forecaster, purpose_of(readout, applier->options.forecast),
+                           readout_fingerprint(readout)};
 }
 
 bool applier_prepare(Applier *applier, bool keyed, Error *error)
@@ -67,20 +73,16 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     options->forecast.running = keyed;
     RowSink *sink = &applier->sink;
     sink->lane_bytes = forecaster_lane_bytes(readout, options->forecast);
-    double fixed = spec_memory_bytes(&applier->spec) + forecaster_memory_bytes(readout, options->forecast) +
+    double fixed = spec_memory_bytes(&applier->spec) +
+                   forecaster_memory_bytes(readout, options->forecast) +
                    (double)(readout->output_count * readout->feature_count * sizeof(double));
-    if (!keys_plan(options->keys, keyed, (double)lane_bytes(lane_shape(&applier->spec, sink->lane_bytes)), fixed,
+    if (!keys_plan(options->keys, keyed,
+                   (double)lane_bytes(lane_shape(&applier->spec, sink->lane_bytes)), fixed,
                    options->max_memory, &sink->key_cap, error))
         return false;
     predictor->forecaster = forecaster_open(readout, options->forecast, error);
     put_in_use(applier, predictor);
     return predictor->forecaster != NULL;
-}
-
-static bool learns_from_targets(const Applier *applier)
-{
-    const ForecastOptions *forecast = &applier->options.forecast;
-    return forecast->coverage > 0 || forecast->alarm_rate > 0 || forecast->forget > 0;
 }
 
 static bool begin(void *context, const Segment *segment, Error *error)
@@ -90,12 +92,17 @@ static bool begin(void *context, const Segment *segment, Error *error)
         return false;
     const Goal *goal = &applier->predictor->readout.goal;
     const ForecastOptions *forecast = &applier->options.forecast;
-    /* Intervals can keep their trained width, but alarms and adaptation would silently do nothing. */
-    ColumnNeed need = forecast->alarm_rate > 0 || forecast->forget > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL;
-    bool ok = !applier->writer.columns.range || inputs_bind(&applier->spec, segment->fields, applier->input_slots, error);
+    /* Intervals can keep their trained width, but alarms and adaptation would silently do nothing.
+     */
+    ColumnNeed need =
+        forecast->alarm_rate > 0 || forecast->forget > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL;
+    bool ok = !applier->writer.columns.range ||
+              inputs_bind(&applier->spec, segment->fields, applier->input_slots, error);
     for (size_t i = 0; ok && i < goal->target_count; i++)
-        ok = fields_want(segment->fields, &goal->targets[i].column, need, &applier->target_slots[i], error);
-    return (ok && answer_writer_begin(&applier->writer, segment, goal, applier->target_slots, error)) ||
+        ok = fields_want(segment->fields, &goal->targets[i].column, need, &applier->target_slots[i],
+                         error);
+    return (ok &&
+            answer_writer_begin(&applier->writer, segment, goal, applier->target_slots, error)) ||
            FAIL_AT(error, "%s: ", segment->name);
 }
 
@@ -105,7 +112,8 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
     const Segment *segment = applier->writer.segment;
     bool strict = row->role == ROW_STEPPED && applier->options.loop != LOOP_SIMULATE;
     for (size_t i = 0; i < applier->predictor->readout.goal.target_count; i++) {
-        if (row->line > 0 && fields_number(segment->fields, applier->target_slots[i], &applier->actual[i], error))
+        if (row->line > 0 &&
+            fields_number(segment->fields, applier->target_slots[i], &applier->actual[i], error))
             continue;
         applier->actual[i] = NAN;
         if (row->line > 0 && strict && !segment_tolerate(segment, row, error))
@@ -122,7 +130,10 @@ static double out_of_range(const Applier *applier, const Row *row)
         Range far = input_far_range(spec, &spec->inputs[i]);
         double value;
         Error ignored;
-        if (isfinite(far.low) && fields_number(applier->writer.segment->fields, applier->input_slots[i], &value, &ignored) && !isnan(value))
+        if (isfinite(far.low) &&
+            fields_number(applier->writer.segment->fields, applier->input_slots[i], &value,
+                          &ignored) &&
+            !isnan(value))
             flag = range_excludes(far, value);
     }
     return flag;
@@ -143,15 +154,18 @@ static bool take_row(void *context, const Row *row, Error *error)
     const Readout *readout = &predictor->readout;
     Answer answer = {0};
     if (row->role != ROW_FOREIGN) {
-        if (learns_from_targets(applier) && !read_actual(applier, row, error))
+        if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
-        answer.forecast = forecaster_row(predictor->forecaster, row->lane, row->age, row->features, applier->actual);
+        answer.forecast = forecaster_row(predictor->forecaster, row->lane, row->age, row->features,
+                                         applier->actual);
         answer.shown = row->features && row->age >= readout->goal.washout;
         answer.out_of_range = applier->writer.columns.range ? out_of_range(applier, row) : NAN;
     }
     if (answer.forecast && row->features) {
         if (!predictions_are_finite(readout, answer.forecast)) {
-            error_set(error, ERROR_DATA, "the prediction overflowed; check the inputs, and try the spec with esn-check");
+            error_set(
+                error, ERROR_DATA,
+                "the prediction overflowed; check the inputs, and try the spec with esn-check");
             return segment_tolerate(applier->writer.segment, row, error);
         }
         if (row->feedback)
@@ -166,7 +180,8 @@ bool applier_open(Applier *applier, const ApplierOptions *options, Output *outpu
     *applier = (Applier){
         .options = *options,
         .sink = {begin, take_row, .context = applier},
-        .writer = {output, .columns = {options->forecast.coverage > 0, alarms, alarms || options->flag_range, options->with_age}},
+        .writer = {output, .columns = {options->forecast.coverage > 0, alarms,
+                                       alarms || options->flag_range, options->with_age}},
     };
     applier->predictor = predictor_load(applier, error);
     if (!applier->predictor)
@@ -195,10 +210,15 @@ bool applier_reload(Applier *applier, Error *error)
     if (!fresh)
         return false;
     bool ok = (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
-               (forecaster_lane_bytes(&old->readout, options->forecast) == 0 || !old->readout.goal.classify ||
+               (forecaster_lane_bytes(&old->readout, options->forecast) == 0 ||
+                !old->readout.goal.classify ||
                 text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
-              FAIL(error, "%s: has other targets, horizons or classes, which would change the output; restart instead", options->readout_path);
-    ok = ok && (!old->forecaster || (fresh->forecaster = forecaster_open(&fresh->readout, options->forecast, error)));
+              FAIL(error,
+                   "%s: has other targets, horizons or classes, which would change the output; "
+                   "restart instead",
+                   options->readout_path);
+    ok = ok && (!old->forecaster ||
+                (fresh->forecaster = forecaster_open(&fresh->readout, options->forecast, error)));
     if (ok)
         put_in_use(applier, fresh);
     predictor_close(ok ? old : fresh);
@@ -208,9 +228,12 @@ bool applier_reload(Applier *applier, Error *error)
 bool applier_save_readout(Applier *applier, const char *path, Error *error)
 {
     const Predictor *predictor = applier->predictor;
-    const Readout *readout = predictor->forecaster ? forecaster_readout(predictor->forecaster) : &predictor->readout;
+    const Readout *readout =
+        predictor->forecaster ? forecaster_readout(predictor->forecaster) : &predictor->readout;
     Output output;
-    bool ok = output_open(&output, path, error) && readout_write(&output, &applier->spec, readout, error) && output_commit(&output, error);
+    bool ok = output_open(&output, path, error) &&
+              readout_write(&output, &applier->spec, readout, error) &&
+              output_commit(&output, error);
     output_close(&output);
     return ok;
 }

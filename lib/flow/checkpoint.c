@@ -25,9 +25,13 @@ static bool take_lock(Checkpoint *checkpoint, Error *error)
         checkpoint->lock_fd = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         ok = checkpoint->lock_fd >= 0 && flock(checkpoint->lock_fd, LOCK_EX | LOCK_NB) == 0;
         if (!ok && errno == EWOULDBLOCK)
-            error_set(error, ERROR_DATA, "%s: is locked by another process; stop that one, or give another --state", checkpoint->path);
+            error_set(error, ERROR_DATA,
+                      "%s: is locked by another process; stop that one, or give another --state",
+                      checkpoint->path);
         else if (!ok)
-            error_set(error, ERROR_DATA, "%s: cannot lock: %s; put --state in a directory that can be written", name.data, strerror(errno));
+            error_set(error, ERROR_DATA,
+                      "%s: cannot lock: %s; put --state in a directory that can be written",
+                      name.data, strerror(errno));
     }
     buffer_free(&name);
     return ok;
@@ -48,8 +52,12 @@ static CheckpointHead describe(const Checkpoint *checkpoint, Span learned)
 static CheckpointLane parts_of(const Checkpoint *checkpoint, Lane *lane)
 {
     LaneShape shape = lane_shape(checkpoint->spec, checkpoint->sink_bytes);
-    return (CheckpointLane){lane->next_age, lane->time, lane->values, lane_feedback(lane, shape),
-                            lane_state(lane, shape), lane_sink_part(lane, shape)};
+    return (CheckpointLane){lane->next_age,
+                            lane->time,
+                            lane->values,
+                            lane_feedback(lane, shape),
+                            lane_state(lane, shape),
+                            lane_sink_part(lane, shape)};
 }
 
 static bool lane_is_finite(const Spec *spec, const CheckpointLane *lane)
@@ -62,8 +70,8 @@ static bool lane_is_finite(const Spec *spec, const CheckpointLane *lane)
     return finite;
 }
 
-static bool restore_lane(const Checkpoint *checkpoint, FrameReader *reader, const CheckpointHead *head,
-                         bool with_sink_part, Error *error)
+static bool restore_lane(const Checkpoint *checkpoint, FrameReader *reader,
+                         const CheckpointHead *head, bool with_sink_part, Error *error)
 {
     Span key;
     if (!checkpoint_read_key(reader, &key, error))
@@ -78,22 +86,25 @@ static bool restore_lane(const Checkpoint *checkpoint, FrameReader *reader, cons
         return false;
     lane->next_age = parts.next_age;
     lane->time = parts.time;
-    return lane_is_finite(checkpoint->spec, &parts) || container_damaged(reader, "a state is not finite", error);
+    return lane_is_finite(checkpoint->spec, &parts) ||
+           container_damaged(reader, "a state is not finite", error);
 }
 
-static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader, const CheckpointHead *head, Error *error)
+static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader,
+                            const CheckpointHead *head, Error *error)
 {
     const CheckpointExtras *extras = checkpoint->extras;
-    Span fresh = {0};
-    if (extras->forecaster && !forecaster_save(extras->forecaster, &fresh, error))
-        return false;
+    Span fresh = forecaster_learned(extras->forecaster);
     if (head->learned_bytes == 0)
         return checkpoint_read_end(reader, head, NULL, error);
     if (fresh.length == 0)
-        return FAIL(error, "%s: holds what esn-apply --adapt has learned, which this run would lose; give --adapt, or " START_COLD,
+        return FAIL(error,
+                    "%s: holds what esn-apply --adapt has learned, which this run would lose; give "
+                    "--adapt, or " START_COLD,
                     checkpoint->path);
     if (!digest_equal(&head->readout, &extras->readout)) {
-        report_warning(checkpoint->reporter, "%s: the readout is new, so --adapt starts again from it", checkpoint->path);
+        report_warning(checkpoint->reporter,
+                       "%s: the readout is new, so --adapt starts again from it", checkpoint->path);
         return checkpoint_read_end(reader, head, NULL, error);
     }
     if (head->learned_bytes != fresh.length)
@@ -106,39 +117,49 @@ static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader, c
     return ok;
 }
 
-static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const CheckpointHead *head, Error *error)
+static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const CheckpointHead *head,
+                    Error *error)
 {
     CheckpointHead ours = describe(checkpoint, (Span){0});
     const char *path = checkpoint->path;
     if (!column_same(&head->key, &ours.key))
         return FAIL(error, "%s: was saved with %s%s; do the same, or " START_COLD, path,
-                    head->key.name ? "--key " : "no --key", head->key.name ? QUOTED(head->key.name) : "");
+                    head->key.name ? "--key " : "no --key",
+                    head->key.name ? QUOTED(head->key.name) : "");
 
-    bool same_purpose = head->receiver_bytes == ours.receiver_bytes && digest_equal(&head->purpose, &ours.purpose);
+    bool same_purpose =
+        head->receiver_bytes == ours.receiver_bytes && digest_equal(&head->purpose, &ours.purpose);
     if (!same_purpose && head->receiver_bytes > 0)
-        report_warning(checkpoint->reporter, "%s: was saved with other targets or options; the reservoirs go on, but intervals, alarms and verdicts start again", path);
+        report_warning(checkpoint->reporter,
+                       "%s: was saved with other targets or options; the reservoirs go on, but "
+                       "intervals, alarms and verdicts start again",
+                       path);
     for (uint64_t i = 0; i < head->lane_count; i++)
         if (!restore_lane(checkpoint, reader, head, same_purpose, error))
             return false;
     return restore_learned(checkpoint, reader, head, error);
 }
 
-static bool read_head(const Checkpoint *checkpoint, FrameReader *reader, CheckpointHead *head, Error *error)
+static bool read_head(const Checkpoint *checkpoint, FrameReader *reader, CheckpointHead *head,
+                      Error *error)
 {
     const Spec *spec = checkpoint->spec;
     Digest theirs;
-    if (!container_read_head(reader, FILE_CHECKPOINT, error) || !spec_pass_over(reader->input, &theirs, error))
+    if (!container_read_head(reader, FILE_CHECKPOINT, error) ||
+        !spec_pass_over(reader->input, &theirs, error))
         return false;
     if (!digest_equal(&theirs, &spec->digest))
-        return FAIL(error, "%s: is a checkpoint of another spec (digest %.12s, not %.12s); " START_COLD, checkpoint->path,
-                    digest_hex(&theirs).text, digest_hex(&spec->digest).text);
+        return FAIL(error,
+                    "%s: is a checkpoint of another spec (digest %.12s, not %.12s); " START_COLD,
+                    checkpoint->path, digest_hex(&theirs).text, digest_hex(&spec->digest).text);
     return checkpoint_read_head(reader, spec, head, error);
 }
 
 bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 {
     struct stat status;
-    if (strcmp(checkpoint->path, "-") == 0 || (stat(checkpoint->path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (strcmp(checkpoint->path, "-") == 0 ||
+        (stat(checkpoint->path, &status) == 0 && !S_ISREG(status.st_mode)))
         return FAIL(error, "%s: is not a regular file; give --state one", checkpoint->path);
     if (!take_lock(checkpoint, error))
         return false;
@@ -147,7 +168,8 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
     Input input;
     FrameReader reader = {.input = &input};
     CheckpointHead head = {0};
-    bool ok = input_open(&input, checkpoint->path, error) && read_head(checkpoint, &reader, &head, error) &&
+    bool ok = input_open(&input, checkpoint->path, error) &&
+              read_head(checkpoint, &reader, &head, error) &&
               restore(checkpoint, &reader, &head, error);
     column_free(&head.key);
     input_close(&input);
@@ -156,19 +178,18 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 
 bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
 {
-    Span learned = {0};
-    Forecaster *forecaster = checkpoint->extras->forecaster;
-    if (forecaster && !forecaster_save(forecaster, &learned, error))
-        return false;
+    Span learned = forecaster_learned(checkpoint->extras->forecaster);
     CheckpointHead head = describe(checkpoint, learned);
     output_close(&checkpoint->pending);
     FrameWriter writer = {.output = &checkpoint->pending};
-    bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) && checkpoint_write_head(&writer, checkpoint->spec, &head, error);
+    bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) &&
+              checkpoint_write_head(&writer, checkpoint->spec, &head, error);
     for (KeyEntry *entry = keys_oldest(checkpoint->lanes); ok && entry; entry = key_newer(entry)) {
         CheckpointLane parts = parts_of(checkpoint, key_lane(entry));
         ok = checkpoint_write_lane(&writer, &head, key_text(entry), &parts, error);
     }
-    ok = ok && checkpoint_write_end(&writer, learned, error) && output_flush(&checkpoint->pending, error);
+    ok = ok && checkpoint_write_end(&writer, learned, error) &&
+         output_flush(&checkpoint->pending, error);
     if (!ok)
         output_close(&checkpoint->pending);
     return ok;

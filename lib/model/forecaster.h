@@ -16,7 +16,9 @@ typedef struct {
     bool running;      /* classes: judge the sequence so far, not the row alone */
 } ForecastOptions;
 
-/* Valid until the next row. NaN is no value. */
+bool forecast_needs_targets(ForecastOptions options);
+
+/* Valid until the next row. A skipped row has only its anomalies, which are NaN where unknown. */
 typedef struct {
     const double *predictions, *low, *high; /* [output] */
     const double *anomaly;                  /* [target] */
@@ -44,12 +46,13 @@ size_t forecaster_lane_bytes(const Readout *readout, ForecastOptions options);
 const Forecast *forecaster_row(Forecaster *forecaster, void *lane, uint64_t age,
                                const void *features, const double *actual);
 
-/* What --adapt has learned, which all lanes share, for a checkpoint. Empty without --adapt. */
-bool forecaster_save(Forecaster *forecaster, Span *learned, Error *error);
-/* Trusts nothing. */
+/* What --adapt has learned, which all lanes share, for a checkpoint. Empty without --adapt, or if
+ * NULL. */
+Span forecaster_learned(const Forecaster *forecaster);
+/* Only with --adapt. Trusts nothing. */
 bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error);
 
 /* The readout as adapted so far; the forecaster owns it. */
-const Readout *forecaster_readout(Forecaster *forecaster);
+const Readout *forecaster_readout(const Forecaster *forecaster);
 
 #endif

@@ -1,5 +1,7 @@
 #include "model/readout.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 
 bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
@@ -31,6 +33,16 @@ void readout_free(Readout *readout)
     free(readout->feature_means);
     free(readout->feature_variances);
     *readout = (Readout){0};
+}
+
+double readout_expected_error(const Readout *readout, size_t output)
+{
+    const OutputErrors *errors = &readout->errors[output];
+    double error = isfinite(errors->held_out) ? errors->held_out : errors->training;
+    /* The sums cannot resolve an error far below the target's own size. */
+    double least = fmax(1e-8 * errors->deviation, 1e-12 * fabs(readout->intercepts[output]));
+    error = fmax(error, least);
+    return error > 0 && isfinite(error) ? error : 1e-12;
 }
 
 void readout_predict(const Readout *readout, const void *features, double *outputs)

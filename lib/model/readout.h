@@ -55,6 +55,9 @@ typedef struct {
 bool readout_allocate(Readout *readout, const Spec *spec, Error *error);
 void readout_free(Readout *readout);
 
+/* The error to expect of an output on new rows, as well as the fit can tell. Always above 0. */
+double readout_expected_error(const Readout *readout, size_t output);
+
 /* Reads exactly feature_count elements, at any alignment that suits their type. */
 void readout_predict(const Readout *readout, const void *features, double *outputs);
 

@@ -67,6 +67,12 @@ static void add(double *panel, const double *more, size_t columns)
         panel[cell] += more[cell];
 }
 
+static void add_multiple(double *values, double factor, const double *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] += more[i] * factor;
+}
+
 static void pack(Precision precision, double *column, size_t stride, const void *values,
                  const double *origins, size_t count)
 {

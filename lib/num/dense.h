@@ -36,6 +36,8 @@ typedef struct {
     /* From `columns` columns of `panel`, subtracts `block` times the same columns of `factor`. */
     void (*substitute)(double *panel, const double *block, const double *factor, size_t columns);
     void (*add)(double *panel, const double *more, size_t columns);
+    /* values += factor * more, for any count and any alignment of doubles. */
+    void (*add_multiple)(double *values, double factor, const double *more, size_t count);
     Pack *pack[2]; /* by Precision */
     Dot *dot[2];
 } DenseKernels;

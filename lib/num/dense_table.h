@@ -30,6 +30,7 @@ KERNELS = {
     .divide = divide,
     .substitute = substitute,
     .add = add,
+    .add_multiple = add_multiple,
     .pack = {pack_f32, pack_f64},
     .dot = {dot_f32, dot_f64},
 };

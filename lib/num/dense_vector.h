@@ -165,6 +165,15 @@ static void add(double *panel, const double *more, size_t columns)
         store(panel + at, load(panel + at) + load(more + at));
 }
 
+static void add_multiple(double *values, double factor, const double *more, size_t count)
+{
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        store(values + i, load(values + i) + load(more + i) * factor);
+    for (; i < count; i++)
+        values[i] += more[i] * factor;
+}
+
 INLINE void pack(Precision precision, double *column, size_t stride, const void *values,
                  const double *origins, size_t count)
 {

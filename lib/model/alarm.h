@@ -1,0 +1,27 @@
+/*
+ * Judges residuals. The threshold is their usual size times a factor for the tail, and both are
+ * followed as quantiles. A single quantile would take a long fault for many false alarms, rise to
+ * meet it, and stay blind for thousands of rows after.
+ */
+#ifndef ESN_MODEL_ALARM_H
+#define ESN_MODEL_ALARM_H
+
+#include "model/quantile.h"
+
+typedef struct {
+    double threshold; /* in expected errors, before anything is learned */
+    QuantileSteps usual, usual_in_alarm, tail;
+} AlarmRule;
+
+/* Part of a lane. */
+typedef struct {
+    double usual, tail; /* multiples, as in quantile.h */
+    double run;         /* alarms in a row so far */
+} AlarmState;
+
+AlarmRule alarm_rule(double false_alarm_rate);
+
+/* `size` is the residual's, in expected errors. A score above 1 is an alarm. */
+double alarm_score(const AlarmRule *rule, AlarmState *state, double size);
+
+#endif
