@@ -157,6 +157,11 @@ static void add_setup(Buffer *script, const Chart *chart, ChartSize size)
 
 static void add_heading(Buffer *script, const Chart *chart, const Panels *panels, size_t index)
 {
+    static const char *const rise_and_font[] = {
+        [CHART_TEXT] = "1",
+        [CHART_SVG] = "0.8 font ',16'",
+        [CHART_PNG] = "0.8 font ',12'",
+    };
     const Prediction *prediction = panels->items[index].prediction;
     Buffer heading = {0};
     if (chart->title && index == 0)
@@ -169,8 +174,7 @@ static void add_heading(Buffer *script, const Chart *chart, const Panels *panels
                       prediction->horizon > 1 ? "s" : "");
     buffer_add_text(script, "set label 1 ");
     gnuplot_add_string(script, buffer_span(&heading));
-    buffer_printf(script, " at graph 0, 1 left offset 0, %s\n",
-                  chart->type == CHART_TEXT ? "1" : "0.8 font ',12'");
+    buffer_printf(script, " at graph 0, 1 left offset 0, %s\n", rise_and_font[chart->type]);
     script->failed |= heading.failed;
     buffer_free(&heading);
 }
