@@ -67,11 +67,18 @@ static bool takes_path(const Option *option)
     return strcmp(name, "FILE") == 0 || strcmp(name, "SPEC") == 0 || strcmp(name, "READOUT") == 0;
 }
 
-/* An empty reply falls back on file names, unless compopt turns that off. */
+/*
+ * An empty reply falls back on file names, unless compopt turns that off. Bash cuts --name=value
+ * into three words.
+ */
 static void add_bash(Buffer *out, const Tool *tool)
 {
     const char *name = tool->about->name;
-    buffer_printf(out, "_%s() {\n    local words=\n    case $3 in\n", name);
+    buffer_printf(out,
+                  "_%s() {\n    local words= option=$3\n"
+                  "    [[ $3 != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}\n"
+                  "    case $option in\n",
+                  name);
     for (size_t i = 0; i < tool->option_count; i++) {
         const Option *option = &tool->options[i];
         if (!option->value_name)
