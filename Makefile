@@ -106,4 +106,6 @@ bench: all
 clean:
 	rm -rf $(BUILD)
 
+include tools/scripts/package.mk
+
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
