@@ -140,6 +140,7 @@ static Score score_penalty(Runner *runner, Score score, Penalty penalty)
     score.overall = 0;
     for (size_t i = 0; i < score.fold_count; i++) {
         score.folds[i] = isinf(score.overall) ? INFINITY : fold_error(runner, penalty, i);
+        score.far[i] = score.folds[i];
         score.overall += score.folds[i] * (double)fit->folds.rows[i] / (double)fit->rows;
     }
     return score;

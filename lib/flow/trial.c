@@ -7,6 +7,7 @@
 #include "flow/input_reader.h"
 #include "flow/stepper.h"
 #include "model/solve.h"
+#include "model/transfer.h"
 
 typedef struct {
     const Sample *sample;
@@ -93,8 +94,10 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, Score *s
     if (ok && add_rows(&fitting, candidate->noise, error) &&
         solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
         *score = open_loop_score(&fit);
-        ok = setting->run_length == 0 || free_run_score(spec, setting->sample, fitting.sums, &fit,
-                                                        setting->run_length, score, error);
+        ok = setting->run_length == 0
+                 ? transfer_errors(fitting.sums, fit.penalty, score->far, error)
+                 : free_run_score(spec, setting->sample, fitting.sums, &fit, setting->run_length,
+                                  score, error);
     }
     readout_free(&fit);
     free(fitting.state);

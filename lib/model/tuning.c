@@ -9,32 +9,40 @@
 enum { MOST_DRAWS = 100 };
 
 /*
- * The best of many candidates looks better than it is, so its gain must be this large, after so
- * many standard errors are taken off, and it must win this share of the folds.
+ * The best of many candidates looks better than it is. So its gain must be LEAST_GAIN after
+ * STANDARD_ERRORS are taken off, it must win most folds and lose none by much, and it must still
+ * gain, by a standard error, where it is fitted to one half of the rows and scored on the other.
  */
 #define LEAST_GAIN 0.02
 #define STANDARD_ERRORS 2
 #define WINNING_SHARE 0.75
+#define WORST_LOSS 0.05
 
 /* A move that changes the merit by less than this teaches nothing. */
 #define TELLING_CHANGE 0.01
 /* Below this mean squared error, float32's rounding may be what limits a fit. */
 #define NEARLY_EXACT 1e-7
+/* A mean squared error of so many variances means that a fit has run away. */
+#define USELESS 4
+/* Stands for the error of a fit that failed. */
+#define HOPELESS 1e6
 
-/* Logarithms give each fold one vote. Part of the overall error is added, to mute an idle fold. */
-static double fold_merit(const Score *score, size_t fold)
+/* Logarithms give each fold one vote. Part of the mean error is added, to mute an idle fold. */
+static double fold_merit(const double *errors, size_t count, size_t fold)
 {
-    return portable_log(score->folds[fold] + score->overall / 4 + DBL_MIN) / 2;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fmin(errors[i], HOPELESS);
+    return portable_log(fmin(errors[fold], HOPELESS) + sum / (double)count / 4 + DBL_MIN) / 2;
 }
 
 double score_merit(const Score *score)
 {
-    if (score->fold_count == 0 || !isfinite(score->overall))
-        return INFINITY;
+    size_t count = score->fold_count;
     double sum = 0;
-    for (size_t i = 0; i < score->fold_count; i++)
-        sum += fold_merit(score, i);
-    return sum / (double)score->fold_count;
+    for (size_t i = 0; i < count; i++)
+        sum += fold_merit(score->folds, count, i) + fold_merit(score->far, count, i);
+    return count > 0 ? sum / 2 / (double)count : INFINITY;
 }
 
 size_t score_wins(const Score *score, const Score *rival)
@@ -45,19 +53,32 @@ size_t score_wins(const Score *score, const Score *rival)
     return wins;
 }
 
+static Moments gains_of(const double *errors, const double *rivals, size_t count)
+{
+    Moments gains = {0};
+    for (size_t i = 0; i < count; i++)
+        moments_add(&gains, fold_merit(rivals, count, i) - fold_merit(errors, count, i));
+    return gains;
+}
+
+static double standard_error(const Moments *moments)
+{
+    return moments_deviation(moments) / sqrt((double)moments->count - 1);
+}
+
 bool score_gain_holds(const Score *score, const Score *rival)
 {
-    if (score->fold_count < 2 || !(score->overall < rival->overall))
+    size_t count = score->fold_count;
+    if (count < 2 || !(score->overall < rival->overall))
         return false;
-    if (isinf(rival->overall))
+    /* A rival that runs away, if only on one fold, is not worth defending. */
+    if (rival->overall > USELESS && score->overall < 1)
         return true;
-    Moments gains = {0};
-    for (size_t i = 0; i < score->fold_count; i++)
-        moments_add(&gains, fold_merit(rival, i) - fold_merit(score, i));
-    double folds = (double)score->fold_count;
-    double doubt = STANDARD_ERRORS * moments_deviation(&gains) / sqrt(folds - 1);
-    return gains.mean - doubt >= LEAST_GAIN &&
-           (double)score_wins(score, rival) >= WINNING_SHARE * folds;
+    Moments near = gains_of(score->folds, rival->folds, count);
+    Moments far = gains_of(score->far, rival->far, count);
+    return near.mean - STANDARD_ERRORS * standard_error(&near) >= LEAST_GAIN &&
+           (double)score_wins(score, rival) >= WINNING_SHARE * (double)count &&
+           near.low >= -WORST_LOSS && far.mean >= standard_error(&far);
 }
 
 bool tuning_open(Tuning *tuning, const Space *space, size_t budget, Error *error)

@@ -14,6 +14,7 @@ enum { TRIALS_PER_ROUND = 4 };
 typedef struct {
     size_t fold_count; /* 0 if the candidate could not be fitted */
     double folds[MAX_FOLDS];
+    double far[MAX_FOLDS]; /* by a fit to the other half; in a closed loop, the same as `folds` */
     double overall;
     double one_step; /* the same with the loop open */
     Penalty penalty;

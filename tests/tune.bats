@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+load common
+
+SMALL=(--units 30 --trials 12)
+
+# rebuilds ARGS...: the commands that esn-tune prints must give the bytes that it wrote.
+rebuilds() {
+    esn-tune "$@" >found.readout 2>report
+    grep '^  ' report >commands
+    [[ $(wc -l <commands) == 2 ]]
+    bash -euo pipefail commands
+    cmp found.readout tuned.readout
+}
+
+# nrmse READOUT FILE [OPTION...]: of the first output.
+nrmse() {
+    esn-apply -q "${@:3}" "$1" "$2" | esn-score --json |
+        "$PYTHON" -c 'import json, sys; print(json.load(sys.stdin)["outputs"][0]["nrmse"])'
+}
+
+@test "tuning beats the defaults on fresh data, and its commands rebuild it" {
+    esn-signal narma10 --rows 2000 >train.csv
+    esn-signal narma10 --rows 1000 --seed 2 >test.csv
+    rebuilds -i u -t y --units 80 --trials 32 train.csv
+    grep -E 'held-out NRMSE: default [0-9.]+, tuned [0-9.]+, better on [78] of 8' report
+    esn-gen -i u --units 80 -c train.csv >plain.spec
+    esn-run plain.spec train.csv | esn-fit -q -t y >plain.readout
+    holds "$(nrmse found.readout test.csv) < 0.7 * $(nrmse plain.readout test.csv)"
+}
+
+@test "where there is nothing to gain, the result is that of the plain pipeline" {
+    paste -d, <(esn-signal uniform --rows 1500) <(esn-signal uniform --rows 1500 --seed 2) |
+        awk -F, 'NR == 1 { print "u,y"; next } { print $1 "," last + $2 / 3; last = $1 }' >train.csv
+    esn-tune -i u -t y --units 30 --trials 40 train.csv >found.readout 2>report
+    grep 'kept the defaults' report
+    esn-gen -i u --units 30 -c train.csv >plain.spec
+    esn-run plain.spec train.csv | esn-fit -t y | cmp - found.readout
+}
+
+@test "threads, kernels and pipes leave the bytes alone" {
+    esn-signal tanks --rows 1200 >train.csv
+    for mode in --quiet --simulate; do
+        set -- -i u,y -t y -H 1 -w 40 "${SMALL[@]}" "$mode"
+        esn-tune "$@" -j 1 train.csv >one
+        esn-tune "$@" -j 3 <train.csv | cmp - one
+        esn-tune "$@" -j 9 <(cat train.csv) | cmp - one
+        cat train.csv | ESN_KERNEL=reference TMPDIR=. esn-tune "$@" - | cmp - one
+    done
+    [[ $(echo *) == 'one train.csv' ]]
+}
+
+@test "awkward names survive the shell" {
+    local file=$'-it\'s a $(touch gotcha)\n*.csv'
+    {
+        echo '"in, ""A""";$(touch gotcha) `x`;-Außen'"'"'s'
+        esn-signal lorenz --rows 700 | tail -n +2 | tr ,. ';,'
+    } >"./$file"
+    rebuilds -i '"in, ""A""",2' -t "-Außen's" -H 0,2-4,7 --separator ';' --decimal comma \
+        --na "n'a" --na '' "${SMALL[@]}" -- "$file"
+    [[ ! -e gotcha ]]
+}
+
+@test "the commands carry the rules for rows, and the search sees the rows that the fit does" {
+    for seed in 1 2; do
+        esn-signal tanks --rows 900 --seed $seed | awk -F, '
+            NR == 1 { print "time,id,u,y"; next }
+            NR == 300 { print "half a row"; next }
+            { print NR + 1000 * (NR > 500) "," NR % 2 "," (NR % 37 ? $1 : -999) "," (NR % 53 ? $2 : "") }
+        ' >$seed.csv
+    done
+    : >empty.csv
+    for rule in hold skip; do
+        set -- -i u -t y -H 1,3 -w 10 --key id --time time --max-gap 1m --na -999 --missing $rule \
+            --keep-going --seed 5 --precision f64 --calibrate 2.csv
+        rebuilds "$@" "${SMALL[@]}" 1.csv empty.csv 2.csv
+        [[ $(grep -c '1.csv: malformed rows' report) == 1 ]]
+    done
+    esn-tune -i u -t y -H 2 -w 10 --time time --max-gap 1m --na -999 --missing skip --keep-going \
+        "${SMALL[@]}" 1.csv 2.csv 2>report >/dev/null
+    searched=$(sed -En 's/.*NRMSE: .*(tuned|default) ([0-9.]+)[,;] (better|kept).*/\2/p' report)
+    grep -F "held-out NRMSE $searched (RMSE" report
+}
+
+@test "a piped text is rebuilt from a saved copy" {
+    esn-signal narma10 --rows 800 >piped1.txt
+    rebuilds -i u -t y "${SMALL[@]}" <piped1.txt
+    grep 'once the piped text is saved' report
+}
+
+@test "--simulate makes a better free run than one-step fitting does" {
+    esn-signal tanks --rows 3000 >train.csv
+    esn-signal tanks --rows 2000 --seed 2 >test.csv
+    set -- -i u,y -t y -H 1 -w 50 --units 40
+    rebuilds "$@" --trials 24 --simulate train.csv
+    grep 'free runs of up to 1000 rows' report
+    esn-tune -q "$@" --trials 1 train.csv >plain.readout
+    tuned=$(nrmse found.readout test.csv --simulate)
+    holds "$tuned < $(nrmse plain.readout test.csv --simulate)"
+    promised=$(sed -En 's/.*tuned ([0-9.]+), better.*/\1/p' report)
+    holds "$tuned < 2 * $promised && $promised < 2 * $tuned"
+}
+
+@test "a signal that runs by itself gets short runs, and --run-length overrides that" {
+    esn-signal mackey-glass --rows 1500 >train.csv
+    set -- -i x -t x -H 1 --simulate --units 30 --trials 2 train.csv
+    rebuilds "$@"
+    grep 'free runs of up to 100 rows' report
+    rebuilds "$@" --run-length 1
+    # A run of one row is an ordinary prediction.
+    free=$(sed -En 's/.*rows: default ([0-9.e-]+)[,;].*/\1/p' report)
+    holds "$free < 0.01"
+}
+
+@test "classes are tuned by key" {
+    for seed in 1 2; do
+        esn-signal uniform --rows 1800 --seed $seed | awk '
+            NR == 1 { print "id,u,class"; next }
+            { id = int((NR - 2) / 30); print id "," $1 * (id % 2 + 1) "," (id % 2 ? "loud" : "soft") }
+        ' >$seed.csv
+    done
+    rebuilds -i u -t class --classify --key id -w 0 "${SMALL[@]}" 1.csv
+    right=$(esn-apply --key id found.readout 2.csv | awk -F, 'NR % 30 == 1 && $3 == $4' | wc -l)
+    holds "$right >= 57"
+}
+
+@test "a long stream is sampled for the search and fitted whole, in bounded memory" {
+    esn-signal narma10 --rows 300000 | awk '{ print (NR == 1 ? "id" : NR % 100) "," $0 }' >long.csv
+    rebuilds -i u -t y -w 20 --key id --units 8 --trials 2 --max-memory 16M long.csv
+    sampled=$(sed -En 's/.* on ([0-9]+) of 300000 rows/\1/p' report)
+    holds "$sampled > 15000 && $sampled <= 25000"
+    grep '298000 rows used' report
+}
+
+@test "what cannot work is refused with a remedy, and -o is left alone" {
+    esn-signal tanks --rows 400 >train.csv
+    echo old >out
+    set -- -o out "${SMALL[@]}"
+    refuses 2 '--target is missing' esn-tune "$@" -i u train.csv
+    refuses 2 '--inputs is missing' esn-tune "$@" -t y train.csv
+    refuses 2 'predict itself' esn-tune "$@" -i u,y -t y train.csv
+    refuses 2 'one row ahead' esn-tune "$@" -i u -t y -H 1 --simulate train.csv
+    refuses 2 'give --simulate too' esn-tune "$@" -i u -t y --run-length 5 train.csv
+    refuses 1 'train.csv.*"z"' esn-tune "$@" -i u -t z train.csv
+    refuses 1 'absent.csv: cannot open' esn-tune "$@" -i u -t y train.csv absent.csv
+    refuses 1 'too few rows' esn-tune "$@" -i u -t y -w 395 train.csv
+    refuses 1 'is empty' esn-tune "$@" -i u -t y </dev/null
+    refuses 1 'TMPDIR' env TMPDIR=absent esn-tune "$@" -i u -t y <train.csv
+    refuses 1 'memory' esn-tune "$@" -i u -t y --max-memory 1500K train.csv
+    echo 1,oops >>train.csv
+    refuses 1 'train.csv:402: column "y"' esn-tune "$@" -i u -t y train.csv
+    [[ $(cat out) == old ]]
+}
