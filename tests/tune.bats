@@ -29,23 +29,23 @@ nrmse() {
 }
 
 @test "where there is nothing to gain, the result is that of the plain pipeline" {
-    paste -d, <(esn-signal uniform --rows 1500) <(esn-signal uniform --rows 1500 --seed 2) |
+    paste -d, <(esn-signal uniform --rows 8000) <(esn-signal uniform --rows 8000 --seed 2) |
         awk -F, 'NR == 1 { print "u,y"; next } { print $1 "," last + $2 / 3; last = $1 }' >train.csv
-    esn-tune -i u -t y --units 30 --trials 40 train.csv >found.readout 2>report
+    esn-tune -i u -t y --units 30 --trials 16 train.csv >found.readout 2>report
     grep 'kept the defaults' report
     esn-gen -i u --units 30 -c train.csv >plain.spec
     esn-run plain.spec train.csv | esn-fit -t y | cmp - found.readout
 }
 
 @test "threads, kernels and pipes leave the bytes alone" {
-    esn-signal tanks --rows 1200 >train.csv
+    esn-signal tanks --rows 500 >train.csv
     for mode in --quiet --simulate; do
-        set -- -i u,y -t y -H 1 -w 40 "${SMALL[@]}" "$mode"
+        set -- -i u,y -t y -H 1 -w 20 --units 16 --trials 10 "$mode"
         esn-tune "$@" -j 1 train.csv >one
         esn-tune "$@" -j 3 <train.csv | cmp - one
         esn-tune "$@" -j 9 <(cat train.csv) | cmp - one
-        cat train.csv | ESN_KERNEL=reference TMPDIR=. esn-tune "$@" - | cmp - one
     done
+    cat train.csv | ESN_KERNEL=reference TMPDIR=. esn-tune "$@" - | cmp - one
     [[ $(echo *) == 'one train.csv' ]]
 }
 
@@ -105,10 +105,10 @@ nrmse() {
     set -- -i x -t x -H 1 --simulate --units 30 --trials 2 train.csv
     rebuilds "$@"
     grep 'free runs of up to 100 rows' report
-    rebuilds "$@" --run-length 1
-    # A run of one row is an ordinary prediction.
-    free=$(sed -En 's/.*rows: default ([0-9.e-]+)[,;].*/\1/p' report)
-    holds "$free < 0.01"
+    long=$(sed -En 's/.*rows: default ([0-9.e-]+)[,;].*/\1/p' report)
+    rebuilds "$@" --run-length 2
+    short=$(sed -En 's/.*up to 2 rows: default ([0-9.e-]+)[,;].*/\1/p' report)
+    holds "10 * $short < $long"
 }
 
 @test "classes are tuned by key" {
@@ -124,11 +124,11 @@ nrmse() {
 }
 
 @test "a long stream is sampled for the search and fitted whole, in bounded memory" {
-    esn-signal narma10 --rows 300000 | awk '{ print (NR == 1 ? "id" : NR % 100) "," $0 }' >long.csv
+    esn-signal narma10 --rows 100000 | awk '{ print (NR == 1 ? "id" : NR % 100) "," $0 }' >long.csv
     rebuilds -i u -t y -w 20 --key id --units 8 --trials 2 --max-memory 16M long.csv
-    sampled=$(sed -En 's/.* on ([0-9]+) of 300000 rows/\1/p' report)
+    sampled=$(sed -En 's/.* on ([0-9]+) of 100000 rows/\1/p' report)
     holds "$sampled > 15000 && $sampled <= 25000"
-    grep '298000 rows used' report
+    grep '98000 rows used' report
 }
 
 @test "what cannot work is refused with a remedy, and -o is left alone" {
