@@ -20,6 +20,7 @@ bool input_open(Input *input, const char *path, Error *error)
         return FAIL(error, "%s: cannot open: %s; check the name and the permissions", input->name,
                     strerror(errno));
     input->may_block = !S_ISREG(status.st_mode);
+    input->terminal = isatty(input->fd);
     return !S_ISDIR(status.st_mode) || FAIL(error, "%s: is a directory; name a file", input->name);
 }
 
@@ -69,6 +70,14 @@ static ssize_t read_memory(Input *input, size_t count)
     return (ssize_t)count;
 }
 
+static ssize_t fail_read(Input *input, const char *reason, Error *error)
+{
+    input->broken = true;
+    error_set(error, ERROR_DATA, "%s: cannot read: %s; check the device or the file", input->name,
+              reason);
+    return -1;
+}
+
 static ssize_t read_file(Input *input, size_t count, Error *error)
 {
     for (;;) {
@@ -76,15 +85,15 @@ static ssize_t read_file(Input *input, size_t count, Error *error)
         if (hook.call && !hook.call(hook.context, input->fd, input->may_block, error))
             return -1;
         ssize_t got = read(input->fd, input->data + input->end, count);
+        /* A hang-up reads as EIO or as an end, and an end would pass half a line off as a row. */
+        if (input->terminal && (got == 0 ? !isatty(input->fd) : got < 0 && errno == EIO))
+            return fail_read(input, "the port hung up", error);
         if (got >= 0)
             return got;
-        if (errno == EAGAIN) {
+        if (errno == EAGAIN)
             (void)poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, -1);
-        } else if (errno != EINTR) {
-            error_set(error, ERROR_DATA, "%s: cannot read: %s; check the device or the file",
-                      input->name, strerror(errno));
-            return -1;
-        }
+        else if (errno != EINTR)
+            return fail_read(input, strerror(errno), error);
     }
 }
 

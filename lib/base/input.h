@@ -22,7 +22,9 @@ typedef struct {
     int fd;           /* negative when reading from `memory` */
     Span memory;
     bool may_block;
+    bool terminal;
     bool ended;
+    bool broken; /* a read failed, though all that came before it is good */
     InputHook hook;
 } Input;
 

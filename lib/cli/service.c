@@ -54,11 +54,16 @@ static bool save_the_rest(Service *service, Error *error)
            (!service->save || service->save(service->context, error));
 }
 
+static bool save_now(Service *service, Error *error)
+{
+    return (!has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error)) && save_the_rest(service, error);
+}
+
 /* A full disk should not stop the answers: the last checkpoint stands, and we try again later. */
 static void save_meanwhile(Service *service)
 {
     Error error;
-    if ((has_checkpoint(service) && !checkpoint_prepare(&service->checkpoint, &error)) || !save_the_rest(service, &error))
+    if (!save_now(service, &error))
         report_warning(&service->tool->reporter, "%s (going on)", error.text);
     else
         service->reads_since_save = 0;
@@ -130,8 +135,10 @@ static bool read_one(Service *service, const char *path, bool (*read)(void *, In
 /* The rows before a fault are still owed, but the fault matters more than a failure to write them. */
 static bool fail_after_flush(Service *service)
 {
-    Error ignored;
-    (void)service->flush(service->context, &ignored);
+    Error lesser;
+    /* An unplugged device leaves the states sound, so a restart can go on from its last row. */
+    if (service->flush(service->context, &lesser) && service->input.broken && has_unsaved_work(service) && !save_now(service, &lesser))
+        report_warning(&service->tool->reporter, "%s", lesser.text);
     return false;
 }
 
