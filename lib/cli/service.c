@@ -14,6 +14,7 @@ void service_add_options(Service *service)
     const Option options[] = {
         {"state", 0, "FILE", "resume from this checkpoint, and keep it up to date", AS_TEXT(&service->state_path)},
         {"state-every", 0, "TIME", "how often to save while rows come (30s)", AS_SECONDS(&service->save_period)},
+        {"mid-line", 0, NULL, "the feed is already running, so drop its first, partial line", AS_FLAG(&service->mid_line)},
         {0},
     };
     tool_add_options(service->tool, options);
@@ -116,6 +117,15 @@ static bool before_read(void *context, int fd, bool may_block, Error *error)
     return true;
 }
 
+/* The line end stays, as an empty line, so that the others keep their numbers. */
+static bool drop_partial_line(Input *input, Error *error)
+{
+    ReadStatus status;
+    while ((status = input_need(input, 1, error)) == READ_OK && input->data[input->start] != '\n' && input->data[input->start] != '\r')
+        input->start++;
+    return status != READ_FAILED;
+}
+
 static bool read_one(Service *service, const char *path, bool (*read)(void *, Input *, Error *))
 {
     Error *error = &service->tool->error;
@@ -129,7 +139,7 @@ static bool read_one(Service *service, const char *path, bool (*read)(void *, In
         return false;
     }
     service->input.hook = (InputHook){before_read, service};
-    return read(service->context, &service->input, error);
+    return (!service->mid_line || drop_partial_line(&service->input, error)) && read(service->context, &service->input, error);
 }
 
 /* The rows before a fault are still owed, but the fault matters more than a failure to write them. */

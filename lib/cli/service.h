@@ -16,6 +16,7 @@ typedef struct {
 
     const char *state_path;
     double save_period;
+    bool mid_line;
     Stepper *stepper;
     Checkpoint checkpoint;
     Input input;
@@ -24,7 +25,7 @@ typedef struct {
     bool interrupted;
 } Service;
 
-/* --state and --state-every. */
+/* --state, --state-every and --mid-line. */
 void service_add_options(Service *service);
 /* Once the tool is ready to read: from here on, signals stop it cleanly. */
 bool service_start(Service *service);
