@@ -65,10 +65,6 @@ is_gone() {
     ! kill -0 "$1" 2>/dev/null
 }
 
-has_lines() {
-    [[ -f $2 ]] && (($(wc -l <"$2") >= $1))
-}
-
 # difference A B: between the last columns of two CSV files, relative to the size of A's.
 difference() {
     paste -d , <(sed 's/.*,//' "$1") <(sed 's/.*,//' "$2") | awk -F , '

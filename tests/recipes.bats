@@ -4,13 +4,11 @@
 load common
 load recipes
 
-WASHOUT=100
 export host=127.0.0.1 no_proxy=127.0.0.1
 
-train() {
+train_on_names() {
     esn-signal tanks >train.csv
-    esn-gen --inputs u,y --units 50 --calibrate train.csv >tanks.spec
-    esn-fit -q --spec tanks.spec --target y --horizon 10 -o tanks.readout train.csv
+    train tanks train.csv '--inputs u,y' --target y --horizon 10
 }
 
 # forecasts SEED ROWS: u,y,forecast as plain CSV gives them, which every other road must match.
@@ -92,7 +90,7 @@ start_unit() {
 
 @test "MQTT: each message is answered before the next is sent" {
     need mosquitto mosquitto_sub mosquitto_pub jq
-    train
+    train_on_names
     port=$(free_ports 1)
     export port
     printf '%s\n' "listener $port $host" 'allow_anonymous true' 'set_tcp_nodelay true' \
@@ -201,8 +199,8 @@ start_unit() {
     send_rows 151 200
     eventually has_lines 202 esn-tanks.csv
     diff esn-tanks.csv <(head -n 121 wanted.csv && sed -n '122,151p' new.csv && sed 2,151d new.csv)
-    # Neither run's last ten forecasts have a true value in that run.
-    recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - WASHOUT - 2 * 10)) "
+    # All but the washout, and the last ten forecasts of each run.
+    recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - 100 - 2 * 10)) "
 }
 
 @test "the guide quotes the example files truly" {
@@ -213,7 +211,7 @@ start_unit() {
 
 @test "InfluxDB takes our points, and gives back times, tags and forecasts" {
     need influxd curl jq
-    train
+    train_on_names
     make_points 2600 # more than one batch
     echo 'weather,site=north rain=3i 1700000000000000001' >>tanks.lp
     read -r port backup_port < <(free_ports 2)
@@ -245,12 +243,12 @@ END
         (.[1:-1] | join(" ")),
         (.[-1] | if . == "" then null else tonumber end)]' wanted.txt)
     jq -e 'map(.[3]) | unique == ["a \"b\", c=d"]' stored
-    jq -e "map(.[2] | numbers) | length == 2 * (2600 - $WASHOUT)" stored
+    jq -e 'map(.[2] | numbers) | length == 2 * (2600 - 10)' stored
     query 'SELECT rain FROM weather' | grep -F '["2023-11-14T22:13:20.000000001Z",3]'
 }
 
 @test "Telegraf: the stanza's command answers each point, and resumes after a stop" {
-    train
+    train_on_names
     make_points 150
     sed "s|/etc/esn/||; s|/var/lib/telegraf/||" "$ROOT/man/examples/telegraf.conf" >telegraf.conf
     head -n 231 tanks.lp | oracle execd telegraf.conf >answers.lp
@@ -260,7 +258,7 @@ END
 }
 
 @test "shards that overlap by washout and horizon fit each row once" {
-    train
+    train_on_names
     esn-signal tanks --seed 2 --rows 4050 >series.csv
     fit() { esn-fit -q --spec tanks.spec --target y --horizon 10 --washout "$washout" "$@"; }
     # The last shard has no row to fit, and the second overlap is longer than a shard.
@@ -280,7 +278,7 @@ END
 }
 
 @test "nightly retraining needs only the kept sums" {
-    train
+    train_on_names
     export days=3
     for night in 1 2 3 4; do
         export day=2026-03-0$night
