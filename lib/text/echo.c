@@ -136,7 +136,7 @@ static bool add_values(const Echo *echo, const Value *values, char mark, bool em
             buffer_add_short(out, span_of(fields->syntax->integer_suffix));
         } else if (value->kind == VALUE_TEXT) {
             fields->syntax->add_text(fields->layout, value->text, out);
-        } else {
+        } else if (echo->no_value) {
             buffer_add_short(out, span_of(echo->no_value));
         }
     }

@@ -23,7 +23,7 @@ static inline bool has_cell(const Fields *fields, size_t slot)
 Span fields_text(const Fields *fields, size_t slot)
 {
     if (!has_cell(fields, slot))
-        return span_of("");
+        return (Span){"", 0};
     Span cell = fields->cells[slot];
     if (fields->syntax->walk)
         return cell;

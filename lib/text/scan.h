@@ -93,20 +93,26 @@ static inline size_t leading_digits(Span text)
     return count;
 }
 
-#define NO_BREAK_SPACE "\xc2\xa0"
+static inline bool is_no_break_space(const char *pair)
+{
+    return pair[0] == '\xc2' && pair[1] == '\xa0';
+}
 
 static inline Span span_trim(Span text)
 {
-    while (span_skip(&text, " ") || span_skip(&text, "\t") || span_skip(&text, NO_BREAK_SPACE))
-        continue;
-    for (;;) {
-        if (text.length > 0 && is_blank(text.text[text.length - 1]))
+    while (text.length > 0) {
+        if (is_blank(*text.text))
+            text = span_after(text, 1);
+        else if (is_blank(text.text[text.length - 1]))
             text.length--;
-        else if (span_ends(text, NO_BREAK_SPACE))
+        else if (text.length >= 2 && is_no_break_space(text.text))
+            text = span_after(text, 2);
+        else if (text.length >= 2 && is_no_break_space(span_end(text) - 2))
             text.length -= 2;
         else
-            return text;
+            break;
     }
+    return text;
 }
 
 /* In any letter case. `words` are in lower case, and end with NULL. */
