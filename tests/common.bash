@@ -4,7 +4,7 @@ bats_require_minimum_version 1.5.0
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${ESN_BUILD:-$ROOT/build}
 PYTHON=${ESN_PYTHON:-/usr/bin/python3}
-export ROOT BUILD PYTHON PATH="$BUILD/bin:$PATH"
+export ESN_BUILD=$BUILD ROOT BUILD PYTHON PATH="$BUILD/bin:$PATH"
 export LC_ALL=C.UTF-8 OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1
 
 setup() {

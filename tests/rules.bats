@@ -71,6 +71,8 @@ predictions() {
     jq -c 'del(.y_pred)' out.jsonl | cmp - <(jq -c . data.jsonl)
     jq .y_pred out.jsonl | cmp - <(sed 's/^$/null/' expected | jq .)
 
+    sed '0~9a {"up": true}' data.jsonl | esn-apply -q m.readout | cmp - <(sed '0~9a {"up": true}' out.jsonl)
+
     awk -F, 'NR > 1 { printf "tank,site=a\\ b y=%s,u=%s 17000000000000%05d\n", $2, $1, NR }
         NR % 7 == 0 { print "cpu idle=3i 1700000000000000001" }' data.csv >data.lp
     train influx data.lp '--inputs u' --target y

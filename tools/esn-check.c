@@ -10,8 +10,8 @@ static const About about = {
     .name = "esn-check",
     .usage = "[--json] [--rows N] [--delays N] [OPTION...] SPEC [FILE]",
     .summary = "Measure what a reservoir does, and fail if it diverges or does not forget.",
-    .example = "esn-check river.spec\n"
-               "esn-check --json river.spec train.csv\n",
+    .example = "esn-gen --inputs u --units 50 > small.spec\n"
+               "esn-check small.spec\n",
     .fewest_operands = 1,
     .most_operands = 2,
 };

@@ -9,8 +9,11 @@ static const About about = {
     .name = "esn-plot",
     .usage = "[--target COLS] [--horizon N] [--key COL [--only KEY]] [--last N] [-o FILE] [FILE]",
     .summary = "Draw the predictions of esn-apply over the true values.",
-    .example = "esn-apply river.readout test.csv | esn-plot --last 200\n"
-               "esn-apply --interval 0.9 river.readout test.csv | esn-plot -o river.png\n",
+    .example = "esn-signal tanks > train.csv\n"
+               "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"
+               "esn-run tanks.spec train.csv | esn-fit --target y > tanks.readout\n"
+               "esn-signal tanks --seed 2 | esn-apply tanks.readout | esn-plot --last 60\n"
+               "esn-apply --interval 0.9 tanks.readout train.csv | esn-plot -o tanks.png\n",
     .most_operands = 1,
 };
 

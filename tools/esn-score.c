@@ -5,7 +5,10 @@ static const About about = {
     .name = "esn-score",
     .usage = "[--json] [--key COL] [--na TEXT]... [FILE]",
     .summary = "Compare the predictions of esn-apply with the true values.",
-    .example = "esn-apply river.readout test.csv | esn-score\n",
+    .example = "esn-signal tanks > train.csv\n"
+               "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"
+               "esn-run tanks.spec train.csv | esn-fit --target y > tanks.readout\n"
+               "esn-signal tanks --seed 2 | esn-apply tanks.readout | esn-score\n",
     .most_operands = 1,
 };
 

@@ -10,27 +10,32 @@ static bool add_name(AnswerWriter *writer, Span stem, const char *suffix, Error 
     Buffer name = {0};
     buffer_add_span(&name, stem);
     buffer_add_text(&name, suffix);
-    bool ok = buffer_check(&name, error) && text_list_add(&writer->names, buffer_span(&name), error);
+    bool ok =
+        buffer_check(&name, error) && text_list_add(&writer->names, buffer_span(&name), error);
     buffer_free(&name);
     return ok;
 }
 
-static bool add_output_names(AnswerWriter *writer, const Goal *goal, const char *target, uint32_t horizon, Error *error)
+static bool add_output_names(AnswerWriter *writer, const Goal *goal, const char *target,
+                             uint32_t horizon, Error *error)
 {
     Buffer name = {0};
     prediction_name_add(&name, target, horizon);
     Span stem = buffer_span(&name);
     bool ok = buffer_check(&name, error) && add_name(writer, stem, "", error) &&
               (!goal->classify || add_name(writer, stem, "_conf", error)) &&
-              (!writer->columns.intervals || (add_name(writer, stem, "_lo", error) && add_name(writer, stem, "_hi", error)));
+              (!writer->columns.intervals ||
+               (add_name(writer, stem, "_lo", error) && add_name(writer, stem, "_hi", error)));
     buffer_free(&name);
     return ok;
 }
 
 /* The text's own spelling where it has the column, so that esn-score can pair the two. */
-static const char *target_name(const Fields *fields, const Goal *goal, const size_t *slots, size_t target)
+static const char *target_name(const Fields *fields, const Goal *goal, const size_t *slots,
+                               size_t target)
 {
-    return slots[target] == NO_SLOT ? goal->targets[target].column.name : fields_name(fields, slots[target]);
+    return slots[target] == NO_SLOT ? goal->targets[target].column.name
+                                    : fields_name(fields, slots[target]);
 }
 
 /* fill_values follows this order. */
@@ -39,13 +44,16 @@ static bool name_columns(AnswerWriter *writer, const Goal *goal, const size_t *s
     const Fields *fields = writer->segment->fields;
     bool ok = true;
     for (size_t i = 0; ok && i < goal_output_count(goal); i++)
-        ok = add_output_names(writer, goal, target_name(fields, goal, slots, i / goal->horizon_count),
+        ok = add_output_names(writer, goal,
+                              target_name(fields, goal, slots, i / goal->horizon_count),
                               goal->horizons[i % goal->horizon_count], error);
     for (size_t i = 0; ok && writer->columns.alarms && i < goal->target_count; i++) {
         Span stem = span_of(target_name(fields, goal, slots, i));
         ok = add_name(writer, stem, "_anomaly", error) && add_name(writer, stem, "_alarm", error);
     }
-    return ok && (!writer->columns.range || text_list_add(&writer->names, span_of("esn_out_of_range"), error)) &&
+    return ok &&
+           (!writer->columns.range ||
+            text_list_add(&writer->names, span_of("esn_out_of_range"), error)) &&
            (!writer->columns.age || text_list_add(&writer->names, span_of("esn_age"), error)) &&
            (writer->values = allocate(writer->names.count, sizeof(Value), error));
 }
@@ -58,7 +66,8 @@ bool answer_writer_begin(AnswerWriter *writer, const Segment *segment, const Goa
         echo_close(writer->echo);
     writer->echo = NULL;
     writer->segment = segment;
-    bool ok = (first ? layout_copy(&writer->first_layout, segment->layout, error) && name_columns(writer, goal, target_slots, error)
+    bool ok = (first ? layout_copy(&writer->first_layout, segment->layout, error) &&
+                           name_columns(writer, goal, target_slots, error)
                      : layout_continues(&writer->first_layout, segment->layout, error)) &&
               (writer->echo = echo_open(segment->fields, &writer->names, error));
     if (ok && first)
@@ -76,14 +85,17 @@ static Value integer(bool shown, uint64_t value)
     return (Value){shown ? VALUE_INTEGER : VALUE_NONE, .integer = value};
 }
 
-static void fill_values(const AnswerWriter *writer, const Readout *readout, const Row *row, const Answer *answer)
+static void fill_values(const AnswerWriter *writer, const Readout *readout, const Row *row,
+                        const Answer *answer)
 {
     const Forecast *forecast = answer->forecast;
     const Goal *goal = &readout->goal;
     bool shown = answer->shown;
     Value *next = writer->values;
     if (goal->classify) {
-        *next++ = shown ? (Value){VALUE_TEXT, .text = span_of(readout->labels.items[forecast->label])} : (Value){0};
+        *next++ = shown
+                      ? (Value){VALUE_TEXT, .text = span_of(readout->labels.items[forecast->label])}
+                      : (Value){0};
         *next++ = number(shown, forecast->confidence);
     }
     for (size_t i = 0; !goal->classify && i < readout->output_count; i++) {
@@ -107,11 +119,13 @@ static void fill_values(const AnswerWriter *writer, const Readout *readout, cons
 bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *row,
                        const Answer *answer, Error *error)
 {
-    if (answer->forecast)
-        fill_values(writer, readout, row, answer);
-    else
-        memset(writer->values, 0, writer->names.count * sizeof(Value));
     Buffer *out = &writer->output->buffer;
+    if (row->role == ROW_FOREIGN) {
+        buffer_add_span(out, row->record);
+        buffer_add_char(out, '\n');
+        return output_spill(writer->output, error);
+    }
+    fill_values(writer, readout, row, answer);
     if (row->line == 0)
         echo_generated(writer->echo, writer->segment->key_slot, row->key, writer->values, out);
     else if (!echo_record(writer->echo, writer->values, out, error))

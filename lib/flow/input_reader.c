@@ -10,7 +10,8 @@ bool inputs_add_names(const Spec *spec, TextList *names, Error *error)
 {
     for (size_t i = 0; i < spec->input_count; i++) {
         const Column *column = &spec->inputs[i].column;
-        if (column->lookup != COLUMN_BY_POSITION && !text_list_add(names, span_of(column->name), error))
+        if (column->lookup != COLUMN_BY_POSITION &&
+            !text_list_add(names, span_of(column->name), error))
             return false;
     }
     return !spec->time.name || spec->time.lookup == COLUMN_BY_POSITION ||
@@ -33,7 +34,7 @@ bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
                     const size_t *slots)
 {
-    if (layout->format != FORMAT_LINE_PROTOCOL)
+    if (layout->format == FORMAT_DELIMITED)
         return false;
     for (size_t i = 0; i < spec->input_count; i++)
         if (fields_present(fields, slots[i]))
@@ -53,7 +54,9 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
         return false;
     if (!(fabs(*value - input->offset) > input_reach(input)))
         return true;
-    return FAIL_ROW(error, "column %s: %s is too large to be a reading; if it marks a missing value, give it to esn-gen --na",
+    return FAIL_ROW(error,
+                    "column %s: %s is too large to be a reading; if it marks a missing value, give "
+                    "it to esn-gen --na",
                     QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);
 }
 

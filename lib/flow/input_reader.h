@@ -11,7 +11,7 @@ bool inputs_add_names(const Spec *spec, TextList *names, Error *error);
 /* Gives each input's slot. Refuses two inputs that are one column. The caller names the file. */
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error);
 
-/* Does this line-protocol record have none of the inputs, and so belong to somebody else? */
+/* Does this record name none of the inputs, and so belong to somebody else? */
 bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
                     const size_t *slots);
 
@@ -27,7 +27,8 @@ static inline double input_scaled(const SpecInput *input, double value)
     return (value - input->offset) / input->scale;
 }
 
-/* The range that the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds. */
+/* The range that the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds.
+ */
 Range input_range(const Spec *spec, const SpecInput *input);
 /* Values beyond this are far outside: the range, and half its width on either side. */
 Range input_far_range(const Spec *spec, const SpecInput *input);

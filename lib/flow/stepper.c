@@ -40,16 +40,17 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         random_start(&stepper->noise, options->noise_seed, "training noise");
     size_t window_bytes = options->defer_windows ? reservoir_window_bytes(spec) : 0;
     TextList *wanted = &stepper->wanted;
-    bool ok = (stepper->reservoir = reservoir_open(spec, error)) &&
-              (stepper->lanes = keys_open(lane_bytes(stepper->shape), sink->key_cap, reporter, error)) &&
-              (stepper->values = allocate(spec->input_count, sizeof(double), error)) &&
-              (stepper->scaled = allocate(spec->input_count, sizeof(double), error)) &&
-              (stepper->slots = allocate(spec->input_count, sizeof(size_t), error)) &&
-              (window_bytes == 0 || (stepper->window = allocate_vectors(window_bytes, 1, error))) &&
-              tally_open(&stepper->tally, spec, reporter, error) &&
-              inputs_add_names(spec, wanted, error) &&
-              (!options->key->name || text_list_add(wanted, span_of(options->key->name), error)) &&
-              (!options->wanted || text_list_add_all(wanted, options->wanted, error));
+    bool ok =
+        (stepper->reservoir = reservoir_open(spec, error)) &&
+        (stepper->lanes = keys_open(lane_bytes(stepper->shape), sink->key_cap, reporter, error)) &&
+        (stepper->values = allocate(spec->input_count, sizeof(double), error)) &&
+        (stepper->scaled = allocate(spec->input_count, sizeof(double), error)) &&
+        (stepper->slots = allocate(spec->input_count, sizeof(size_t), error)) &&
+        (window_bytes == 0 || (stepper->window = allocate_vectors(window_bytes, 1, error))) &&
+        tally_open(&stepper->tally, spec, reporter, error) &&
+        inputs_add_names(spec, wanted, error) &&
+        (!options->key->name || text_list_add(wanted, span_of(options->key->name), error)) &&
+        (!options->wanted || text_list_add_all(wanted, options->wanted, error));
     if (ok)
         return stepper;
     stepper_close(stepper);
@@ -109,7 +110,9 @@ static bool take_feedback(Stepper *stepper, Lane *lane, size_t input, Error *err
     double value = lane_feedback(lane, stepper->shape)[input];
     stepper->values[input] = value;
     return !range_excludes(stepper->options.loop->sane[input], value) ||
-           FAIL(error, "the closed loop diverged: %s reached %.3g; train with esn-run --noise, or with esn-tune --simulate",
+           FAIL(error,
+                "the closed loop diverged: %s reached %.3g; train with esn-run --noise, or with "
+                "esn-tune --simulate",
                 QUOTED(stepper->spec->inputs[input].column.name), value);
 }
 
@@ -133,8 +136,10 @@ static bool take_input(Stepper *stepper, Lane *lane, size_t i, Error *error)
         return true;
 
     if (!fed && spec->missing == MISSING_FAIL)
-        return FAIL_ROW(error, "column %s: the value is missing; fill it in, or use esn-gen --missing hold or skip",
-                        QUOTED(spec->inputs[i].column.name));
+        return FAIL_ROW(
+            error,
+            "column %s: the value is missing; fill it in, or use esn-gen --missing hold or skip",
+            QUOTED(spec->inputs[i].column.name));
     if (!fed && !fields_present(fields, stepper->slots[i]))
         tally_absent(&stepper->tally, &stepper->records, i);
     stepper->tally.inputs[i].missing++;
@@ -175,13 +180,15 @@ static bool step(Stepper *stepper, Lane *lane, Row *row, Error *error)
         reservoir_slide(stepper->reservoir, state, stepper->scaled, stepper->window);
         return true;
     }
-    return reservoir_step(stepper->reservoir, state, stepper->scaled) || stepper_diverged(spec, error);
+    return reservoir_step(stepper->reservoir, state, stepper->scaled) ||
+           stepper_diverged(spec, error);
 }
 
 bool stepper_diverged(const Spec *spec, Error *error)
 {
-    return FAIL(error, "the state diverged; make a spec with --calibrate and %s, and try it with esn-check",
-                recipe_is_papers(&spec->recipe) ? "more units or less memory" : "a lower --gain");
+    return FAIL(
+        error, "the state diverged; make a spec with --calibrate and %s, and try it with esn-check",
+        recipe_is_papers(&spec->recipe) ? "more units or less memory" : "a lower --gain");
 }
 
 static bool deliver(Stepper *stepper, Lane *lane, Row *row, Error *error)
@@ -197,7 +204,7 @@ static bool take_record(Stepper *stepper, Error *error)
     Records *records = &stepper->records;
     Row row = {.record = records->record.text, .line = records->record.line};
     if (inputs_foreign(stepper->spec, records->layout, records->fields, stepper->slots)) {
-        stepper->tally.foreign++;
+        tally_foreign(&stepper->tally, records);
         row.role = ROW_FOREIGN;
         return stepper->sink->row(stepper->sink->context, &row, error);
     }
@@ -210,7 +217,8 @@ static bool take_record(Stepper *stepper, Error *error)
         start_sequence(stepper, lane);
 
     bool complete = false;
-    bool ok = take_inputs(stepper, lane, &complete, error) && (!complete || step(stepper, lane, &row, error));
+    bool ok = take_inputs(stepper, lane, &complete, error) &&
+              (!complete || step(stepper, lane, &row, error));
     if (!ok && !records_tolerate(records, error))
         return false;
     row.role = complete ? ROW_STEPPED : ROW_SKIPPED;
@@ -225,8 +233,12 @@ static bool begin_segment(Stepper *stepper, Error *error)
     Segment *segment = &stepper->segment;
     const Column *key = stepper->options.key;
     const Column *time = &stepper->spec->time;
-    *segment = (Segment){records->name, records->layout, records->fields, &records->faults,
-                         .keyed = key->name != NULL, .key_slot = NO_SLOT};
+    *segment = (Segment){records->name,
+                         records->layout,
+                         records->fields,
+                         &records->faults,
+                         .keyed = key->name != NULL,
+                         .key_slot = NO_SLOT};
     if (!inputs_bind(stepper->spec, records->fields, stepper->slots, error))
         return FAIL_AT(error, "%s: ", records->name);
     if (time->name && !records_want(records, time, COLUMN_REQUIRED, &stepper->time_slot, error))
@@ -244,7 +256,8 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
     records_close(records);
     if (stepper->text_count++ > 0)
         keys_clear(stepper->lanes);
-    if (!records_open(records, input, stepper->options.text, &stepper->wanted, &stepper->spec->markers, error))
+    if (!records_open(records, input, stepper->options.text, &stepper->wanted,
+                      &stepper->spec->markers, error))
         return false;
     if (!records->layout)
         return true;
@@ -273,7 +286,8 @@ static bool generate_row(Stepper *stepper, KeyEntry *entry, Error *error)
 bool stepper_generate(Stepper *stepper, Error *error)
 {
     if (!stepper->records.layout || keys_count(stepper->lanes) == 0)
-        return FAIL(error, "there are no rows to go on from; give some data, or a header and --state");
+        return FAIL(error,
+                    "there are no rows to go on from; give some data, or a header and --state");
     for (KeyEntry *entry = keys_oldest(stepper->lanes); entry; entry = key_newer(entry))
         if (!generate_row(stepper, entry, error))
             return false;

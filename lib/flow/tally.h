@@ -1,4 +1,5 @@
-/* Counts what was odd about a stream's inputs: warns of the first of each, and reports the totals. */
+/* Counts what was odd about a stream's inputs: warns of the first of each, and reports the totals.
+ */
 #ifndef ESN_FLOW_TALLY_H
 #define ESN_FLOW_TALLY_H
 
@@ -23,6 +24,7 @@ void tally_close(Tally *tally);
 /* These warn at the current record. */
 void tally_absent(Tally *tally, const Records *records, size_t input);
 void tally_outside(Tally *tally, const Records *records, size_t input, double value);
+void tally_foreign(Tally *tally, const Records *records);
 void tally_backwards(Tally *tally, const Records *records);
 void tally_gap(Tally *tally, const Records *records, double seconds);
 

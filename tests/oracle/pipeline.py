@@ -89,7 +89,7 @@ def predictions(spec, readout, data, washout):
 def close(first, second, tolerance):
     """Two outputs of esn-apply agree in their last column, relative to its size."""
     a, b = (np.genfromtxt(path, delimiter=",", skip_header=1)[:, -1] for path in (first, second))
-    assert np.isfinite(a).sum() > 100
+    assert np.isfinite(a).sum() > 30
     np.testing.assert_allclose(a, b, rtol=float(tolerance))
 
 

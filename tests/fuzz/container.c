@@ -1,0 +1,125 @@
+/* Opens the bytes as each tool would, after mending their checksums so that the fuzzer gets past them. */
+#include <stdio.h>
+
+#include "base/checksum.h"
+#include "base/memory.h"
+#include "cli/describe.h"
+#include "flow/applier.h"
+#include "flow/trainer.h"
+
+enum { MAX_MEMORY = 4 << 20, MOST_STEPPED_FEATURES = 64 };
+
+static const char rows[] = "id,u,y\na,1,2\na,3,\nb,5,1\na,2,2\na,9,4\na,1,1\na,2,3\n";
+static const TextOptions text = {.keep_going = true};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void mend_checksums(char *bytes, size_t size)
+{
+    for (size_t at = 0; at + 8 <= size;) {
+        uint32_t length;
+        memcpy(&length, bytes + at + 4, sizeof length);
+        size_t total = round_up((size_t)length + 12, 8);
+        if (total > size - at)
+            return;
+        uint32_t sum = checksum(bytes + at, total - 4);
+        memcpy(bytes + at + total - 4, &sum, sizeof sum);
+        at += total;
+    }
+}
+
+static void train(Span bytes, bool names_target)
+{
+    Error error;
+    Spec spec = {0};
+    static char *names[] = {"y"};
+    static GoalRequest goal = {.horizons = {1}, .washout = UNSET};
+    goal.targets = (TextList){names, names_target};
+    goal.horizon_count = names_target;
+    const KeyOptions keys = {0};
+    Trainer trainer;
+    trainer_init(&trainer, &(TrainerOptions){&spec, &goal, &text, &keys, FOLDS_MANY, 1, .max_memory = MAX_MEMORY});
+    Input input;
+    input_open_memory(&input, "fuzz", bytes);
+    Readout readout = {0};
+    if (trainer_read(&trainer, &input, &error))
+        (void)trainer_solve(&trainer, (Penalty){0}, &readout, &error);
+    readout_free(&readout);
+    trainer_close(&trainer);
+    input_close(&input);
+    spec_free(&spec);
+}
+
+static void step_rows(const StepperOptions *options, const RowSink *sink, Checkpoint *checkpoint)
+{
+    Error error;
+    Input input;
+    input_open_memory(&input, "rows", span_of(rows));
+    Stepper *stepper = stepper_open(options, sink, &error);
+    if (stepper && checkpoint)
+        checkpoint->lanes = stepper_lanes(stepper);
+    if (stepper && (!checkpoint || checkpoint_open(checkpoint, &error)))
+        (void)stepper_run(stepper, &input, &error);
+    if (checkpoint)
+        checkpoint_close(checkpoint);
+    stepper_close(stepper);
+    input_close(&input);
+}
+
+/* With `checkpoint_path`, as the golden checkpoint was made. */
+static void apply(const char *readout_path, const char *checkpoint_path, bool classes)
+{
+    Error error;
+    const KeyOptions keys = {.column.name = "id"};
+    ApplierOptions options = {readout_path, .keys = &keys, .max_memory = MAX_MEMORY};
+    if (!classes)
+        options.forecast = (ForecastOptions){.coverage = 0.9, .alarm_rate = 0.01, .forget = 0.99};
+    Output output = {0};
+    Applier applier;
+    if (applier_open(&applier, &options, &output, &error) && applier_prepare(&applier, true, &error)) {
+        Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column, applier.sink.lane_bytes, .extras = &applier.extras};
+        step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop}, &applier.sink,
+                  checkpoint_path ? &checkpoint : NULL);
+    }
+    applier_close(&applier);
+    output_close(&output);
+}
+
+static void use_stored(const AnyFile *file, Span bytes)
+{
+    const char *path = "fuzzed";
+    FILE *stored = fopen(path, "wb");
+    if (!stored || fwrite(bytes.text, 1, bytes.length, stored) != bytes.length || fclose(stored) != 0)
+        abort();
+    if (file->kind == FILE_READOUT)
+        apply(path, NULL, file->readout.goal.classify);
+    else
+        apply("tanks.readout", path, false);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Error error;
+    char *copy = copy_text((Span){(const char *)data, size}, &error);
+    if (!copy)
+        return 0;
+    mend_checksums(copy, size);
+    Span bytes = {copy, size};
+    Input input;
+    input_open_memory(&input, "fuzz", bytes);
+    AnyFile file = {0};
+    if (any_file_read(&file, &input, MAX_MEMORY, &error)) {
+        Buffer description = {0};
+        describe_file(&description, &file, size % 2);
+        buffer_free(&description);
+        bool small = spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
+        if (small && (file.kind == FILE_STREAM || file.kind == FILE_SUMS))
+            train(bytes, file.kind == FILE_STREAM);
+        else if (small && file.kind != FILE_SPEC)
+            use_stored(&file, bytes);
+    }
+    any_file_free(&file);
+    input_close(&input);
+    free(copy);
+    return 0;
+}
