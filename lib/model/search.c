@@ -209,7 +209,7 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, const Report
     best = walk(&search, best, UNITS, DECADE);
     best = walk(&search, best, TAPS, 2 * DECADE);
     best = walk(&search, best, TAPS, DECADE);
-    best = walk(&search, best, UNITS, 1);
+    walk(&search, best, UNITS, 1);
     best = linear;
     for (size_t i = 0; i < search.count; i++)
         if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))
