@@ -159,7 +159,7 @@ static Score walk(Runner *runner, Score best, int taps_decades, int units_decade
                 return best;
             Score score = score_penalty(runner, best, penalty);
             double gain = score_merit(&best) - score_merit(&score);
-            if (gain > 0)
+            if (gain > (sign < 0 ? WORTHWHILE : 0))
                 best = score;
             if (gain > WORTHWHILE)
                 moved = true;

@@ -10,13 +10,22 @@ enum { MOST_DRAWS = 100 };
 
 /*
  * The best of many candidates looks better than it is. So its gain must be LEAST_GAIN after
- * STANDARD_ERRORS are taken off, it must win most folds and lose none by much, and it must still
- * gain, by a standard error, where it is fitted to one half of the rows and scored on the other.
+ * STANDARD_ERRORS and its toll are taken off, it must win most folds and lose none by much, and it
+ * must still gain, by a standard error, where it is fitted to one half of the rows and scored on
+ * the other.
  */
-#define LEAST_GAIN 0.02
+#define LEAST_GAIN 0.01
 #define STANDARD_ERRORS 2
 #define WINNING_SHARE 0.75
 #define WORST_LOSS 0.05
+
+/*
+ * Of two reservoirs that validate alike, the one with the weaker penalty on its units has larger
+ * weights, and does worse once the data drifts. So each decade below FIRM_PENALTY a row pays a
+ * toll.
+ */
+#define TOLL_PER_DECADE 0.03
+#define FIRM_PENALTY 0.1
 
 /* A move that changes the merit by less than this teaches nothing. */
 #define TELLING_CHANGE 0.01
@@ -36,13 +45,19 @@ static double fold_merit(const double *errors, size_t count, size_t fold)
     return portable_log(fmin(errors[fold], HOPELESS) + sum / (double)count / 4 + DBL_MIN) / 2;
 }
 
+static double toll(const Score *score)
+{
+    double weakness = FIRM_PENALTY * (double)score->rows / score->penalty.units;
+    return weakness > 1 ? TOLL_PER_DECADE * portable_log(fmin(weakness, DBL_MAX)) / M_LN10 : 0;
+}
+
 double score_merit(const Score *score)
 {
     size_t count = score->fold_count;
     double sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += fold_merit(score->folds, count, i) + fold_merit(score->far, count, i);
-    return count > 0 ? sum / 2 / (double)count : INFINITY;
+    return count > 0 ? sum / 2 / (double)count + toll(score) : INFINITY;
 }
 
 size_t score_wins(const Score *score, const Score *rival)
@@ -76,7 +91,8 @@ bool score_gain_holds(const Score *score, const Score *rival)
         return true;
     Moments near = gains_of(score->folds, rival->folds, count);
     Moments far = gains_of(score->far, rival->far, count);
-    return near.mean - STANDARD_ERRORS * standard_error(&near) >= LEAST_GAIN &&
+    double doubt = STANDARD_ERRORS * standard_error(&near) + fmax(toll(score) - toll(rival), 0);
+    return near.mean - doubt >= LEAST_GAIN &&
            (double)score_wins(score, rival) >= WINNING_SHARE * (double)count &&
            near.low >= -WORST_LOSS && far.mean >= standard_error(&far);
 }

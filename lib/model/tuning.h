@@ -47,7 +47,7 @@ size_t tuning_propose(Tuning *tuning);
 /* The best trial whose gain over the defaults holds across the folds, or else the defaults. */
 const Trial *tuning_choice(const Tuning *tuning);
 
-/* The logarithm of a typical fold's error, by which trials are ranked. Infinite without a fit. */
+/* What trials are ranked by: about the logarithm of a fold's error. Infinite without a fit. */
 double score_merit(const Score *score);
 size_t score_wins(const Score *score, const Score *rival);
 bool score_gain_holds(const Score *score, const Score *rival);
