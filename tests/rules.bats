@@ -16,6 +16,12 @@ predictions() {
     esn-apply m.readout holes.csv 2>&1 >/dev/null | grep 'column "u": 7 of 100 values missing'
 }
 
+@test "a first row of nothing but markers is a row, not a line of units" {
+    printf 'u,y\nMM,MM\n1,2\n3,4\n' >data.csv
+    esn-gen -q --inputs u --na MM --units 2 --calibrate data.csv >spec
+    [[ $(esn-run -q spec data.csv | esn-info --json - | jq .rows) == 3 ]]
+}
+
 @test "--missing skip leaves the state alone, and fail is fatal" {
     esn-signal tanks --rows 100 >clean.csv
     sed '40s/^[^,]*//' clean.csv >hole.csv

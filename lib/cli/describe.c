@@ -49,7 +49,8 @@ static void add_recipe(Summary *summary, const Recipe *recipe)
     add_range(summary, "input_scale", "input scale", recipe->input_scale);
     summary_count(summary, "memory", "memory", count_or_absent(recipe->memory));
     summary_text(summary, "decoder", "decoder", choice_or_absent(decoder_names, recipe->decoder));
-    summary_text(summary, "weights", "weights", choice_or_absent(weight_law_names, recipe->weights));
+    summary_text(summary, "weights", "weights",
+                 choice_or_absent(weight_law_names, recipe->weights));
     summary_number(summary, "weight_scale", "weight scale", recipe->weight_scale);
     summary_number(summary, "bias_scale", "bias scale", recipe->bias_scale);
 }
@@ -61,13 +62,16 @@ static void add_inputs(Summary *summary, const Spec *spec)
     summary_text(summary, "missing", "a missing input", missing_rule_names[spec->missing]);
     summary_texts(summary, "na", "more markers of one", &spec->markers);
     summary_text(summary, "time", "time column", spec->time.name);
-    summary_number(summary, "max_gap", "longest gap, in seconds", spec->max_gap > 0 ? spec->max_gap : NAN);
+    summary_number(summary, "max_gap", "longest gap, in seconds",
+                   spec->max_gap > 0 ? spec->max_gap : NAN);
     summary_list_begin(summary, "inputs");
     for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
         bool seen = input->seen.count > 0;
         summary_item(summary, "Input");
         summary_text(summary, "name", "name", input->column.name);
-        summary_count(summary, "position", "position", input->column.lookup == COLUMN_BY_POSITION ? (double)input->column.position : NAN);
+        summary_count(summary, "position", "position",
+                      input->column.lookup == COLUMN_BY_POSITION ? (double)input->column.position
+                                                                 : NAN);
         summary_whole(summary, "count", "values in calibration", input->seen.count);
         summary_number(summary, "mean", "mean", seen ? input->seen.mean : NAN);
         summary_number(summary, "min", "least", seen ? input->seen.low : NAN);
@@ -86,14 +90,16 @@ static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *
     summary_list_begin(summary, "outputs");
     for (size_t i = 0; i < goal_output_count(goal); i++) {
         summary_item(summary, "Output");
-        summary_text(summary, "target", "target", goal->targets[i / goal->horizon_count].column.name);
+        summary_text(summary, "target", "target",
+                     goal->targets[i / goal->horizon_count].column.name);
         summary_count(summary, "horizon", "horizon", goal->horizons[i % goal->horizon_count]);
         if (!errors)
             continue;
         summary_number(summary, "deviation", "standard deviation", errors[i].deviation);
         summary_number(summary, "training_rmse", "RMSE on the fitted rows", errors[i].training);
         summary_number(summary, "held_out_rmse", "RMSE held out", errors[i].held_out);
-        summary_number(summary, "linear_rmse", "RMSE held out, of the linear model", errors[i].linear);
+        summary_number(summary, "linear_rmse", "RMSE held out, of the linear model",
+                       errors[i].linear);
         summary_number(summary, "persistence_rmse", "RMSE of persistence", errors[i].persistence);
     }
     summary_list_end(summary);
@@ -135,7 +141,8 @@ static void add_contents(Summary *summary, const AnyFile *file)
         summary_text(summary, "key", "key column", file->checkpoint.key.name);
         summary_whole(summary, "sequences", "sequences under way", file->checkpoint.lane_count);
         summary_whole(summary, "rows", "rows in them", file->rows);
-        summary_flag(summary, "adapted", "holds what --adapt learned", file->checkpoint.learned_bytes > 0);
+        summary_flag(summary, "adapted", "holds what --adapt learned",
+                     file->checkpoint.learned_bytes > 0);
         break;
     }
 }

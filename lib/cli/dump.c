@@ -5,7 +5,8 @@
 static void readout_row(const Readout *readout, size_t row, double *values)
 {
     for (size_t i = 0; i < readout->output_count; i++)
-        values[i] = row == 0 ? readout->intercepts[i] : readout->weights[i * readout->feature_count + row - 1];
+        values[i] = row == 0 ? readout->intercepts[i]
+                             : readout->weights[i * readout->feature_count + row - 1];
 }
 
 bool dump_matrix(Output *output, const AnyFile *file, const char *name, Error *error)

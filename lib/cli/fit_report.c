@@ -27,7 +27,8 @@ static void add_errors(Buffer *line, const OutputErrors *errors)
     }
     bool held_out = !isnan(errors->held_out);
     double error = held_out ? errors->held_out : errors->training;
-    buffer_printf(line, ": %s NRMSE %.3g (RMSE %.4g)", held_out ? "held-out" : "training", error / errors->deviation, error);
+    buffer_printf(line, ": %s NRMSE %.3g (RMSE %.4g)", held_out ? "held-out" : "training",
+                  error / errors->deviation, error);
     add_rival(line, "linear", errors->linear, errors->deviation);
     add_rival(line, "persistence", errors->persistence, errors->deviation);
 }
@@ -36,13 +37,15 @@ static void add_errors(Buffer *line, const OutputErrors *errors)
 static OutputErrors pool_errors(const Readout *readout)
 {
     OutputErrors sum = {.persistence = NAN};
-    for (const OutputErrors *errors = readout->errors; errors < readout->errors + readout->output_count; errors++) {
+    for (const OutputErrors *errors = readout->errors;
+         errors < readout->errors + readout->output_count; errors++) {
         sum.deviation += errors->deviation * errors->deviation;
         sum.training += errors->training * errors->training;
         sum.held_out += errors->held_out * errors->held_out;
         sum.linear += errors->linear * errors->linear;
     }
-    return (OutputErrors){sqrt(sum.deviation), sqrt(sum.training), sqrt(sum.held_out), sqrt(sum.linear), NAN};
+    return (OutputErrors){sqrt(sum.deviation), sqrt(sum.training), sqrt(sum.held_out),
+                          sqrt(sum.linear), NAN};
 }
 
 static void report_errors(const Reporter *reporter, const Readout *readout, Buffer *line)
@@ -61,7 +64,8 @@ static void report_errors(const Reporter *reporter, const Readout *readout, Buff
         say(reporter, line);
     }
     if (count > MOST_OUTPUTS_SHOWN)
-        report_warning(reporter, "esn-info shows the errors of the other %zu outputs", count - MOST_OUTPUTS_SHOWN);
+        report_warning(reporter, "esn-info shows the errors of the other %zu outputs",
+                       count - MOST_OUTPUTS_SHOWN);
 }
 
 void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout *readout)

@@ -12,9 +12,12 @@ void service_add_options(Service *service)
 {
     service->save_period = DEFAULT_SAVE_PERIOD_SECONDS;
     const Option options[] = {
-        {"state", 0, "FILE", "resume from this checkpoint, and keep it up to date", AS_TEXT(&service->state_path)},
-        {"state-every", 0, "TIME", "how often to save while rows come (30s)", AS_SECONDS(&service->save_period)},
-        {"mid-line", 0, NULL, "the feed is already running, so drop its first, partial line", AS_FLAG(&service->mid_line)},
+        {"state", 0, "FILE", "resume from this checkpoint, and keep it up to date",
+         AS_TEXT(&service->state_path)},
+        {"state-every", 0, "TIME", "how often to save while rows come (30s)",
+         AS_SECONDS(&service->save_period)},
+        {"mid-line", 0, NULL, "the feed is already running, so drop its first, partial line",
+         AS_FLAG(&service->mid_line)},
         {0},
     };
     tool_add_options(service->tool, options);
@@ -33,8 +36,13 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->stepper = stepper_open(options, sink, error);
     if (!service->stepper || !service->state_path)
         return service->stepper != NULL;
-    service->checkpoint = (Checkpoint){service->state_path, options->spec, options->key, sink->lane_bytes,
-                                       stepper_lanes(service->stepper), extras, .reporter = &service->tool->reporter};
+    service->checkpoint = (Checkpoint){service->state_path,
+                                       options->spec,
+                                       options->key,
+                                       sink->lane_bytes,
+                                       stepper_lanes(service->stepper),
+                                       extras,
+                                       .reporter = &service->tool->reporter};
     return checkpoint_open(&service->checkpoint, error);
 }
 
@@ -46,7 +54,8 @@ static bool has_checkpoint(const Service *service)
 /* Rows in an -o file are not safe until it is renamed, so no checkpoint may get ahead of them. */
 static bool has_unsaved_work(const Service *service)
 {
-    return (has_checkpoint(service) || service->save) && service->reads_since_save > 0 && !service->tool->output.temporary;
+    return (has_checkpoint(service) || service->save) && service->reads_since_save > 0 &&
+           !service->tool->output.temporary;
 }
 
 static bool save_the_rest(Service *service, Error *error)
@@ -57,7 +66,8 @@ static bool save_the_rest(Service *service, Error *error)
 
 static bool save_now(Service *service, Error *error)
 {
-    return (!has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error)) && save_the_rest(service, error);
+    return (!has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error)) &&
+           save_the_rest(service, error);
 }
 
 /* A full disk should not stop the answers: the last checkpoint stands, and we try again later. */
@@ -121,7 +131,8 @@ static bool before_read(void *context, int fd, bool may_block, Error *error)
 static bool drop_partial_line(Input *input, Error *error)
 {
     ReadStatus status;
-    while ((status = input_need(input, 1, error)) == READ_OK && input->data[input->start] != '\n' && input->data[input->start] != '\r')
+    while ((status = input_need(input, 1, error)) == READ_OK && input->data[input->start] != '\n' &&
+           input->data[input->start] != '\r')
         input->start++;
     return status != READ_FAILED;
 }
@@ -139,15 +150,18 @@ static bool read_one(Service *service, const char *path, bool (*read)(void *, In
         return false;
     }
     service->input.hook = (InputHook){before_read, service};
-    return (!service->mid_line || drop_partial_line(&service->input, error)) && read(service->context, &service->input, error);
+    return (!service->mid_line || drop_partial_line(&service->input, error)) &&
+           read(service->context, &service->input, error);
 }
 
-/* The rows before a fault are still owed, but the fault matters more than a failure to write them. */
+/* The rows before a fault are still owed, but the fault matters more than a failure to write them.
+ */
 static bool fail_after_flush(Service *service)
 {
     Error lesser;
     /* An unplugged device leaves the states sound, so a restart can go on from its last row. */
-    if (service->flush(service->context, &lesser) && service->input.broken && has_unsaved_work(service) && !save_now(service, &lesser))
+    if (service->flush(service->context, &lesser) && service->input.broken &&
+        has_unsaved_work(service) && !save_now(service, &lesser))
         report_warning(&service->tool->reporter, "%s", lesser.text);
     return false;
 }
@@ -158,10 +172,12 @@ static bool may_commit(Service *service, bool interrupted)
     Tool *tool = service->tool;
     if (!interrupted || !tool->output.temporary || service->state_path)
         return true;
-    return FAIL(&tool->error, "interrupted, so %s is left as it was; write live feeds to stdout", tool->output.name);
+    return FAIL(&tool->error, "interrupted, so %s is left as it was; write live feeds to stdout",
+                tool->output.name);
 }
 
-bool service_read_all(Service *service, size_t first, bool (*read)(void *context, Input *input, Error *error))
+bool service_read_all(Service *service, size_t first,
+                      bool (*read)(void *context, Input *input, Error *error))
 {
     Tool *tool = service->tool;
     bool ok = true;

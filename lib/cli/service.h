@@ -1,4 +1,5 @@
-/* What lets esn-run and esn-apply run unattended: flushing, signals and checkpoints between reads. */
+/* What lets esn-run and esn-apply run unattended: flushing, signals and checkpoints between reads.
+ */
 #ifndef ESN_CLI_SERVICE_H
 #define ESN_CLI_SERVICE_H
 
@@ -11,8 +12,9 @@ typedef struct {
     void *context;
     bool (*flush)(void *context, Error *error);
     bool (*reload)(void *context, Error *error); /* on SIGHUP; may be NULL */
-    bool (*save)(void *context, Error *error);   /* whatever is kept beside a checkpoint; may be NULL */
-    bool awaits_end_frame; /* after a signal, give the tool upstream a moment to finish */
+    bool (*save)(void *context,
+                 Error *error); /* whatever is kept beside a checkpoint; may be NULL */
+    bool awaits_end_frame;      /* after a signal, give the tool upstream a moment to finish */
 
     const char *state_path;
     double save_period;
@@ -33,8 +35,10 @@ bool service_start(Service *service);
 bool service_open_stepper(Service *service, const StepperOptions *options, const RowSink *sink,
                           const CheckpointExtras *extras);
 
-/* Calls `read` on each operand from `first` on, or on stdin. A signal ends this early, as a success. */
-bool service_read_all(Service *service, size_t first, bool (*read)(void *context, Input *input, Error *error));
+/* Calls `read` on each operand from `first` on, or on stdin. A signal ends this early, as a
+ * success. */
+bool service_read_all(Service *service, size_t first,
+                      bool (*read)(void *context, Input *input, Error *error));
 
 /* The last checkpoint is taken, then rows may be generated, and then both are committed. */
 bool service_take_checkpoint(Service *service);

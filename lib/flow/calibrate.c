@@ -116,7 +116,8 @@ bool calibrate_finish(const Spec *spec, const char *name, Error *error)
 {
     for (size_t i = 0; i < spec->input_count; i++)
         if (spec->inputs[i].seen.count == 0)
-            return FAIL(error, "%s: column %s has no values; check its name, or leave it out of --inputs",
+            return FAIL(error,
+                        "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
     return true;
 }

@@ -13,7 +13,8 @@ typedef struct {
 static HistoryShape history_shape(const Spec *spec, const Goal *goal)
 {
     size_t features = goal_reach(goal) > 0 ? round_up(spec_feature_bytes(spec), 8) : 0;
-    return (HistoryShape){goal_reach(goal) + 1, sizeof(Slot) + goal->target_count * sizeof(double) + features};
+    return (HistoryShape){goal_reach(goal) + 1,
+                          sizeof(Slot) + goal->target_count * sizeof(double) + features};
 }
 
 size_t example_lane_bytes(const Spec *spec, const Goal *goal)
@@ -21,11 +22,16 @@ size_t example_lane_bytes(const Spec *spec, const Goal *goal)
     return sizeof(uint64_t) + history_bytes(history_shape(spec, goal));
 }
 
-bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums, Error *error)
+bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
+                        Error *error)
 {
-    *maker = (ExampleMaker){goal, sums, spec_feature_bytes(spec), history_shape(spec, goal),
-                            .slots = allocate(goal->target_count, sizeof *maker->slots, error),
-                            .wanted = allocate(goal_output_count(goal), sizeof *maker->wanted, error)};
+    *maker =
+        (ExampleMaker){goal,
+                       sums,
+                       spec_feature_bytes(spec),
+                       history_shape(spec, goal),
+                       .slots = allocate(goal->target_count, sizeof *maker->slots, error),
+                       .wanted = allocate(goal_output_count(goal), sizeof *maker->wanted, error)};
     return maker->slots && maker->wanted;
 }
 
@@ -35,8 +41,10 @@ void example_maker_close(ExampleMaker *maker)
     free(maker->wanted);
 }
 
-/* A skipped row may be one that esn-run found malformed and has reported, so its cells may be anything. */
-bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment, const Row *row, double *targets, Error *error)
+/* A skipped row may be one that esn-run found malformed and has reported, so its cells may be
+ * anything. */
+bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment, const Row *row,
+                  double *targets, Error *error)
 {
     for (size_t i = 0; i < goal->target_count; i++) {
         if (fields_number(segment->fields, slots[i], &targets[i], error))
@@ -52,7 +60,8 @@ static bool gather_wanted(ExampleMaker *maker, History *history)
 {
     const Goal *goal = maker->goal;
     for (size_t h = 0; h < goal->horizon_count; h++) {
-        const Slot *ahead = history_back(history, maker->history, goal_reach(goal) - goal->horizons[h]);
+        const Slot *ahead =
+            history_back(history, maker->history, goal_reach(goal) - goal->horizons[h]);
         for (size_t t = 0; t < goal->target_count; t++) {
             if (isnan(ahead->targets[t]))
                 return false;
@@ -62,7 +71,8 @@ static bool gather_wanted(ExampleMaker *maker, History *history)
     return true;
 }
 
-static bool add_labelled(ExampleMaker *maker, const Segment *segment, const Row *row, const void *features, Error *error)
+static bool add_labelled(ExampleMaker *maker, const Segment *segment, const Row *row,
+                         const void *features, Error *error)
 {
     uint64_t *sequence = row->lane;
     if (*sequence == 0)
@@ -96,7 +106,8 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
         return true;
     const void *features = reach > 0 ? origin->targets + goal->target_count : row->features;
 
-    if (goal->classify ? fields_missing(segment->fields, maker->slots[0]) : !gather_wanted(maker, history)) {
+    if (goal->classify ? fields_missing(segment->fields, maker->slots[0])
+                       : !gather_wanted(maker, history)) {
         counts->without_target++;
         return true;
     }

@@ -23,7 +23,8 @@ typedef struct {
 } ExampleMaker;
 
 size_t example_lane_bytes(const Spec *spec, const Goal *goal);
-bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums, Error *error);
+bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
+                        Error *error);
 void example_maker_close(ExampleMaker *maker);
 
 bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *row, Error *error);

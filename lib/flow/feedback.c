@@ -40,10 +40,13 @@ bool feedback_open(Feedback *feedback, const Spec *spec, const Readout *readout,
         }
     }
     if (!any && (mode != LOOP_OPEN || generating))
-        return FAIL_USAGE(error, "a closed loop needs a readout that predicts an input one row ahead; fit one with --target INPUT --horizon 1");
+        return FAIL_USAGE(error, "a closed loop needs a readout that predicts an input one row "
+                                 "ahead; fit one with --target INPUT --horizon 1");
     for (size_t i = 0; generating && i < spec->input_count; i++)
         if (feedback->outputs[i] == SIZE_MAX)
-            return FAIL_USAGE(error, "--generate has no future values of input %s; make it a target at horizon 1 too, or append rows that give it and use --fill",
+            return FAIL_USAGE(error,
+                              "--generate has no future values of input %s; make it a target at "
+                              "horizon 1 too, or append rows that give it and use --fill",
                               QUOTED(spec->inputs[i].column.name));
     return true;
 }

@@ -10,7 +10,8 @@ bool look_ahead(Input *input, Ahead *ahead, Error *error)
     bool binary = false;
     bool text_frames = false;
     ReadStatus status = container_ahead(input, &binary, error);
-    if (status == READ_FAILED || (status == READ_OK && !binary && !text_frames_ahead(input, &text_frames, error)))
+    if (status == READ_FAILED ||
+        (status == READ_OK && !binary && !text_frames_ahead(input, &text_frames, error)))
         return false;
     if (status == READ_END)
         *ahead = AHEAD_NOTHING;
@@ -23,7 +24,10 @@ bool look_ahead(Input *input, Ahead *ahead, Error *error)
 
 bool frames_followed_by_text(const Input *input, Error *error)
 {
-    return FAIL(error, "%s: damaged (what follows an end frame is not another stream); concatenate only whole streams", input->name);
+    return FAIL(error,
+                "%s: damaged (what follows an end frame is not another stream); concatenate only "
+                "whole streams",
+                input->name);
 }
 
 static void end_segment(FrameSource *source)
@@ -45,20 +49,26 @@ static bool check_key(const FrameSource *source, Error *error)
         return true;
     if (!fields_want(segment->fields, source->key, COLUMN_REQUIRED, &slot, error))
         return FAIL_AT(error, "%s: ", segment->name);
-    bool agrees = segment->keyed && (!segment->key_name || strcmp(segment->key_name, fields_name(segment->fields, slot)) == 0);
-    return agrees || FAIL(error, "%s: its states were not kept apart by %s; give that --key to esn-run",
-                          segment->name, QUOTED(source->key->name));
+    bool agrees =
+        segment->keyed &&
+        (!segment->key_name || strcmp(segment->key_name, fields_name(segment->fields, slot)) == 0);
+    return agrees ||
+           FAIL(error, "%s: its states were not kept apart by %s; give that --key to esn-run",
+                segment->name, QUOTED(source->key->name));
 }
 
 /* `source->layout` is set. */
-static bool begin_segment(FrameSource *source, const char *name, bool keyed, const char *key_name, Error *error)
+static bool begin_segment(FrameSource *source, const char *name, bool keyed, const char *key_name,
+                          Error *error)
 {
     const RowSink *sink = source->sink;
     const Reporter *reporter = source->text->reporter;
     source->faults = (Faults){source->text->keep_going, reporter, 0};
     Fields *fields = fields_open(&source->layout, &source->spec->markers, error);
-    source->segment = (Segment){name, &source->layout, fields, &source->faults, keyed, key_name, NO_SLOT};
-    bool ok = fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
+    source->segment =
+        (Segment){name, &source->layout, fields, &source->faults, keyed, key_name, NO_SLOT};
+    bool ok =
+        fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     source->segment.key_name = NULL; /* it was only borrowed */
     if (ok && !source->lanes && sink->lane_bytes > 0) {
         source->lanes = keys_open(sink->lane_bytes, sink->key_cap, reporter, error);
@@ -81,7 +91,8 @@ static bool deliver(FrameSource *source, Row *row, Error *error)
     return source->sink->row(source->sink->context, row, error);
 }
 
-static bool begin_binary(FrameSource *source, const char *name, const StreamText *text, Error *error)
+static bool begin_binary(FrameSource *source, const char *name, const StreamText *text,
+                         Error *error)
 {
     end_segment(source);
     if (!layout_decode(&source->layout, text->layout, error))
@@ -100,13 +111,15 @@ bool frame_source_run_binary(FrameSource *source, Input *input, Error *error)
     StreamItem item;
     ReadStatus status;
     while ((status = stream_read_next(&reader, &item, error)) == READ_OK)
-        if (item.is_text ? !begin_binary(source, input->name, &item.text, error) : !deliver(source, &item.row, error))
+        if (item.is_text ? !begin_binary(source, input->name, &item.text, error)
+                         : !deliver(source, &item.row, error))
             return false;
     source->interrupted = reader.interrupted;
     return status == READ_END;
 }
 
-static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, const char *name, Error *error)
+static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, const char *name,
+                                Error *error)
 {
     TextFrame frame;
     ReadStatus status = text_frames_next(reader, &frame, error);
@@ -115,8 +128,12 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
                    !begin_segment(source, name, text_frames_keyed(reader), NULL, error)))
         return false;
     for (; status == READ_OK; status = text_frames_next(reader, &frame, error)) {
-        Row row = {frame.features ? ROW_STEPPED : ROW_SKIPPED, frame.age, frame.record.line, frame.key,
-                   frame.record.text, .features = frame.features};
+        Row row = {frame.features ? ROW_STEPPED : ROW_SKIPPED,
+                   frame.age,
+                   frame.record.line,
+                   frame.key,
+                   frame.record.text,
+                   .features = frame.features};
         if (!deliver(source, &row, error))
             return false;
     }

@@ -1,21 +1,28 @@
 #include "flow/input_reader.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
 #define LARGEST_CALIBRATED 1e9
 #define LARGEST_UNCALIBRATED 1e30
 
+/* As the user typed it, so that every tool takes the same line for the header. */
+static bool add_hint(const Column *column, TextList *names, Error *error)
+{
+    char number[16];
+    (void)snprintf(number, sizeof number, "%u", column->position);
+    return !column->name ||
+           text_list_add(
+               names, span_of(column->lookup == COLUMN_BY_POSITION ? number : column->name), error);
+}
+
 bool inputs_add_names(const Spec *spec, TextList *names, Error *error)
 {
-    for (size_t i = 0; i < spec->input_count; i++) {
-        const Column *column = &spec->inputs[i].column;
-        if (column->lookup != COLUMN_BY_POSITION &&
-            !text_list_add(names, span_of(column->name), error))
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (!add_hint(&spec->inputs[i].column, names, error))
             return false;
-    }
-    return !spec->time.name || spec->time.lookup == COLUMN_BY_POSITION ||
-           text_list_add(names, span_of(spec->time.name), error);
+    return add_hint(&spec->time, names, error);
 }
 
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)

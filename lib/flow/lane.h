@@ -22,7 +22,8 @@ static inline LaneShape lane_shape(const Spec *spec, size_t sink_bytes)
 
 static inline size_t lane_bytes(LaneShape shape)
 {
-    return sizeof(Lane) + 2 * shape.input_count * sizeof(double) + shape.state_bytes + shape.sink_bytes;
+    return sizeof(Lane) + 2 * shape.input_count * sizeof(double) + shape.state_bytes +
+           shape.sink_bytes;
 }
 
 static inline double *lane_feedback(Lane *lane, LaneShape shape)

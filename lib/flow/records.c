@@ -14,7 +14,9 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
 {
     *records =
         (Records){.name = input->name, .faults = {options->keep_going, options->reporter, 0}};
-    records->reader = reader_open(input, &options->reader, wanted, error);
+    ReaderOptions reading = options->reader;
+    reading.markers = markers;
+    records->reader = reader_open(input, &reading, wanted, error);
     if (!records->reader)
         return false;
     records->first = read_record(records, error);

@@ -34,7 +34,8 @@ static bool too_many(Error *error)
     return FAIL(error, "sums can hold at most %d shards; use fewer, larger ones", MAX_SHARDS);
 }
 
-static bool sight(Shards *shards, const Digest *id, Sighting now, const char *name, Sighting *before, Error *error)
+static bool sight(Shards *shards, const Digest *id, Sighting now, const char *name,
+                  Sighting *before, Error *error)
 {
     if (!shards->seen && !(shards->seen = keys_open(sizeof(Sighting), UINT64_MAX, NULL, error)))
         return false;
@@ -48,7 +49,9 @@ static bool sight(Shards *shards, const Digest *id, Sighting now, const char *na
     *sighting = now;
     if (*before == UNSEEN || (*before == SEEN_AS_ROWS && now == SEEN_AS_ROWS))
         return true;
-    return FAIL(error, "%s: holds a shard (%.12s) that was already given, and would count twice; give each shard once",
+    return FAIL(error,
+                "%s: holds a shard (%.12s) that was already given, and would count twice; give "
+                "each shard once",
                 name, digest_hex(id).text);
 }
 
@@ -64,7 +67,10 @@ bool shards_end_text(Shards *shards, const char *name, const Reporter *reporter,
     if (!sight(shards, &id, SEEN_AS_ROWS, name, &before, error))
         return false;
     if (before != UNSEEN)
-        report_warning(reporter, "%s: the same rows came before, and count twice, so the held-out error will be too low", name);
+        report_warning(
+            reporter,
+            "%s: the same rows came before, and count twice, so the held-out error will be too low",
+            name);
     return true;
 }
 

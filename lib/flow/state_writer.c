@@ -2,8 +2,11 @@
 
 TextFramesShape text_frames_shape(const Spec *spec, const DigestHex *digest, bool keyed)
 {
-    return (TextFramesShape){.digest = digest->text, .unit_count = spec->recipe.units, .tap_count = spec_tap_count(spec),
-                             .wide = spec->recipe.precision == PRECISION_F64, .keyed = keyed};
+    return (TextFramesShape){.digest = digest->text,
+                             .unit_count = spec->recipe.units,
+                             .tap_count = spec_tap_count(spec),
+                             .wide = spec->recipe.precision == PRECISION_F64,
+                             .keyed = keyed};
 }
 
 static bool drain(StateWriter *writer, Error *error)
@@ -16,8 +19,10 @@ static bool begin_binary(void *context, const Segment *segment, Error *error)
     StateWriter *writer = context;
     Buffer layout = {0};
     layout_encode(segment->layout, &layout);
-    StreamText text = {segment->keyed, span_of(segment->keyed ? segment->key_name : ""), buffer_span(&layout)};
-    bool ok = buffer_check(&layout, error) && drain(writer, error) && stream_write_text(&writer->binary, &text, error);
+    StreamText text = {segment->keyed, span_of(segment->keyed ? segment->key_name : ""),
+                       buffer_span(&layout)};
+    bool ok = buffer_check(&layout, error) && drain(writer, error) &&
+              stream_write_text(&writer->binary, &text, error);
     buffer_free(&layout);
     return ok;
 }
@@ -56,14 +61,17 @@ static bool write_text(void *context, const Row *row, Error *error)
     return output_spill(writer->output, error);
 }
 
-bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Output *output, Error *error)
+bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Output *output,
+                       Error *error)
 {
-    *writer = (StateWriter){.spec = spec, .output = output, .as_text = as_text, .digest = digest_hex(&spec->digest)};
+    *writer = (StateWriter){
+        .spec = spec, .output = output, .as_text = as_text, .digest = digest_hex(&spec->digest)};
     writer->sink = as_text ? (RowSink){begin_text, write_text, .context = writer}
                            : (RowSink){begin_binary, write_binary, .context = writer};
     if (as_text)
         return true;
-    if (window_batch_suits(spec) && !(writer->batch = window_batch_open(spec, &writer->binary, error)))
+    if (window_batch_suits(spec) &&
+        !(writer->batch = window_batch_open(spec, &writer->binary, error)))
         return false;
     return stream_write_start(&writer->binary, output, spec, error);
 }
@@ -78,7 +86,8 @@ bool state_writer_end(StateWriter *writer, bool interrupted, Error *error)
     if (!writer->as_text)
         return drain(writer, error) && stream_write_end(&writer->binary, interrupted, error);
     if (!writer->text)
-        return interrupted || FAIL(error, "the input is empty, and text frames need its header; give some data");
+        return interrupted ||
+               FAIL(error, "the input is empty, and text frames need its header; give some data");
     text_frames_end(interrupted, &writer->output->buffer);
     return true;
 }

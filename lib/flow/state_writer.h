@@ -23,7 +23,8 @@ typedef struct {
 } StateWriter;
 
 /* The writer must not move. Close it even if this fails. */
-bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Output *output, Error *error);
+bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Output *output,
+                       Error *error);
 /* Writes out every row so far. */
 bool state_writer_flush(StateWriter *writer, Error *error);
 bool state_writer_end(StateWriter *writer, bool interrupted, Error *error);

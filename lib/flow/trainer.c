@@ -16,7 +16,8 @@ static const Reporter *reporter_of(const Trainer *trainer)
 static double job_bytes(const Trainer *trainer)
 {
     const TrainerOptions *options = &trainer->options;
-    return spec_memory_bytes(options->spec) + sums_memory_bytes(options->spec, &trainer->goal, options->folding, options->threads);
+    return spec_memory_bytes(options->spec) +
+           sums_memory_bytes(options->spec, &trainer->goal, options->folding, options->threads);
 }
 
 /* Once the spec is known. */
@@ -29,13 +30,14 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
         return false;
     RowSink *sink = &trainer->sink;
     sink->lane_bytes = example_lane_bytes(spec, goal);
-    if (!keys_plan(options->keys, keyed, (double)lane_bytes(lane_shape(spec, sink->lane_bytes)), job_bytes(trainer),
-                   options->max_memory, &sink->key_cap, error))
+    if (!keys_plan(options->keys, keyed, (double)lane_bytes(lane_shape(spec, sink->lane_bytes)),
+                   job_bytes(trainer), options->max_memory, &sink->key_cap, error))
         return false;
     if (trainer->sums)
         return true;
     trainer->sums = sums_open(spec, goal, options->folding, options->threads, error);
-    return trainer->sums && example_maker_open(&trainer->examples, spec, goal, trainer->sums, error);
+    return trainer->sums &&
+           example_maker_open(&trainer->examples, spec, goal, trainer->sums, error);
 }
 
 static bool end_text(Trainer *trainer, Error *error)
@@ -50,7 +52,8 @@ static bool begin(void *context, const Segment *segment, Error *error)
         return false;
     trainer->segment = segment;
     trainer->text_name = segment->name;
-    return goal_bind(&trainer->goal, trainer->options.spec, segment->fields, trainer->examples.slots, error) ||
+    return goal_bind(&trainer->goal, trainer->options.spec, segment->fields,
+                     trainer->examples.slots, error) ||
            FAIL_AT(error, "%s: ", segment->name);
 }
 
@@ -70,8 +73,10 @@ static bool take_row(void *context, const Row *row, Error *error)
 void trainer_init(Trainer *trainer, const TrainerOptions *options)
 {
     *trainer = (Trainer){.options = *options, .sink = {begin, take_row, .context = trainer}};
-    trainer->frames = (FrameSource){options->spec, options->spec->input_count ? "--spec" : "the input before it", &trainer->sink,
-                                    options->text, &options->keys->column, .max_memory = options->max_memory};
+    trainer->frames = (FrameSource){
+        options->spec,          options->spec->input_count ? "--spec" : "the input before it",
+        &trainer->sink,         options->text,
+        &options->keys->column, .max_memory = options->max_memory};
 }
 
 void trainer_close(Trainer *trainer)
@@ -87,22 +92,27 @@ void trainer_close(Trainer *trainer)
 
 static bool refuse_goal(const Goal *goal, const char *name, Error *error)
 {
-    return FAIL(error, "%s: holds sums for another goal (%s%s%s at horizon %u%s); use the same --target, --horizon and --classify for every shard",
-                name, goal->classify ? "classes of " : "", QUOTED(goal->targets[0].column.name), goal->target_count > 1 ? " and more" : "",
-                goal->horizons[0], goal->horizon_count > 1 ? " and more" : "");
+    return FAIL(error,
+                "%s: holds sums for another goal (%s%s%s at horizon %u%s); use the same --target, "
+                "--horizon and --classify for every shard",
+                name, goal->classify ? "classes of " : "", QUOTED(goal->targets[0].column.name),
+                goal->target_count > 1 ? " and more" : "", goal->horizons[0],
+                goal->horizon_count > 1 ? " and more" : "");
 }
 
 /* Sums that come first set the goal. What the user said about it must still agree. */
 static bool adopt_goal(Trainer *trainer, const Goal *theirs, const char *name, Error *error)
 {
     const GoalRequest *request = trainer->options.goal;
-    bool agrees = (request->targets.count == 0 || request->targets.count == theirs->target_count) &&
-                  (!request->classify || theirs->classify) &&
-                  (request->horizon_count == 0 ||
-                   (request->horizon_count == theirs->horizon_count &&
-                    memcmp(request->horizons, theirs->horizons, theirs->horizon_count * sizeof(uint32_t)) == 0));
+    bool agrees =
+        (request->targets.count == 0 || request->targets.count == theirs->target_count) &&
+        (!request->classify || theirs->classify) &&
+        (request->horizon_count == 0 || (request->horizon_count == theirs->horizon_count &&
+                                         memcmp(request->horizons, theirs->horizons,
+                                                theirs->horizon_count * sizeof(uint32_t)) == 0));
     for (size_t i = 0; agrees && i < request->targets.count; i++)
-        agrees = column_same(&(Column){.name = request->targets.items[i]}, &theirs->targets[i].column);
+        agrees =
+            column_same(&(Column){.name = request->targets.items[i]}, &theirs->targets[i].column);
     if (!agrees)
         return refuse_goal(theirs, name, error);
     goal_free(&trainer->goal);
@@ -117,15 +127,18 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
 {
     if (trainer->goal.target_count > 0 && !goal_same_outputs(&trainer->goal, theirs))
         return refuse_goal(theirs, name, error);
-    bool unsettled = trainer->goal.target_count == 0 || trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
-    return (!unsettled || adopt_goal(trainer, theirs, name, error)) && prepare(trainer, false, error);
+    bool unsettled = trainer->goal.target_count == 0 ||
+                     trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
+    return (!unsettled || adopt_goal(trainer, theirs, name, error)) &&
+           prepare(trainer, false, error);
 }
 
 static bool merge_sums(Trainer *trainer, FrameReader *reader, Error *error)
 {
     const TrainerOptions *options = &trainer->options;
     double left = memory_left(options->max_memory, job_bytes(trainer));
-    Sums *sums = sums_read_rest(reader, isinf(left) ? 0 : (uint64_t)fmax(left, 1), options->spec, &trainer->goal, error);
+    Sums *sums = sums_read_rest(reader, isinf(left) ? 0 : (uint64_t)fmax(left, 1), options->spec,
+                                &trainer->goal, error);
     if (!sums)
         return false;
     trainer->merged_rows += sums_row_count(sums);
@@ -139,9 +152,11 @@ static bool read_sums(Trainer *trainer, Input *input, Error *error)
     FrameReader reader = {.input = input};
     Goal theirs = {0};
     ShardList list = {0};
-    bool ok = sums_read_start(&reader, trainer->options.max_memory, trainer->options.spec, trainer->frames.owner, &theirs, &list, error) &&
+    bool ok = sums_read_start(&reader, trainer->options.max_memory, trainer->options.spec,
+                              trainer->frames.owner, &theirs, &list, error) &&
               accept_goal(trainer, &theirs, input->name, error) &&
-              shards_add_list(&trainer->shards, &list, input->name, error) && merge_sums(trainer, &reader, error);
+              shards_add_list(&trainer->shards, &list, input->name, error) &&
+              merge_sums(trainer, &reader, error);
     goal_free(&theirs);
     free(list.ids);
     return ok;
@@ -151,7 +166,8 @@ static bool read_text(Trainer *trainer, Input *input, Error *error)
 {
     const TrainerOptions *options = &trainer->options;
     if (!trainer->stepper) {
-        StepperOptions stepping = {options->spec, options->text, &options->keys->column, &options->goal->targets,
+        StepperOptions stepping = {options->spec,           options->text,
+                                   &options->keys->column,  &options->goal->targets,
                                    .noise = options->noise, .noise_seed = options->noise_seed};
         if (!prepare(trainer, options->keys->column.name != NULL, error) ||
             !(trainer->stepper = stepper_open(&stepping, &trainer->sink, error)))
@@ -163,10 +179,13 @@ static bool read_text(Trainer *trainer, Input *input, Error *error)
 static bool read_frames(Trainer *trainer, Input *input, Ahead ahead, Error *error)
 {
     FrameSource *frames = &trainer->frames;
-    if (!(ahead == AHEAD_BINARY ? frame_source_run_binary : frame_source_run_text)(frames, input, error))
+    if (!(ahead == AHEAD_BINARY ? frame_source_run_binary : frame_source_run_text)(frames, input,
+                                                                                   error))
         return false;
     return !frames->interrupted ||
-           FAIL(error, "%s: esn-run was interrupted, so the stream lacks rows; run it again to the end", input->name);
+           FAIL(error,
+                "%s: esn-run was interrupted, so the stream lacks rows; run it again to the end",
+                input->name);
 }
 
 static bool read_part(Trainer *trainer, Input *input, Ahead ahead, bool first, Error *error)
@@ -174,14 +193,18 @@ static bool read_part(Trainer *trainer, Input *input, Ahead ahead, bool first, E
     if (ahead == AHEAD_BINARY) {
         FileKind kind = FILE_STREAM;
         return container_peek_kind(input, "states from esn-run, or sums", &kind, error) &&
-               (kind == FILE_SUMS ? read_sums(trainer, input, error) : read_frames(trainer, input, ahead, error));
+               (kind == FILE_SUMS ? read_sums(trainer, input, error)
+                                  : read_frames(trainer, input, ahead, error));
     }
     if (ahead == AHEAD_TEXT && !first)
         return frames_followed_by_text(input, error);
     if (trainer->options.spec->input_count == 0)
         return FAIL(error, "%s: %s; give --spec SPEC", input->name,
-                    ahead == AHEAD_TEXT ? "is not a state stream; pipe text through esn-run first, or else" : "text frames do not hold their spec");
-    return ahead == AHEAD_TEXT ? read_text(trainer, input, error) : read_frames(trainer, input, ahead, error);
+                    ahead == AHEAD_TEXT
+                        ? "is not a state stream; pipe text through esn-run first, or else"
+                        : "text frames do not hold their spec");
+    return ahead == AHEAD_TEXT ? read_text(trainer, input, error)
+                               : read_frames(trainer, input, ahead, error);
 }
 
 bool trainer_read(Trainer *trainer, Input *input, Error *error)
@@ -191,7 +214,9 @@ bool trainer_read(Trainer *trainer, Input *input, Error *error)
         if (!look_ahead(input, &ahead, error))
             return false;
         if (ahead == AHEAD_NOTHING)
-            return !first || FAIL(error, "%s: is empty; see why the tool that should have written it failed", input->name);
+            return !first ||
+                   FAIL(error, "%s: is empty; see why the tool that should have written it failed",
+                        input->name);
         if (!read_part(trainer, input, ahead, first, error) || !end_text(trainer, error))
             return false;
         if (ahead == AHEAD_TEXT)
@@ -223,8 +248,9 @@ bool trainer_solve(Trainer *trainer, Penalty penalty, Readout *readout, Error *e
 bool trainer_write_sums(Trainer *trainer, Output *output, Error *error)
 {
     ShardList list = {0};
-    bool ok = finish_reading(trainer, error) && shards_list(&trainer->shards, &list, error) &&
-              sums_write(output, trainer->options.spec, &trainer->goal, &list, trainer->sums, error);
+    bool ok =
+        finish_reading(trainer, error) && shards_list(&trainer->shards, &list, error) &&
+        sums_write(output, trainer->options.spec, &trainer->goal, &list, trainer->sums, error);
     free(list.ids);
     return ok;
 }
@@ -238,9 +264,11 @@ static void add_reason(Buffer *out, uint64_t count, const char *reason)
 void trainer_add_counts(const Trainer *trainer, Buffer *out)
 {
     const RowCounts *counts = &trainer->examples.counts;
-    uint64_t explained = counts->fitted + counts->in_washout + counts->skipped + counts->without_target;
-    buffer_printf(out, "%" PRIu64 " rows used, %" PRIu64 " skipped (washout %u", counts->fitted + trainer->merged_rows,
-                  counts->rows - counts->fitted, trainer->goal.washout);
+    uint64_t explained =
+        counts->fitted + counts->in_washout + counts->skipped + counts->without_target;
+    buffer_printf(out, "%" PRIu64 " rows used, %" PRIu64 " skipped (washout %u",
+                  counts->fitted + trainer->merged_rows, counts->rows - counts->fitted,
+                  trainer->goal.washout);
     add_reason(out, counts->in_washout, "in washouts");
     add_reason(out, counts->skipped, "without an input");
     add_reason(out, counts->without_target, "without a target");

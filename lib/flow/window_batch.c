@@ -63,10 +63,12 @@ bool window_batch_add(WindowBatch *batch, const Row *row, Error *error)
     buffer_add_span(&batch->texts, row->record);
     if (row->window) {
         size_t index = batch->window_count++;
-        size_t unit_bytes = batch->spec->recipe.units * precision_bytes(batch->spec->recipe.precision);
+        size_t unit_bytes =
+            batch->spec->recipe.units * precision_bytes(batch->spec->recipe.precision);
         char *features = batch->features + index * batch->feature_stride;
         memcpy(batch->windows + index * batch->window_bytes, row->window, batch->window_bytes);
-        memcpy(features + unit_bytes, (const char *)row->features + unit_bytes, spec_feature_bytes(batch->spec) - unit_bytes);
+        memcpy(features + unit_bytes, (const char *)row->features + unit_bytes,
+               spec_feature_bytes(batch->spec) - unit_bytes);
         copy->features = batch->units[index] = features;
     }
     bool full = batch->row_count == batch->capacity || batch->texts.length >= BATCH_BYTES;
@@ -75,10 +77,11 @@ bool window_batch_add(WindowBatch *batch, const Row *row, Error *error)
 
 bool window_batch_drain(WindowBatch *batch, Error *error)
 {
-    bool ok = buffer_check(&batch->texts, error) &&
-              (batch->window_count == 0 ||
-               reservoir_expand(batch->reservoir, batch->windows, batch->window_count, batch->units) ||
-               stepper_diverged(batch->spec, error));
+    bool ok =
+        buffer_check(&batch->texts, error) &&
+        (batch->window_count == 0 ||
+         reservoir_expand(batch->reservoir, batch->windows, batch->window_count, batch->units) ||
+         stepper_diverged(batch->spec, error));
     Cursor texts = {.rest = buffer_span(&batch->texts)};
     for (Row *row = batch->rows; ok && row < batch->rows + batch->row_count; row++) {
         row->key = take_span(&texts, row->key.length);

@@ -48,7 +48,8 @@ static bool read_checkpoint(AnyFile *file, FrameReader *reader, uint64_t max_mem
     for (uint64_t i = 0; ok && i < head->lane_count; i++) {
         Span key;
         CheckpointLane lane = {0};
-        ok = checkpoint_read_key(reader, &key, error) && checkpoint_read_lane(reader, head, &lane, error);
+        ok = checkpoint_read_key(reader, &key, error) &&
+             checkpoint_read_lane(reader, head, &lane, error);
         file->rows += lane.next_age;
     }
     return ok && checkpoint_read_end(reader, head, NULL, error);
@@ -58,7 +59,8 @@ static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_m
 {
     ReadStatus more = READ_OK;
     while (more == READ_OK) {
-        if (file->kind == FILE_STREAM ? !read_stream(file, reader->input, max_memory, error) : !read_sums(file, reader, max_memory, error))
+        if (file->kind == FILE_STREAM ? !read_stream(file, reader->input, max_memory, error)
+                                      : !read_sums(file, reader, max_memory, error))
             return false;
         more = input_need(reader->input, 1, error);
     }
@@ -68,13 +70,16 @@ static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_m
 bool any_file_read(AnyFile *file, Input *input, uint64_t max_memory, Error *error)
 {
     FrameReader reader = {.input = input};
-    if (!container_peek_kind(input, "a spec, a readout, sums, a checkpoint or binary states", &file->kind, error))
+    if (!container_peek_kind(input, "a spec, a readout, sums, a checkpoint or binary states",
+                             &file->kind, error))
         return false;
     switch (file->kind) {
     case FILE_SPEC:
-        return spec_read(&reader, max_memory, &file->spec, error) && container_expect_nothing_more(input, error);
+        return spec_read(&reader, max_memory, &file->spec, error) &&
+               container_expect_nothing_more(input, error);
     case FILE_READOUT:
-        return readout_read(&reader, max_memory, &file->spec, &file->readout, error) && container_expect_nothing_more(input, error);
+        return readout_read(&reader, max_memory, &file->spec, &file->readout, error) &&
+               container_expect_nothing_more(input, error);
     case FILE_CHECKPOINT:
         return read_checkpoint(file, &reader, max_memory, error);
     default:

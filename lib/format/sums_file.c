@@ -15,7 +15,8 @@ bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardL
         return false;
     put_u32(frame_begin(&writer, "SHRD"), (uint32_t)shards->count);
     return frame_end(&writer, error) &&
-           container_write_array(&writer, shards->ids, 1, shards->count * sizeof(Digest), 0, error) &&
+           container_write_array(&writer, shards->ids, 1, shards->count * sizeof(Digest), 0,
+                                 error) &&
            sums_write_body(&writer, sums, error) && container_write_end(&writer, error);
 }
 
@@ -32,13 +33,16 @@ bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const
     if (!cursor_done(&in))
         return container_damaged(reader, "the list of shards is malformed", error);
     shards->ids = allocate(shards->count, sizeof(Digest), error);
-    return shards->ids && container_read_array(reader, shards->ids, 1, shards->count * sizeof(Digest), 0, error);
+    return shards->ids &&
+           container_read_array(reader, shards->ids, 1, shards->count * sizeof(Digest), 0, error);
 }
 
-Sums *sums_read_rest(FrameReader *reader, uint64_t max_memory, const Spec *spec, const Goal *goal, Error *error)
+Sums *sums_read_rest(FrameReader *reader, uint64_t max_memory, const Spec *spec, const Goal *goal,
+                     Error *error)
 {
     Folding folding = spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
-    if (!memory_allows(max_memory, sums_memory_bytes(spec, goal, folding, 1), "use fewer units", error))
+    if (!memory_allows(max_memory, sums_memory_bytes(spec, goal, folding, 1), "use fewer units",
+                       error))
         return NULL;
     Sums *sums = sums_read_body(reader, spec, goal, 1, error);
     if (!sums || container_read_end(reader, error))

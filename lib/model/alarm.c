@@ -3,16 +3,24 @@
 #define SHARE_ABOVE_USUAL 0.25
 #define NORMAL_USUAL_SIZE 1.1503 /* which that share of a standard normal's values exceed */
 
-/* Only the start of a run of alarms may be false; the rest is taken for a fault. */
-#define DOUBTED_RUN 8
+/* Grave alarms stay recent for about this many rows. A few more than chance gives are a fault. */
+#define GRAVE_SCORE 1.25
+#define RECENT_ROWS 30
+#define SPARE_ALARMS 4
+
+static AlarmSteps alarm_steps(double false_alarm_rate, double usual, double tail)
+{
+    return (AlarmSteps){quantile_steps(SHARE_ABOVE_USUAL, usual),
+                        quantile_steps(false_alarm_rate, tail)};
+}
 
 AlarmRule alarm_rule(double false_alarm_rate)
 {
     return (AlarmRule){
         .threshold = normal_size_exceeded_by(false_alarm_rate),
-        .usual = quantile_steps(SHARE_ABOVE_USUAL, 0.02),
-        .usual_in_alarm = quantile_steps(SHARE_ABOVE_USUAL, 0.003),
-        .tail = quantile_steps(false_alarm_rate, 0.04),
+        .most_recent = SPARE_ALARMS + 2 * RECENT_ROWS * false_alarm_rate,
+        .calm = alarm_steps(false_alarm_rate, 0.02, 0.05),
+        .in_fault = alarm_steps(false_alarm_rate, 0.003, 0.0005),
     };
 }
 
@@ -20,11 +28,10 @@ double alarm_score(const AlarmRule *rule, AlarmState *state, double size)
 {
     size /= quantile_multiple(state->usual);
     double score = size / (rule->threshold * quantile_multiple(state->tail));
-    state->run = score > 1 ? state->run + 1 : 0;
-    bool in_fault = state->run > DOUBTED_RUN;
-    quantile_update(&state->usual, in_fault ? rule->usual_in_alarm : rule->usual,
-                    size > NORMAL_USUAL_SIZE);
-    if (!in_fault)
-        quantile_update(&state->tail, rule->tail, score > 1);
+    double faded = state->recent > 1e-9 ? state->recent * (1 - 1.0 / RECENT_ROWS) : 0;
+    state->recent = faded + (score > GRAVE_SCORE);
+    const AlarmSteps *steps = state->recent > rule->most_recent ? &rule->in_fault : &rule->calm;
+    quantile_update(&state->usual, steps->usual, size > NORMAL_USUAL_SIZE);
+    quantile_update(&state->tail, steps->tail, score > 1);
     return score;
 }

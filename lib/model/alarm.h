@@ -9,14 +9,19 @@
 #include "model/quantile.h"
 
 typedef struct {
-    double threshold; /* in expected errors, before anything is learned */
-    QuantileSteps usual, usual_in_alarm, tail;
+    QuantileSteps usual, tail;
+} AlarmSteps;
+
+typedef struct {
+    double threshold;   /* in expected errors, before anything is learned */
+    double most_recent; /* more recent grave alarms than this are a fault */
+    AlarmSteps calm, in_fault;
 } AlarmRule;
 
 /* Part of a lane. */
 typedef struct {
     double usual, tail; /* multiples, as in quantile.h */
-    double run;         /* alarms in a row so far */
+    double recent;      /* a fading count of grave alarms */
 } AlarmState;
 
 AlarmRule alarm_rule(double false_alarm_rate);
