@@ -82,3 +82,11 @@ load common
     holds "$(esn-apply --key utterance readout "$vowels/test.csv" | esn-score --key utterance --json |
         jq '.outputs[0].accuracy') >= 0.95"
 }
+
+@test "a false-alarm rate of 0.001 is kept over a long run" {
+    esn-signal tanks >train.csv
+    train m train.csv '--inputs u --units 50' --target y --washout 100
+    share=$(esn-signal tanks --rows 100000 --seed 2 | esn-apply --alarm-rate 0.001 m.readout |
+        awk -F, 'NR > 101 { alarms += $5 } END { print alarms / (NR - 101) }')
+    holds "$share > 0.0005 && $share < 0.0015"
+}

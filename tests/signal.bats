@@ -14,3 +14,14 @@ load common
     done
     refuses 2 'choose from narma10' esn-signal sine
 }
+
+@test "on the tanks, the reservoir halves the error of the taps alone" {
+    esn-signal tanks >train.csv
+    esn-signal tanks --seed 2 >test.csv
+    train reservoir train.csv '--inputs u' --target y
+    train linear train.csv '--inputs u' --target y --penalty 1,inf
+    error() {
+        esn-apply "$1.readout" test.csv | esn-score --json | jq '.outputs[0].rmse'
+    }
+    holds "$(error reservoir) < $(error linear) / 2"
+}
