@@ -131,3 +131,13 @@ prepare() {
     slowly='(sleep 0.8; esn-signal tanks) | esn-run m.spec | esn-fit --target y -o readout'
     [[ $(on_terminal "$slowly") == *'rows read'* ]]
 }
+
+@test "a closed stdin, stdout or stderr never stands for another file" {
+    prepare
+    refuses 1 'stdout: cannot write' bash -c 'esn-apply --state state m.readout data.csv >&-'
+    [[ ! -s state.lock && ! -e state ]]
+    refuses 1 'stdin: cannot read' bash -c 'esn-apply m.readout <&-'
+    sed '3s/^[^,]*//' data.csv >hole.csv
+    bash -c 'esn-apply -o out m.readout hole.csv <&- >&- 2>&-'
+    esn-apply -q m.readout hole.csv | cmp - out
+}

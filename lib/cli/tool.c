@@ -1,6 +1,7 @@
 #include "cli/tool.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,8 +52,25 @@ static void print_progress(void *context, const char *what, double done, double 
         (void)fprintf(stderr, "\r%s: %s: %.0f\033[K", tool->about->name, what, done);
 }
 
+/*
+ * A closed standard descriptor would go to the next file opened, and rows or messages with it.
+ * The wrong end of a pipe keeps its place, fails when it is used, and needs no /dev/null.
+ */
+static void plug_if_closed(int fd)
+{
+    int ends[2];
+    if (fcntl(fd, F_GETFD) >= 0 || pipe(ends) != 0)
+        return;
+    (void)dup2(ends[fd == STDIN_FILENO], fd);
+    for (int i = 0; i < 2; i++)
+        if (ends[i] != fd)
+            (void)close(ends[i]);
+}
+
 void tool_init(Tool *tool, const About *about)
 {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        plug_if_closed(fd);
     *tool = (Tool){.about = about};
 }
 
