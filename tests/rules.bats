@@ -96,3 +96,15 @@ predictions() {
     [[ $(paste -sd' ' flags) == 'esn_out_of_range 0 0 1 1 ' ]]
     grep -q '2 of 5 values far outside' warnings
 }
+
+@test "a value too large to be an input is not learned as a target either" {
+    esn-signal tanks --rows 200 >clean.csv
+    train m clean.csv '--inputs u,y --missing skip' --target y --horizon 1
+    for cell in 1e20 NA; do
+        sed "100s/[^,]*\$/$cell/" clean.csv >data.csv
+        esn-run -q --keep-going m.spec data.csv | esn-fit -q --target y --horizon 1 >$cell.readout
+        esn-apply -q --keep-going --adapt 0.99 --alarm m.readout data.csv | sed 100d >$cell.out
+    done
+    cmp 1e20.readout NA.readout
+    cmp 1e20.out NA.out
+}

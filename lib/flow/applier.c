@@ -111,9 +111,10 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
 {
     const Segment *segment = applier->writer.segment;
     bool strict = row->role == ROW_STEPPED && applier->options.loop != LOOP_SIMULATE;
-    for (size_t i = 0; i < applier->predictor->readout.goal.target_count; i++) {
-        if (row->line > 0 &&
-            fields_number(segment->fields, applier->target_slots[i], &applier->actual[i], error))
+    const Goal *goal = &applier->predictor->readout.goal;
+    for (size_t i = 0; i < goal->target_count; i++) {
+        if (row->line > 0 && target_read(segment->spec, &goal->targets[i], segment->fields,
+                                         applier->target_slots[i], &applier->actual[i], error))
             continue;
         applier->actual[i] = NAN;
         if (row->line > 0 && strict && !segment_tolerate(segment, row, error))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "flow/input_reader.h"
 
 /* A lane is the sequence's number, from 1, and then a History of these. */
 typedef struct {
@@ -47,7 +48,8 @@ bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment,
                   double *targets, Error *error)
 {
     for (size_t i = 0; i < goal->target_count; i++) {
-        if (fields_number(segment->fields, slots[i], &targets[i], error))
+        if (target_read(segment->spec, &goal->targets[i], segment->fields, slots[i], &targets[i],
+                        error))
             continue;
         targets[i] = NAN;
         if (row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))

@@ -65,8 +65,8 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     const Reporter *reporter = source->text->reporter;
     source->faults = (Faults){source->text->keep_going, reporter, 0};
     Fields *fields = fields_open(&source->layout, &source->spec->markers, error);
-    source->segment =
-        (Segment){name, &source->layout, fields, &source->faults, keyed, key_name, NO_SLOT};
+    source->segment = (Segment){name,  &source->layout, fields,  &source->faults,
+                                keyed, key_name,        NO_SLOT, source->spec};
     bool ok =
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     source->segment.key_name = NULL; /* it was only borrowed */

@@ -67,6 +67,14 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
                     QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);
 }
 
+bool target_read(const Spec *spec, const Target *target, const Fields *fields, size_t slot,
+                 double *value, Error *error)
+{
+    if (target->input == NOT_AN_INPUT)
+        return fields_number(fields, slot, value, error);
+    return input_read(&spec->inputs[target->input], fields, slot, value, error);
+}
+
 Range input_range(const Spec *spec, const SpecInput *input)
 {
     if (input->seen.count > 0)

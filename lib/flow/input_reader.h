@@ -3,6 +3,7 @@
 #define ESN_FLOW_INPUT_READER_H
 
 #include "flow/records.h"
+#include "model/goal.h"
 #include "model/spec.h"
 
 /* Adds the names of the spec's inputs and time column, as hints for records_open. */
@@ -21,6 +22,10 @@ double input_reach(const SpecInput *input);
 /* NaN when missing. A value too large for the reservoir is an ERROR_ROW. */
 bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
                 Error *error);
+
+/* The same for a target: what is too large as an input is no true value either. */
+bool target_read(const Spec *spec, const Target *target, const Fields *fields, size_t slot,
+                 double *value, Error *error);
 
 static inline double input_scaled(const SpecInput *input, double value)
 {

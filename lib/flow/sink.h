@@ -4,6 +4,7 @@
 
 #include "flow/faults.h"
 #include "model/row.h"
+#include "model/spec.h"
 #include "text/fields.h"
 
 /* The rows that came from one text. Valid until the next segment begins. */
@@ -15,6 +16,7 @@ typedef struct {
     bool keyed;
     const char *key_name; /* NULL where that is not known */
     size_t key_slot;      /* NO_SLOT unless we step the text ourselves */
+    const Spec *spec;
 } Segment;
 
 typedef struct {

@@ -238,7 +238,8 @@ static bool begin_segment(Stepper *stepper, Error *error)
                          records->fields,
                          &records->faults,
                          .keyed = key->name != NULL,
-                         .key_slot = NO_SLOT};
+                         .key_slot = NO_SLOT,
+                         .spec = stepper->spec};
     if (!inputs_bind(stepper->spec, records->fields, stepper->slots, error))
         return FAIL_AT(error, "%s: ", records->name);
     if (time->name && !records_want(records, time, COLUMN_REQUIRED, &stepper->time_slot, error))
