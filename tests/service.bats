@@ -182,3 +182,12 @@ rows() {
     [[ $(grep -c 'keeping the old readout' out.err) == 3 ]]
     cmp out <(esn-apply m.readout train.csv | sed -n 1,24p && esn-apply new.readout train.csv | sed -n 25p)
 }
+
+@test "a stream with keys may follow one without" {
+    prepare
+    esn-run m.spec k0.csv >plain
+    esn-run --key id m.spec mixed.csv >keyed
+    esn-fit -q --target y --horizon 2 --washout 5 plain keyed >readout
+    [[ $(esn-info --json readout | jq .rows) == $((60 + 240 - 4 * 7)) ]]
+    esn-apply --interval 0.9 m.readout plain keyed | sed 2,61d | cmp - <(esn-apply --interval 0.9 m.readout keyed)
+}

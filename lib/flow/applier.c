@@ -66,11 +66,10 @@ static void put_in_use(Applier *applier, Predictor *predictor)
 bool applier_prepare(Applier *applier, bool keyed, Error *error)
 {
     Predictor *predictor = applier->predictor;
-    if (predictor->forecaster)
-        return true;
     ApplierOptions *options = &applier->options;
     const Readout *readout = &predictor->readout;
-    options->forecast.running = keyed;
+    if (!predictor->forecaster)
+        options->forecast.running = keyed;
     RowSink *sink = &applier->sink;
     sink->lane_bytes = forecaster_lane_bytes(readout, options->forecast);
     double fixed = spec_memory_bytes(&applier->spec) +
@@ -80,6 +79,8 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
                    (double)lane_bytes(lane_shape(&applier->spec, sink->lane_bytes)), fixed,
                    options->max_memory, &sink->key_cap, error))
         return false;
+    if (predictor->forecaster)
+        return true;
     predictor->forecaster = forecaster_open(readout, options->forecast, error);
     put_in_use(applier, predictor);
     return predictor->forecaster != NULL;

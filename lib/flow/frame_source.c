@@ -70,6 +70,8 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     bool ok =
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     source->segment.key_name = NULL; /* it was only borrowed */
+    if (ok && source->lanes)
+        keys_set_cap(source->lanes, sink->key_cap);
     if (ok && !source->lanes && sink->lane_bytes > 0) {
         source->lanes = keys_open(sink->lane_bytes, sink->key_cap, reporter, error);
         return source->lanes != NULL;

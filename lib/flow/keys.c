@@ -54,6 +54,11 @@ KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, E
     return table;
 }
 
+void keys_set_cap(KeyTable *table, uint64_t cap)
+{
+    table->cap = cap;
+}
+
 void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context)
 {
     table->farewell = farewell;

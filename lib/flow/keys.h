@@ -25,6 +25,8 @@ typedef void (*LaneFarewell)(void *context, void *lane);
 
 /* The table always has room for one lane, whatever `cap` is. */
 KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, Error *error);
+/* Takes effect when the next key is added. */
+void keys_set_cap(KeyTable *table, uint64_t cap);
 void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context);
 void keys_clear(KeyTable *table);
 /* Reports the count of evictions. Says no farewells. */

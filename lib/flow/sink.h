@@ -23,7 +23,7 @@ typedef struct {
     bool (*begin)(void *context, const Segment *segment, Error *error);
     bool (*row)(void *context, const Row *row, Error *error);
     void *context;
-    /* A source of frames reads these after the first `begin`, and a stepper when it opens. */
+    /* A source of frames reads these after each `begin`, and a stepper when it opens. */
     size_t lane_bytes;
     uint64_t key_cap;
 } RowSink;
