@@ -108,3 +108,13 @@ predictions() {
     cmp 1e20.readout NA.readout
     cmp 1e20.out NA.out
 }
+
+@test "a key or a time that the records lack is noticed, though no header shows it" {
+    esn-gen --inputs u --units 5 --time at >spec
+    for record in '{"id": 1, "u": 2}' 'tank,id=1 u=2'; do
+        printf '%s\n' "$record" "$record" | esn-run --key name spec 2>warnings >/dev/null
+        grep -q 'stdin:1: .*no field "name".*--key' warnings
+        grep -q 'stdin:1: .*no time in "at"' warnings
+        grep -q 'without a key: 2' warnings
+    done
+}

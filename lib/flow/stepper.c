@@ -91,8 +91,10 @@ static bool follow_time(Stepper *stepper, Lane *lane, Error *error)
     double now;
     if (!fields_time(stepper->records.fields, stepper->time_slot, &now, error))
         return false;
-    if (isnan(now))
+    if (isnan(now)) {
+        tally_timeless(&stepper->tally, &stepper->records);
         return true;
+    }
     double step = now - lane->time; /* NaN for the first time, which then passes both tests */
     if (step < 0)
         tally_backwards(&stepper->tally, &stepper->records);
@@ -199,6 +201,14 @@ static bool deliver(Stepper *stepper, Lane *lane, Row *row, Error *error)
     return stepper->sink->row(stepper->sink->context, row, error);
 }
 
+static Span take_key(Stepper *stepper)
+{
+    const Segment *segment = &stepper->segment;
+    if (!fields_present(segment->fields, segment->key_slot))
+        tally_keyless(&stepper->tally, &stepper->records, stepper->options.key->name);
+    return fields_text(segment->fields, segment->key_slot);
+}
+
 static bool take_record(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->records;
@@ -209,7 +219,7 @@ static bool take_record(Stepper *stepper, Error *error)
         return stepper->sink->row(stepper->sink->context, &row, error);
     }
     if (stepper->segment.keyed)
-        row.key = fields_text(records->fields, stepper->segment.key_slot);
+        row.key = take_key(stepper);
     Lane *lane = keys_lane(stepper->lanes, row.key, error);
     if (!lane)
         return records_tolerate(records, error);

@@ -62,6 +62,25 @@ void tally_foreign(Tally *tally, const Records *records)
                        PLACE_OF(records), name_of(tally, 0).text);
 }
 
+void tally_keyless(Tally *tally, const Records *records, const char *key_name)
+{
+    if (tally->keyless++ == 0)
+        report_warning(tally->reporter,
+                       PLACE "the record has no field %s, so it shares one state with all that "
+                             "lack a key; check --key",
+                       PLACE_OF(records), QUOTED(key_name));
+}
+
+void tally_timeless(Tally *tally, const Records *records)
+{
+    if (tally->timeless++ == 0)
+        report_warning(
+            tally->reporter,
+            PLACE
+            "the record has no time in %s, so a gap here would go unseen; check esn-gen --time",
+            PLACE_OF(records), QUOTED(tally->spec->time.name));
+}
+
 void tally_backwards(Tally *tally, const Records *records)
 {
     if (tally->backwards++ == 0)
@@ -98,6 +117,8 @@ void tally_report(const Tally *tally)
     }
     report_count(tally, "rows skipped", tally->skipped);
     report_count(tally, "records without our fields, passed through", tally->foreign);
+    report_count(tally, "records without a key", tally->keyless);
+    report_count(tally, "records without a time", tally->timeless);
     report_count(tally, "gaps that started a new sequence", tally->gaps);
     report_count(tally, "steps backwards in time", tally->backwards);
 }

@@ -15,7 +15,7 @@ typedef struct {
     const Spec *spec;
     const Reporter *reporter;
     InputTally *inputs;
-    uint64_t rows, skipped, foreign, gaps, backwards;
+    uint64_t rows, skipped, foreign, gaps, backwards, keyless, timeless;
 } Tally;
 
 bool tally_open(Tally *tally, const Spec *spec, const Reporter *reporter, Error *error);
@@ -25,6 +25,8 @@ void tally_close(Tally *tally);
 void tally_absent(Tally *tally, const Records *records, size_t input);
 void tally_outside(Tally *tally, const Records *records, size_t input, double value);
 void tally_foreign(Tally *tally, const Records *records);
+void tally_keyless(Tally *tally, const Records *records, const char *key_name);
+void tally_timeless(Tally *tally, const Records *records);
 void tally_backwards(Tally *tally, const Records *records);
 void tally_gap(Tally *tally, const Records *records, double seconds);
 
