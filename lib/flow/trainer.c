@@ -1,7 +1,6 @@
 #include "flow/trainer.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/memory.h"
 #include "model/solve.h"
@@ -129,16 +128,18 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
         return refuse_goal(theirs, name, error);
     bool unsettled = trainer->goal.target_count == 0 ||
                      trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
-    return (!unsettled || adopt_goal(trainer, theirs, name, error)) &&
+    if (unsettled && !adopt_goal(trainer, theirs, name, error))
+        return false;
+    const TrainerOptions *options = &trainer->options;
+    double bytes = job_bytes(trainer) + sums_rest_bytes(options->spec, &trainer->goal);
+    return memory_allows(options->max_memory, bytes, "use fewer units", error) &&
            prepare(trainer, false, error);
 }
 
 static bool merge_sums(Trainer *trainer, FrameReader *reader, Error *error)
 {
     const TrainerOptions *options = &trainer->options;
-    double left = memory_left(options->max_memory, job_bytes(trainer));
-    Sums *sums = sums_read_rest(reader, isinf(left) ? 0 : (uint64_t)fmax(left, 1), options->spec,
-                                &trainer->goal, error);
+    Sums *sums = sums_read_rest(reader, options->spec, &trainer->goal, error);
     if (!sums)
         return false;
     trainer->merged_rows += sums_row_count(sums);

@@ -37,13 +37,14 @@ bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const
            container_read_array(reader, shards->ids, 1, shards->count * sizeof(Digest), 0, error);
 }
 
-Sums *sums_read_rest(FrameReader *reader, uint64_t max_memory, const Spec *spec, const Goal *goal,
-                     Error *error)
+double sums_rest_bytes(const Spec *spec, const Goal *goal)
 {
     Folding folding = spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
-    if (!memory_allows(max_memory, sums_memory_bytes(spec, goal, folding, 1), "use fewer units",
-                       error))
-        return NULL;
+    return sums_memory_bytes(spec, goal, folding, 1);
+}
+
+Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error)
+{
     Sums *sums = sums_read_body(reader, spec, goal, 1, error);
     if (!sums || container_read_end(reader, error))
         return sums;

@@ -19,7 +19,7 @@ bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardL
 /* Reading has two steps, so that the caller can refuse a file before its bulk is allocated. */
 bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
                      Goal *goal, ShardList *shards, Error *error);
-Sums *sums_read_rest(FrameReader *reader, uint64_t max_memory, const Spec *spec, const Goal *goal,
-                     Error *error);
+double sums_rest_bytes(const Spec *spec, const Goal *goal);
+Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error);
 
 #endif
