@@ -67,3 +67,10 @@ prepare() {
     needed=$(esn-fit --max-memory 2100K 1.sums 2>&1 >/dev/null | sed -n 's/.*needs about \([0-9.]*\) .*/\1/p') || true
     esn-fit -q --max-memory "$(awk "BEGIN { print $needed + 0.1 }")M" 1.sums 2.sums >readout
 }
+
+@test "sums with another washout are noticed" {
+    prepare
+    esn-fit -q --target y --horizon 10 --washout 5 --sums 2.states >early.sums
+    esn-fit 1.sums early.sums 2>&1 >/dev/null | grep 'early.sums: .*washout of 5, not 100'
+    esn-fit --washout 300 1.sums 2>&1 >/dev/null | grep '1.sums: .*washout of 100, not 300'
+}

@@ -130,6 +130,11 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
                      trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
     if (unsettled && !adopt_goal(trainer, theirs, name, error))
         return false;
+    if (theirs->washout != trainer->goal.washout)
+        report_warning(reporter_of(trainer),
+                       "%s: was summed with a washout of %u, not %u, and its rows stay as they "
+                       "are; give every shard the same --washout",
+                       name, theirs->washout, trainer->goal.washout);
     const TrainerOptions *options = &trainer->options;
     double bytes = job_bytes(trainer) + sums_rest_bytes(options->spec, &trainer->goal);
     return memory_allows(options->max_memory, bytes, "use fewer units", error) &&
