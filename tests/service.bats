@@ -191,3 +191,16 @@ rows() {
     [[ $(esn-info --json readout | jq .rows) == $((60 + 240 - 4 * 7)) ]]
     esn-apply --interval 0.9 m.readout plain keyed | sed 2,61d | cmp - <(esn-apply --interval 0.9 m.readout keyed)
 }
+
+@test "a file that a signal cuts short is not a success" {
+    prepare
+    esn-signal tanks --rows 100000 >long.csv
+    mkfifo out
+    for tool in 'esn-apply m.readout' 'esn-run m.spec'; do
+        $tool long.csv >out 2>message 3>&- &
+        { head -c 100000 && kill $! && cat; } <out >/dev/null
+        status=0
+        wait $! || status=$?
+        [[ $status == 1 && $(<message) == *'long.csv: interrupted before its end'* ]]
+    done
+}

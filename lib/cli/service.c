@@ -186,6 +186,8 @@ bool service_read_all(Service *service, size_t first,
     service->interrupted = !ok && tool->error.kind == ERROR_INTERRUPTED;
     if (!ok && !service->interrupted)
         return fail_after_flush(service);
+    if (service->interrupted && service->input.fd >= 0 && !service->input.may_block)
+        service->unfinished = service->input.name;
     if (service->stepper)
         stepper_report(service->stepper);
     return may_commit(service, service->interrupted);
@@ -214,7 +216,17 @@ bool service_generate(Service *service, uint64_t rows)
 bool service_commit(Service *service)
 {
     Tool *tool = service->tool;
-    return output_commit(&tool->output, &tool->error) && save_the_rest(service, &tool->error);
+    if (!output_commit(&tool->output, &tool->error) || !save_the_rest(service, &tool->error))
+        return false;
+    /* A signal is how a feed ends, but a script must not take part of a file for all of it. */
+    if (!service->unfinished)
+        return true;
+    error_set(&tool->error, ERROR_DATA, "%s: interrupted before its end, so the output lacks rows",
+              service->unfinished);
+    if (has_checkpoint(service))
+        report_warning(&tool->reporter, "%s; the checkpoint goes on from the last row written",
+                       tool->error.text);
+    return has_checkpoint(service);
 }
 
 void service_close(Service *service)

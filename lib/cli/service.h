@@ -25,6 +25,7 @@ typedef struct {
     double save_due, give_up_at;
     uint64_t reads_since_save;
     bool interrupted;
+    const char *unfinished; /* the regular file that a signal cut short */
 } Service;
 
 /* --state, --state-every and --mid-line. */
