@@ -141,3 +141,10 @@ prepare() {
     bash -c 'esn-apply -o out m.readout hole.csv <&- >&- 2>&-'
     esn-apply -q m.readout hole.csv | cmp - out
 }
+
+@test "-o never replaces the file behind a descriptor" {
+    echo old >log
+    esn-signal uniform --rows 1 -o /dev/fd/1 >>log
+    esn-signal uniform --rows 1 -o /dev/stderr 2>>log
+    cmp log <(echo old && esn-signal uniform --rows 1 && esn-signal uniform --rows 1)
+}

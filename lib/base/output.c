@@ -59,15 +59,26 @@ static bool is_stdout(const char *path)
     return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
+/* The file behind one of these is open elsewhere, perhaps as a log, and must not be replaced. */
+static bool names_a_descriptor(const char *path)
+{
+    static const char *const starts[] = {"/dev/stderr", "/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 static bool open_path(Output *output, const char *path, bool locked, Error *error)
 {
     *output = (Output){.name = path};
     struct stat status;
     if (stat(path, &status) != 0)
         return open_temporary(output, default_mode(), locked, error);
-    if (S_ISREG(status.st_mode))
+    bool regular = S_ISREG(status.st_mode);
+    if (regular && (locked || !names_a_descriptor(path)))
         return open_temporary(output, status.st_mode & 0777, locked, error);
-    output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (regular ? O_APPEND : 0));
     return output->fd >= 0 || cannot(output, "open", error);
 }
 
