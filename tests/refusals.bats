@@ -148,3 +148,13 @@ prepare() {
     esn-signal uniform --rows 1 -o /dev/stderr 2>>log
     cmp log <(echo old && esn-signal uniform --rows 1 && esn-signal uniform --rows 1)
 }
+
+@test "files that clash or cannot be made are refused before any row" {
+    prepare
+    refuses 2 'stdin cannot give both' esn-apply - <m.readout
+    refuses 2 'stdin cannot give both' esn-run - data.csv - <m.spec
+    refuses 2 'written twice' esn-run --state out -o out m.spec data.csv
+    refuses 2 'written twice' esn-apply --adapt 0.99 --save out --state out m.readout data.csv
+    run -1 --separate-stderr esn-apply --adapt 0.99 --save nowhere/out m.readout data.csv
+    [[ -z $output ]]
+}

@@ -112,7 +112,8 @@ static bool apply(Job *job)
     Tool *tool = &job->tool;
     Error *error = &tool->error;
     Service *service = &job->service;
-    if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
+    if (!settle_options(job, error) || !service_check_paths(service, job->save_path) ||
+        !tool_open_output(tool, OUTPUT_TEXT) ||
         !applier_open(&job->applier, &job->applying, &tool->output, error) ||
         (needs_text(job) && !open_stepper(job)) || !service_start(service) ||
         !service_read_all(service, 1, read_input) || !service_take_checkpoint(service))

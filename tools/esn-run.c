@@ -55,7 +55,8 @@ static bool run(Job *job)
     if (job->stepping.noise > 0 && service->state_path)
         return FAIL_USAGE(error,
                           "--noise is for training and cannot be resumed; drop it or --state");
-    if (!tool_open_output(tool, job->as_text ? OUTPUT_TEXT : OUTPUT_BINARY) ||
+    if (!service_check_paths(service, NULL) ||
+        !tool_open_output(tool, job->as_text ? OUTPUT_TEXT : OUTPUT_BINARY) ||
         !spec_load(spec, tool->operands[0], tool->max_memory, error))
         return false;
 

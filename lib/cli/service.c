@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "cli/signals.h"
 
@@ -21,6 +22,34 @@ void service_add_options(Service *service)
         {0},
     };
     tool_add_options(service->tool, options);
+}
+
+static bool same_path(const char *one, const char *other)
+{
+    return one && other && strcmp(one, other) == 0;
+}
+
+bool service_check_paths(const Service *service, const char *save_path)
+{
+    Tool *tool = service->tool;
+    size_t from_stdin = tool->operand_count == 1;
+    for (size_t i = 0; i < tool->operand_count; i++)
+        from_stdin += same_path(tool->operands[i], "-");
+    if (from_stdin > 1 && same_path(tool->operands[0], "-"))
+        return FAIL_USAGE(
+            &tool->error,
+            "stdin cannot give both the model and the rows; name a file for one of them");
+    if (same_path(service->state_path, tool->output_path) ||
+        same_path(save_path, tool->output_path) || same_path(save_path, service->state_path))
+        return FAIL_USAGE(&tool->error,
+                          "one file would be written twice; give each option a file of its own");
+    if (!save_path || access(save_path, F_OK) == 0)
+        return true;
+    /* Better to fail now than when there is something to lose. */
+    Output trial;
+    bool ok = output_open(&trial, save_path, &tool->error);
+    output_close(&trial);
+    return ok;
 }
 
 bool service_start(Service *service)
