@@ -118,3 +118,11 @@ predictions() {
         grep -q 'without a key: 2' warnings
     done
 }
+
+@test "esn-apply says why it had nothing to predict, or to learn from" {
+    esn-signal tanks --rows 100 >data.csv
+    train m data.csv '--inputs u' --target y
+    head -n 11 data.csv | esn-apply m.readout 2>&1 >/dev/null | grep 'no row got a prediction.* 10 .*washout'
+    [[ -z $(head -n 12 data.csv | esn-apply --alarm m.readout 2>&1 >/dev/null) ]]
+    printf '{"u": 5}\n%.0s' {1..20} | esn-apply --alarm m.readout 2>&1 >/dev/null | grep 'no row had a value of "y"'
+}

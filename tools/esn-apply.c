@@ -119,7 +119,10 @@ static bool apply(Job *job)
         !service_read_all(service, 1, read_input) || !service_take_checkpoint(service))
         return false;
     /* The checkpoint is from before the made-up rows, so real ones can follow it. */
-    return service_generate(service, job->generate) && service_commit(service);
+    if (!service_generate(service, job->generate))
+        return false;
+    applier_report(&job->applier, &tool->reporter);
+    return service_commit(service);
 }
 
 int main(int argc, char **argv)

@@ -114,10 +114,13 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
     bool strict = row->role == ROW_STEPPED && applier->options.loop != LOOP_SIMULATE;
     const Goal *goal = &applier->predictor->readout.goal;
     for (size_t i = 0; i < goal->target_count; i++) {
+        double *value = &applier->actual[i];
         if (row->line > 0 && target_read(segment->spec, &goal->targets[i], segment->fields,
-                                         applier->target_slots[i], &applier->actual[i], error))
+                                         applier->target_slots[i], value, error)) {
+            applier->true_values += !isnan(*value);
             continue;
-        applier->actual[i] = NAN;
+        }
+        *value = NAN;
         if (row->line > 0 && strict && !segment_tolerate(segment, row, error))
             return false;
     }
@@ -161,6 +164,8 @@ static bool take_row(void *context, const Row *row, Error *error)
         answer.forecast = forecaster_row(predictor->forecaster, row->lane, row->age, row->features,
                                          applier->actual);
         answer.shown = row->features && row->age >= readout->goal.washout;
+        applier->rows++;
+        applier->rows_shown += answer.shown;
         answer.out_of_range = applier->writer.columns.range ? out_of_range(applier, row) : NAN;
     }
     if (answer.forecast && row->features) {
@@ -202,6 +207,22 @@ void applier_close(Applier *applier)
     free(applier->target_slots);
     free(applier->input_slots);
     free(applier->actual);
+}
+
+void applier_report(const Applier *applier, const Reporter *reporter)
+{
+    const Goal *goal = &applier->predictor->readout.goal;
+    const ForecastOptions *forecast = &applier->options.forecast;
+    if (applier->rows > 0 && applier->rows_shown == 0 && goal->washout > 0)
+        report_warning(reporter,
+                       "no row got a prediction, since the first %u of a sequence are its washout; "
+                       "give more rows, keep --state between runs, or fit with a shorter --washout",
+                       goal->washout);
+    if (applier->rows_shown > 0 && applier->true_values == 0 &&
+        (forecast->alarm_rate > 0 || forecast->forget > 0))
+        report_warning(reporter,
+                       "no row had a value of %s, which --alarm and --adapt need; check the name",
+                       QUOTED(goal->targets[0].column.name));
 }
 
 bool applier_reload(Applier *applier, Error *error)

@@ -34,6 +34,7 @@ typedef struct {
     AnswerWriter writer;
     size_t *target_slots, *input_slots;
     double *actual;
+    uint64_t rows, rows_shown, true_values;
 } Applier;
 
 /* Loads the readout. The applier must not move; close it even if this fails. */
@@ -42,6 +43,9 @@ void applier_close(Applier *applier);
 
 /* Sizes the sink's lanes. Frames do this themselves, since only they know if they have keys. */
 bool applier_prepare(Applier *applier, bool keyed, Error *error);
+
+/* Says so if there were rows, but nothing to predict or to learn from. */
+void applier_report(const Applier *applier, const Reporter *reporter);
 
 /* Loads the readout's file again. After a failure the old one is still in use. */
 bool applier_reload(Applier *applier, Error *error);
