@@ -134,3 +134,11 @@ load common
         readelf -d "$tool" | grep 'no dynamic section'
     done
 }
+
+@test "--calibrate pools its files, and names one that is not text" {
+    printf 'u,y\n1,0\n2,0\n' >one.csv
+    printf 'y,u\n0,6\n' >two.csv
+    esn-gen --inputs u --calibrate one.csv --calibrate two.csv >spec
+    [[ $(esn-info --json spec | jq -c '.inputs[0] | [.count, .mean]') == '[3,3]' ]]
+    refuses 1 'spec: .*give rows of text' esn-gen --inputs u --calibrate spec
+}

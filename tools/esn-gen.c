@@ -2,6 +2,7 @@
 #include "cli/model_options.h"
 #include "cli/text_options.h"
 #include "flow/calibrate.h"
+#include "flow/frame_source.h"
 #include "format/spec_file.h"
 
 static const About about = {
@@ -12,12 +13,16 @@ static const About about = {
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n",
 };
 
-static bool calibrate(Spec *spec, const char *path, const TextOptions *text, Error *error)
+static bool calibrate(Spec *spec, const TextList *paths, const TextOptions *text, Error *error)
 {
-    Input input;
-    bool ok = input_open(&input, path, error) && calibrate_add(spec, &input, text, error) &&
-              calibrate_finish(spec, input.name, error);
-    input_close(&input);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        Input input;
+        ok = input_open(&input, paths->items[i], error) && expect_plain_text(&input, error) &&
+             calibrate_add(spec, &input, text, error) &&
+             (i + 1 < paths->count || calibrate_finish(spec, input.name, error));
+        input_close(&input);
+    }
     return ok;
 }
 
@@ -27,10 +32,11 @@ int main(int argc, char **argv)
     Spec spec = {0};
     TextList inputs = {0};
     TextOptions text = {0};
-    const char *sample = NULL;
+    TextList samples = {0};
     const Option options[] = {
-        {"calibrate", 'c', "FILE", "scale the inputs to suit this sample of the data",
-         AS_TEXT(&sample)},
+        {"calibrate", 'c', "FILE",
+         "scale the inputs to suit this sample of the data; may be repeated",
+         AS_REPEATED(&samples)},
         {0},
     };
     tool_init(&tool, &about);
@@ -45,9 +51,9 @@ int main(int argc, char **argv)
         input_options_finish(&inputs, &spec, error) &&
         recipe_settle(&spec.recipe, spec.input_count, &tool.reporter, error) &&
         memory_allows(tool.max_memory, spec_generation_bytes(&spec), "use fewer units", error) &&
-        tool_open_output(&tool, OUTPUT_BINARY) &&
-        (!sample || calibrate(&spec, sample, &text, error)) &&
+        tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&spec, &samples, &text, error) &&
         spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
     spec_free(&spec);
+    text_list_free(&samples);
     return tool_finish(&tool, ok);
 }

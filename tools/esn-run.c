@@ -36,13 +36,7 @@ static bool flush(void *context, Error *error)
 static bool read_text(void *context, Input *input, Error *error)
 {
     Job *job = context;
-    Ahead ahead = AHEAD_NOTHING;
-    if (!look_ahead(input, &ahead, error))
-        return false;
-    if (ahead == AHEAD_BINARY || ahead == AHEAD_TEXT_FRAMES)
-        return FAIL(error, "%s: is one of esn's own files or streams; give rows of text",
-                    input->name);
-    return stepper_run(job->service.stepper, input, error);
+    return expect_plain_text(input, error) && stepper_run(job->service.stepper, input, error);
 }
 
 static bool run(Job *job)

@@ -22,6 +22,15 @@ bool look_ahead(Input *input, Ahead *ahead, Error *error)
     return true;
 }
 
+bool expect_plain_text(Input *input, Error *error)
+{
+    Ahead ahead = AHEAD_NOTHING;
+    return look_ahead(input, &ahead, error) &&
+           (ahead == AHEAD_NOTHING || ahead == AHEAD_TEXT ||
+            FAIL(error, "%s: is one of esn's own files or streams; give rows of text",
+                 input->name));
+}
+
 bool frames_followed_by_text(const Input *input, Error *error)
 {
     return FAIL(error,

@@ -12,6 +12,9 @@ typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahea
 /* What comes next. It consumes nothing. */
 bool look_ahead(Input *input, Ahead *ahead, Error *error);
 
+/* Refuses our own files and streams. It consumes nothing. */
+bool expect_plain_text(Input *input, Error *error);
+
 /* Fails, for text where only another stream could come. */
 bool frames_followed_by_text(const Input *input, Error *error);
 
