@@ -204,3 +204,10 @@ rows() {
         [[ $status == 1 && $(<message) == *'long.csv: interrupted before its end'* ]]
     done
 }
+
+@test "an empty input costs a checkpoint nothing" {
+    prepare
+    esn-run --key id --state state m.spec mixed.csv /dev/null >/dev/null
+    esn-run --key id --state state m.spec /dev/null k0.csv <(echo) >/dev/null
+    [[ $(esn-info --json state | jq -c '[.sequences, .rows]') == '[3,300]' ]]
+}

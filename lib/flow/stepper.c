@@ -265,13 +265,13 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
 {
     Records *records = &stepper->records;
     records_close(records);
-    if (stepper->text_count++ > 0)
-        keys_clear(stepper->lanes);
     if (!records_open(records, input, stepper->options.text, &stepper->wanted,
                       &stepper->spec->markers, error))
         return false;
     if (!records->layout)
         return true;
+    if (stepper->text_count++ > 0)
+        keys_clear(stepper->lanes);
     if (!begin_segment(stepper, error))
         return false;
     ReadStatus status;

@@ -33,7 +33,7 @@ typedef struct Stepper Stepper;
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error);
 void stepper_close(Stepper *stepper);
 
-/* Reads one text. Each but the first starts every key afresh. */
+/* Reads one text. Each but the first starts every key afresh; an empty one does not count. */
 bool stepper_run(Stepper *stepper, Input *input, Error *error);
 /* Makes up one more row for every key from its feedback alone, within the last text's segment. */
 bool stepper_generate(Stepper *stepper, Error *error);
