@@ -75,3 +75,11 @@ agrees_with_open_loop() {
     deviation=$(awk -F, 'NR > 2 && NF > 1 { sum += ($4 - $1) ^ 2 } END { print sqrt(sum / 4000) }' noisy)
     holds "$deviation > 0.095 && $deviation < 0.105"
 }
+
+@test "--generate with nothing to go on from is an error" {
+    esn-signal mackey-glass --rows 200 >data.csv
+    train m data.csv '--inputs x --missing skip' --target x --horizon 1
+    esn-run --state state m.spec data.csv >/dev/null
+    refuses 1 'no prediction to go on from' esn-apply --generate 5 --state state m.readout <(echo x)
+    refuses 1 'no prediction to go on from' esn-apply --generate 5 m.readout <(printf 'x\nNA\n')
+}

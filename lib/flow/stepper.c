@@ -281,28 +281,29 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
     return status == READ_END;
 }
 
-static bool generate_row(Stepper *stepper, KeyEntry *entry, Error *error)
+static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *error)
 {
     Lane *lane = key_lane(entry);
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
         if (!take_feedback(stepper, lane, i, error))
             return false;
         if (isnan(stepper->values[i]))
-            return true; /* every row of this key was skipped, so it has nothing to go on from */
+            return true; /* this key has had no prediction, so it has nothing to go on from */
     }
+    *made = true;
     Row row = {.role = ROW_STEPPED, .key = key_text(entry)};
     return step(stepper, lane, &row, error) && deliver(stepper, lane, &row, error);
 }
 
 bool stepper_generate(Stepper *stepper, Error *error)
 {
-    if (!stepper->records.layout || keys_count(stepper->lanes) == 0)
-        return FAIL(error,
-                    "there are no rows to go on from; give some data, or a header and --state");
-    for (KeyEntry *entry = keys_oldest(stepper->lanes); entry; entry = key_newer(entry))
-        if (!generate_row(stepper, entry, error))
+    bool made = false;
+    KeyEntry *entry = stepper->records.layout ? keys_oldest(stepper->lanes) : NULL;
+    for (; entry; entry = key_newer(entry))
+        if (!generate_row(stepper, entry, &made, error))
             return false;
-    return true;
+    return made || FAIL(error, "there is no prediction to go on from; give some data, or a header "
+                               "and a --state that this readout saved");
 }
 
 void stepper_report(const Stepper *stepper)
