@@ -158,3 +158,11 @@ prepare() {
     run -1 --separate-stderr esn-apply --adapt 0.99 --save nowhere/out m.readout data.csv
     [[ -z $output ]]
 }
+
+@test "a closed pipe on stderr leaves no part of an -o file behind" {
+    prepare
+    mkdir out
+    mkfifo gone
+    run -141 bash -c 'exec 8<>gone 9>gone 8<&-; env --default-signal=PIPE esn-fit --target y -o out/file states 2>&9'
+    [[ -z $(ls out) ]]
+}

@@ -54,6 +54,7 @@ void signals_remove_on_death(const Output *output)
     handle_unless_ignored(SIGINT, die);
     handle_unless_ignored(SIGTERM, die);
     handle_unless_ignored(SIGHUP, die);
+    handle_unless_ignored(SIGPIPE, die);
     handle(SIGXFSZ, SIG_IGN, 0); /* the write fails instead, and is reported */
 }
 
