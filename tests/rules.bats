@@ -126,3 +126,13 @@ predictions() {
     [[ -z $(head -n 12 data.csv | esn-apply --alarm m.readout 2>&1 >/dev/null) ]]
     printf '{"u": 5}\n%.0s' {1..20} | esn-apply --alarm m.readout 2>&1 >/dev/null | grep 'no row had a value of "y"'
 }
+
+@test "--adapt learns nothing from a wild target" {
+    esn-signal narma10 --rows 300 >clean.csv
+    train m clean.csv '--inputs u' --target y
+    with_target() {
+        sed "100s/[^,]*\$/$1/" clean.csv | predictions --adapt 0.99 m.readout
+    }
+    cmp <(with_target -9999) <(with_target NA)
+    run ! cmp -s <(with_target 10) <(with_target NA)
+}

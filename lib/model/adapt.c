@@ -10,7 +10,7 @@
 #define LEAST_NOISE 1e-6
 /* A nearly constant feature is not blown up past this share of the mean variance. */
 #define VARIANCE_FLOOR 1e-3
-/* A row whose features lie this far out, as a mean square in deviations, is a glitch. */
+/* A row whose features or errors lie this far out, as a square in deviations, is a glitch. */
 #define GLITCH 1e6
 
 typedef struct {
@@ -205,9 +205,22 @@ static void correct(Adapter *adapter, double factor, const double *wanted)
     }
 }
 
+static bool predict_plausibly(Adapter *adapter, const void *features, const double *wanted)
+{
+    const Readout *readout = &adapter->readout;
+    readout_predict(readout, features, adapter->predictions);
+    for (size_t i = 0; i < readout->output_count; i++) {
+        double miss = wanted[i] - adapter->predictions[i];
+        double deviation = readout->errors[i].deviation;
+        if (deviation > 0 && miss * miss > GLITCH * deviation * deviation)
+            return false;
+    }
+    return true;
+}
+
 void adapter_learn(Adapter *adapter, const void *features, const double *wanted)
 {
-    if (!standardise(adapter, features))
+    if (!standardise(adapter, features) || !predict_plausibly(adapter, features, wanted))
         return;
     forget_a_little(adapter);
     double spread = multiply(adapter);
@@ -217,7 +230,6 @@ void adapter_learn(Adapter *adapter, const void *features, const double *wanted)
     }
     double factor = 1 / (spread + 1 / adapter->learned->scale);
     shrink(adapter, factor);
-    readout_predict(&adapter->readout, features, adapter->predictions);
     correct(adapter, factor, wanted);
 }
 
