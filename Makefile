@@ -66,6 +66,10 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
 
+$(BUILD)/bench/probe: $(BUILD)/obj/tests/bench/probe.o $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(LINK)
+
 $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
@@ -100,7 +104,7 @@ lint: $(BUILD)/include/sodium.h
 reproduce: all
 	@PATH="$(ESN_BUILD)/bin:$$PATH" tests/reproduce/run $(BUILD)/reproduce
 
-bench: all
+bench: all $(BUILD)/bench/probe
 	@tests/bench/run
 
 clean:

@@ -1,0 +1,202 @@
+/*
+ * The measurements that are too fine for Python. Each prints numbers on one line.
+ *
+ *   probe gram UNITS THREADS   GFLOP/s of one core's FMA peak, and of the Gram update with packing
+ *   probe pipe                 GB/s through a pipe between two processes
+ *   probe live COMMAND...      median microseconds to the first answer, and for a row's round trip
+ */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "cli/signals.h"
+#include "model/sums.h"
+#include "num/random.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+enum { CHAINS = 12, PEAK_LOOPS = 2000000, ROUNDS = 25, STARTS = 201, TRIPS = 20001 };
+
+static void require(bool condition, const char *what)
+{
+    if (condition)
+        return;
+    (void)fprintf(stderr, "probe: %s failed\n", what);
+    exit(1);
+}
+
+/* Independent chains of fused multiply-adds in registers; gives the operations done. */
+#define FMA_CHAINS(Vector, fused, held)                                                            \
+    Vector sums[CHAINS] = {0}, factor = {0};                                                       \
+    for (int loop = 0; loop < PEAK_LOOPS; loop++) {                                                \
+        _Pragma("GCC unroll 12") for (int i = 0; i < CHAINS; i++)                                  \
+        {                                                                                          \
+            sums[i] = fused;                                                                       \
+            __asm__ volatile("" : held(sums[i]), held(factor));                                    \
+        }                                                                                          \
+    }                                                                                              \
+    return 2.0 * CHAINS * PEAK_LOOPS * sizeof(Vector) / sizeof(double)
+
+#ifdef __x86_64__
+__attribute__((target("avx512f"))) static double chains_avx512(void)
+{
+    FMA_CHAINS(__m512d, _mm512_fmadd_pd(factor, factor, sums[i]), "+v");
+}
+
+__attribute__((target("avx2,fma"))) static double chains_avx2(void)
+{
+    FMA_CHAINS(__m256d, _mm256_fmadd_pd(factor, factor, sums[i]), "+x");
+}
+
+static double fma_chains(void)
+{
+    require(cpu_kernel() >= KERNEL_AVX2, "finding FMA");
+    return cpu_kernel() == KERNEL_AVX512 ? chains_avx512() : chains_avx2();
+}
+#else
+#include <arm_neon.h>
+
+static double fma_chains(void)
+{
+    FMA_CHAINS(float64x2_t, vfmaq_f64(sums[i], factor, factor), "+w");
+}
+#endif
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
+/* The two alternate, so that both see the same clock speed. */
+static void gram(unsigned units, unsigned threads)
+{
+    Error error;
+    Spec spec = {.recipe.units = units, .input_count = 1, .inputs = &(SpecInput){.scale = 1}};
+    Goal goal = {1, &(Target){{.name = "y"}, NOT_AN_INPUT}, 1, .horizons = &(uint32_t){0}};
+    enum { DISTINCT_ROWS = 4096 };
+    float *values = allocate(DISTINCT_ROWS + units, sizeof *values, &error);
+    Sums *sums = sums_open(&spec, &goal, FOLDS_ONE, threads, &error);
+    require(values && sums, "allocating");
+    Random random;
+    random_start(&random, 1, "probe");
+    for (size_t i = 0; i < DISTINCT_ROWS + units; i++)
+        values[i] = (float)random_uniform(&random, -1, 1);
+
+    double row_operations = (double)units * (units + 1);
+    size_t rows = round_up((size_t)(4e9 / row_operations), 2048);
+    double peaks[ROUNDS], rates[ROUNDS];
+    for (size_t round = 0; round < ROUNDS; round++) {
+        (void)usleep(threads > 1 ? 100000 : 0); /* the workers finish their batch */
+        double start = seconds_now();
+        double operations = fma_chains();
+        peaks[round] = operations / (seconds_now() - start);
+        for (size_t row = 0; row < 2048 + rows; row++) {
+            if (row == 2048)
+                start = seconds_now(); /* as much is in flight now as will be at the end */
+            double target = values[row % DISTINCT_ROWS];
+            sums_add(sums, values + row % DISTINCT_ROWS, &target, &target);
+        }
+        rates[round] = row_operations * (double)rows / (seconds_now() - start);
+    }
+    printf("%g %g\n", median(peaks, ROUNDS) / 1e9, median(rates, ROUNDS) / 1e9);
+    sums_close(sums);
+    free(values);
+}
+
+static void pipe_bandwidth(void)
+{
+    enum { BLOCK = 1 << 16, BLOCKS = 1 << 15 };
+    static char block[BLOCK];
+    int ends[2];
+    require(pipe(ends) == 0, "pipe");
+    (void)fcntl(ends[1], F_SETPIPE_SZ, 1 << 20);
+    double start = seconds_now();
+    if (fork() == 0) {
+        for (int i = 0; i < BLOCKS; i++)
+            require(write(ends[1], block, BLOCK) == BLOCK, "write");
+        _exit(0);
+    }
+    (void)close(ends[1]);
+    while (read(ends[0], block, BLOCK) > 0)
+        continue;
+    printf("%g\n", (double)BLOCK * BLOCKS / (seconds_now() - start) / 1e9);
+}
+
+typedef struct {
+    int to, from;
+} Child;
+
+static Child start_child(char **command)
+{
+    int in[2], out[2];
+    require(pipe2(in, O_CLOEXEC) == 0 && pipe2(out, O_CLOEXEC) == 0, "pipe");
+    if (fork() == 0) {
+        require(dup2(in[0], STDIN_FILENO) >= 0 && dup2(out[1], STDOUT_FILENO) >= 0, "dup2");
+        execvp(command[0], command);
+        _exit(127);
+    }
+    (void)close(in[0]);
+    (void)close(out[1]);
+    return (Child){in[1], out[0]};
+}
+
+static void exchange(Child child, const char *text, int lines)
+{
+    require(write(child.to, text, strlen(text)) > 0, "write");
+    while (lines > 0) {
+        char answer[512];
+        ssize_t got = read(child.from, answer, sizeof answer);
+        require(got > 0, "read");
+        for (ssize_t i = 0; i < got; i++)
+            lines -= answer[i] == '\n';
+    }
+}
+
+static void stop_child(Child child)
+{
+    (void)close(child.to);
+    (void)wait(NULL);
+    (void)close(child.from);
+}
+
+static void live(char **command)
+{
+    static double starts[STARTS], trips[TRIPS];
+    for (size_t i = 0; i < STARTS; i++) {
+        double start = seconds_now();
+        Child child = start_child(command);
+        exchange(child, "u,y\n4.2105,3.1416\n", 2);
+        starts[i] = seconds_now() - start;
+        for (size_t trip = 0; i == 0 && trip < TRIPS; trip++) {
+            start = seconds_now();
+            exchange(child, trip % 2 ? "4.2105,3.1416\n" : "5.0412,2.7183\n", 1);
+            trips[trip] = seconds_now() - start;
+        }
+        stop_child(child);
+    }
+    printf("%g %g\n", median(starts, STARTS) * 1e6, median(trips, TRIPS) * 1e6);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 4 && strcmp(argv[1], "gram") == 0)
+        gram((unsigned)strtoul(argv[2], NULL, 10), (unsigned)strtoul(argv[3], NULL, 10));
+    else if (argc == 2 && strcmp(argv[1], "pipe") == 0)
+        pipe_bandwidth();
+    else if (argc > 2 && strcmp(argv[1], "live") == 0)
+        live(argv + 2);
+    else
+        require(false, "reading the arguments");
+    return 0;
+}
