@@ -45,10 +45,11 @@ nrmse() {
         esn-tune "$@" -j 3 <train.csv | cmp - one
         esn-tune "$@" -j 9 <(cat train.csv) | cmp - one
     done
-    cat train.csv | ESN_KERNEL=reference TMPDIR=. esn-tune "$@" - | cmp - one
+    esn-signal tanks --rows 500 | ESN_KERNEL=reference TMPDIR=. esn-tune "$@" - | cmp - one
     [[ $(echo *) == 'one train.csv' ]]
 }
 
+# shellcheck disable=SC2016 # the names must not be expanded
 @test "awkward names survive the shell" {
     local file=$'-it\'s a $(touch gotcha)\n*.csv'
     {

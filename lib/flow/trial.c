@@ -67,17 +67,6 @@ static bool add_rows(Fitting *fitting, double noise, Error *error)
     return true;
 }
 
-static Score open_loop_score(const Readout *fit)
-{
-    Score score = {fit->folds.count, .penalty = fit->penalty, .rows = fit->rows};
-    for (size_t i = 0; i < score.fold_count; i++) {
-        score.folds[i] = fit->folds.held_out[i];
-        score.overall += score.folds[i] * (double)fit->folds.rows[i] / (double)fit->rows;
-    }
-    score.one_step = score.overall;
-    return score;
-}
-
 bool trial_run(const TrialSetting *setting, const Candidate *candidate, Score *score, Error *error)
 {
     const Goal *goal = setting->sample->goal;
@@ -93,7 +82,7 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, Score *s
               (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
     if (ok && add_rows(&fitting, candidate->noise, error) &&
         solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
-        *score = open_loop_score(&fit);
+        *score = score_of_fit(&fit);
         ok = setting->run_length == 0
                  ? transfer_errors(fitting.sums, fit.penalty, score->far, error)
                  : free_run_score(spec, setting->sample, fitting.sums, &fit, setting->run_length,

@@ -21,11 +21,10 @@ enum { MOST_DRAWS = 100 };
 
 /*
  * Of two reservoirs that validate alike, the one with the weaker penalty on its units has larger
- * weights, and does worse once the data drifts. So each decade below FIRM_PENALTY a row pays a
- * toll.
+ * weights, and does worse once the data drifts. So each decade below a firm penalty pays a toll.
  */
 #define TOLL_PER_DECADE 0.03
-#define FIRM_PENALTY 0.1
+#define FIRM_PENALTY_PER_ROW 0.1
 
 /* A move that changes the merit by less than this teaches nothing. */
 #define TELLING_CHANGE 0.01
@@ -35,6 +34,28 @@ enum { MOST_DRAWS = 100 };
 #define USELESS 4
 /* Stands for the error of a fit that failed. */
 #define HOPELESS 1e6
+
+/* Large units need a larger penalty for the same effect. Classes have none: a verdict is bounded.
+ */
+static double firm_penalty(const Readout *fit)
+{
+    double variance = 0;
+    for (size_t i = 0; i < fit->unit_count; i++)
+        variance += fit->feature_variances[i] / (double)fit->unit_count;
+    return fit->goal.classify ? 0 : FIRM_PENALTY_PER_ROW * (double)fit->rows * fmax(variance, 1);
+}
+
+Score score_of_fit(const Readout *fit)
+{
+    Score score = {fit->folds.count, .penalty = fit->penalty, .firm_penalty = firm_penalty(fit),
+                   .rows = fit->rows};
+    for (size_t i = 0; i < score.fold_count; i++) {
+        score.folds[i] = fit->folds.held_out[i];
+        score.overall += score.folds[i] * (double)fit->folds.rows[i] / (double)fit->rows;
+    }
+    score.one_step = score.overall;
+    return score;
+}
 
 /* Logarithms give each fold one vote. Part of the mean error is added, to mute an idle fold. */
 static double fold_merit(const double *errors, size_t count, size_t fold)
@@ -47,7 +68,7 @@ static double fold_merit(const double *errors, size_t count, size_t fold)
 
 static double toll(const Score *score)
 {
-    double weakness = FIRM_PENALTY * (double)score->rows / score->penalty.units;
+    double weakness = score->firm_penalty / score->penalty.units;
     return weakness > 1 ? TOLL_PER_DECADE * portable_log(fmin(weakness, DBL_MAX)) / M_LN10 : 0;
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     double overall;
     double one_step; /* the same with the loop open */
     Penalty penalty;
-    uint64_t rows; /* that were fitted */
+    double firm_penalty; /* on the units; a weaker one counts against the candidate */
+    uint64_t rows;       /* that were fitted */
 } Score;
 
 typedef struct {
@@ -47,6 +48,8 @@ size_t tuning_propose(Tuning *tuning);
 /* The best trial whose gain over the defaults holds across the folds, or else the defaults. */
 const Trial *tuning_choice(const Tuning *tuning);
 
+/* With the loop open, and all but `far`. */
+Score score_of_fit(const Readout *fit);
 /* What trials are ranked by: about the logarithm of a fold's error. Infinite without a fit. */
 double score_merit(const Score *score);
 size_t score_wins(const Score *score, const Score *rival);

@@ -50,7 +50,7 @@ static void check_sample(unsigned keys, unsigned rows_per_key)
 
 static Score level_score(double error)
 {
-    Score score = {MAX_FOLDS, .overall = error, .one_step = 1, .rows = 1000,
+    Score score = {MAX_FOLDS, .overall = error, .one_step = 1, .firm_penalty = 100,
                    .penalty = {PENALTY_PAIR, 1, 100}};
     for (size_t i = 0; i < MAX_FOLDS; i++)
         score.folds[i] = score.far[i] = error;
