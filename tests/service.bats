@@ -211,3 +211,16 @@ rows() {
     esn-run --key id --state state m.spec /dev/null k0.csv <(echo) >/dev/null
     [[ $(esn-info --json state | jq -c '[.sequences, .rows]') == '[3,300]' ]]
 }
+
+@test "SIGHUP does not wait for a readout that came through a pipe" {
+    prepare
+    mkfifo pipe
+    cat m.readout >pipe 3>&- &
+    start_live out esn-apply pipe
+    rows 1 20 train.csv >&7
+    eventually has_lines 21 out
+    kill -HUP "$LIVE"
+    eventually grep -q 'only a regular file.*keeping the old readout' out.err
+    sed -n 22p train.csv >&7
+    eventually has_lines 22 out
+}

@@ -1,6 +1,7 @@
 #include "flow/applier.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
@@ -228,6 +229,10 @@ void applier_report(const Applier *applier, const Reporter *reporter)
 bool applier_reload(Applier *applier, Error *error)
 {
     const ApplierOptions *options = &applier->options;
+    const char *path = options->readout_path;
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return FAIL(error, "%s: only a regular file can be read again; restart instead", path);
     Predictor *old = applier->predictor;
     Predictor *fresh = predictor_load(applier, error);
     if (!fresh)
@@ -239,7 +244,7 @@ bool applier_reload(Applier *applier, Error *error)
               FAIL(error,
                    "%s: has other targets, horizons or classes, which would change the output; "
                    "restart instead",
-                   options->readout_path);
+                   path);
     ok = ok && (!old->forecaster ||
                 (fresh->forecaster = forecaster_open(&fresh->readout, options->forecast, error)));
     if (ok)
