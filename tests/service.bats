@@ -224,3 +224,15 @@ rows() {
     sed -n 22p train.csv >&7
     eventually has_lines 22 out
 }
+
+@test "--adapt resumes exactly when it saves over its own readout, and afresh from a retrained one" {
+    prepare
+    cp m.readout own
+    options=(--adapt 0.99 --state state --save own own)
+    { rows 1 200 train.csv | esn-apply "${options[@]}" && rows 201 500 train.csv | esn-apply "${options[@]}" | sed 1d; } |
+        cmp - <(esn-apply --adapt 0.99 m.readout train.csv)
+    for horizons in 1,3 2; do
+        esn-run m.spec train.csv | esn-fit -q --target y --horizon $horizons --ridge 5 >own
+        esn-apply "${options[@]}" train.csv 2>&1 >/dev/null | grep 'the readout is new'
+    done
+}

@@ -90,6 +90,20 @@ static bool restore_lane(const Checkpoint *checkpoint, FrameReader *reader,
            container_damaged(reader, "a state is not finite", error);
 }
 
+/* A readout that --save replaced with what was learned is not a new one. */
+static bool resume_learning(const Checkpoint *checkpoint, const CheckpointHead *head, Span learned,
+                            Error *error)
+{
+    const CheckpointExtras *extras = checkpoint->extras;
+    if (digest_equal(&head->readout, &extras->readout) ||
+        forecaster_has_weights_of(extras->forecaster, learned))
+        return forecaster_restore(extras->forecaster, learned, error) ||
+               FAIL_AT(error, "%s: ", checkpoint->path);
+    report_warning(checkpoint->reporter, "%s: the readout is new, so --adapt starts again from it",
+                   checkpoint->path);
+    return true;
+}
+
 static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader,
                             const CheckpointHead *head, Error *error)
 {
@@ -102,17 +116,12 @@ static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader,
                     "%s: holds what esn-apply --adapt has learned, which this run would lose; give "
                     "--adapt, or " START_COLD,
                     checkpoint->path);
-    if (!digest_equal(&head->readout, &extras->readout)) {
-        report_warning(checkpoint->reporter,
-                       "%s: the readout is new, so --adapt starts again from it", checkpoint->path);
-        return checkpoint_read_end(reader, head, NULL, error);
-    }
     if (head->learned_bytes != fresh.length)
-        return container_damaged(reader, "what was learned has the wrong size", error);
+        return checkpoint_read_end(reader, head, NULL, error) &&
+               resume_learning(checkpoint, head, (Span){0}, error);
     char *learned = allocate(fresh.length, 1, error);
     bool ok = learned && checkpoint_read_end(reader, head, learned, error) &&
-              (forecaster_restore(extras->forecaster, (Span){learned, fresh.length}, error) ||
-               FAIL_AT(error, "%s: ", checkpoint->path));
+              resume_learning(checkpoint, head, (Span){learned, fresh.length}, error);
     free(learned);
     return ok;
 }

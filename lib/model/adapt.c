@@ -238,6 +238,14 @@ Span adapter_learned(const Adapter *adapter)
     return (Span){(const char *)adapter->learned, learned_bytes(&adapter->readout)};
 }
 
+bool adapter_has_weights_of(const Adapter *adapter, Span learned)
+{
+    Span ours = adapter_learned(adapter);
+    size_t weights_at = (size_t)((const char *)adapter->readout.intercepts - ours.text);
+    return learned.length == ours.length &&
+           memcmp(learned.text + weights_at, ours.text + weights_at, ours.length - weights_at) == 0;
+}
+
 bool adapter_restore(Adapter *adapter, Span learned, Error *error)
 {
     bool sound = learned.length == learned_bytes(&adapter->readout);

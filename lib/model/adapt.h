@@ -30,7 +30,8 @@ const Readout *adapter_readout(const Adapter *adapter);
 void adapter_learn(Adapter *adapter, const void *features, const double *wanted);
 
 Span adapter_learned(const Adapter *adapter);
-/* Trusts nothing. */
+/* These trust nothing. */
 bool adapter_restore(Adapter *adapter, Span learned, Error *error);
+bool adapter_has_weights_of(const Adapter *adapter, Span learned);
 
 #endif

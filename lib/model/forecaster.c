@@ -286,6 +286,11 @@ Span forecaster_learned(const Forecaster *forecaster)
     return forecaster && forecaster->adapter ? adapter_learned(forecaster->adapter) : (Span){0};
 }
 
+bool forecaster_has_weights_of(const Forecaster *forecaster, Span learned)
+{
+    return adapter_has_weights_of(forecaster->adapter, learned);
+}
+
 bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error)
 {
     return adapter_restore(forecaster->adapter, learned, error);

@@ -49,7 +49,8 @@ const Forecast *forecaster_row(Forecaster *forecaster, void *lane, uint64_t age,
 /* What --adapt has learned, which all lanes share, for a checkpoint. Empty without --adapt, or if
  * NULL. */
 Span forecaster_learned(const Forecaster *forecaster);
-/* Only with --adapt. Trusts nothing. */
+/* These two only with --adapt. They trust nothing. */
+bool forecaster_has_weights_of(const Forecaster *forecaster, Span learned);
 bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error);
 
 /* The readout as adapted so far; the forecaster owns it. */
