@@ -12,8 +12,8 @@ load common
 }
 
 @test "sparse, ring and dense have the spectral radius that was asked for" {
-    for kind in sparse ring dense; do
-        esn-gen --inputs u --kind "$kind" --units 120 --gain 0.7 >spec
+    for name in sparse ring dense; do
+        esn-gen --inputs u --kind "$name" --units 120 --gain 0.7 >spec
         oracle pipeline radius spec 0.7
     done
 }

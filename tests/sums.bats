@@ -14,8 +14,8 @@ prepare() {
 
 @test "shards merged in any mix and shape predict as they do when fitted together" {
     prepare
-    esn-run spec ?.csv | esn-fit -q --target y --horizon 10 --ridge 1e-3 | esn-apply - test.csv >together
-    esn-fit -q --ridge 1e-3 ?.sums >flat
+    esn-run spec ./?.csv | esn-fit -q --target y --horizon 10 --ridge 1e-3 | esn-apply - test.csv >together
+    esn-fit -q --ridge 1e-3 ./?.sums >flat
     cat 4.sums 3.states | esn-fit -q --sums | cat - 1.states <(esn-fit -q --sums 2.sums) | esn-fit -q --ridge 1e-3 >tree
     esn-fit -q --target 2 --horizon 10 --ridge 1e-3 1.states 2.sums 3.states 4.sums >mixed
     for readout in flat tree mixed; do
@@ -29,8 +29,8 @@ prepare() {
     nrmse() {
         esn-fit -q --target y --horizon 10 "$@" | esn-apply - test.csv | esn-score --json | jq '.outputs[0].nrmse'
     }
-    holds "$(nrmse ?.sums) < 1.1 * $(nrmse ?.states)"
-    [[ $(esn-fit -q --sums ?.sums | esn-info --json - | jq -c '[.kind, .shards, .rows]') == '["sums",4,2160]' ]]
+    holds "$(nrmse ./?.sums) < 1.1 * $(nrmse ./?.states)"
+    [[ $(esn-fit -q --sums ./?.sums | esn-info --json - | jq -c '[.kind, .shards, .rows]') == '["sums",4,2160]' ]]
 }
 
 @test "a shard given twice is refused, however it is wrapped" {
