@@ -1,4 +1,5 @@
 # Installing, and the files of a release. Included by the Makefile.
+# `make dist` also heeds SOURCE_DATE_EPOCH, DIST_MAINTAINER (see package) and DIST_SOURCES (sysroot).
 PREFIX ?= /usr/local
 DIST_ARCHS ?= x86_64 aarch64
 DIST_SYSROOTS ?= $(BUILD)/sysroots
