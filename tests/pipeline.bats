@@ -12,8 +12,8 @@ load common
 }
 
 @test "sparse, ring and dense have the spectral radius that was asked for" {
-    for name in sparse ring dense; do
-        esn-gen --inputs u --kind "$name" --units 120 --gain 0.7 >spec
+    for kind in sparse ring dense; do
+        esn-gen --inputs u --kind "$kind" --units 120 --gain 0.7 >spec
         oracle pipeline radius spec 0.7
     done
 }
@@ -45,12 +45,12 @@ load common
 @test "kernels, threads and read sizes never change a byte" {
     esn-signal tanks --rows 700 >data.csv
     everything() {
-        esn-gen --inputs u,y --units 70 --calibrate data.csv --kind "$kind" >spec
+        esn-gen --inputs u,y --units 70 --calibrate data.csv --kind "$reservoir" >spec
         dd bs="$2" status=none <data.csv | esn-run spec | tee states |
             esn-fit -q --target y --horizon 3 --threads "$1" >readout
         esn-apply --interval 0.9 --adapt 0.999 readout data.csv | cat - spec states readout | b2sum
     }
-    for kind in shift sparse window; do
+    for reservoir in shift sparse window; do
         expected=$(ESN_KERNEL=reference everything 1 1M)
         for kernel in sse2 avx2 avx512 neon; do
             ESN_KERNEL=$kernel esn-signal uniform >/dev/null 2>&1 || continue
