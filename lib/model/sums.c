@@ -77,9 +77,10 @@ static bool allocate_parts(Sums *sums, unsigned threads, Error *error)
     set_output_count(sums, goal->classify ? 0 : goal_output_count(goal));
     sums->origins = allocate(shape.size + shape.extra, sizeof(double), error);
     sums->scratch = allocate(shape.size + shape.extra, sizeof(double), error);
+    sums->zeros = allocate(shape.extra, sizeof(double), error);
     sums->pool = pool_open(threads, error);
     sums->gram = gram_open(shape, sums->pool, error);
-    return sums->origins && sums->scratch && sums->pool && sums->gram;
+    return sums->origins && sums->scratch && sums->zeros && sums->pool && sums->gram;
 }
 
 Sums *sums_open(const Spec *spec, const Goal *goal, Folding folding, unsigned threads, Error *error)
@@ -105,6 +106,7 @@ void sums_close(Sums *sums)
     text_list_free(&sums->labels);
     free(sums->origins);
     free(sums->scratch);
+    free(sums->zeros);
     free(sums);
 }
 
@@ -175,7 +177,6 @@ static void open_fold(Sums *sums)
 /* `scratch` holds the outputs from its second element on, less their origins. */
 static void add_row(Sums *sums, Fold *fold, size_t lane, const void *features)
 {
-    static const double no_origins[MAX_OUTPUTS + 1];
     Precision precision = sums->spec->recipe.precision;
     size_t units = sums->spec->recipe.units;
     /* Float32 features keep their origin of 0, so that their products stay exact. */
@@ -188,7 +189,7 @@ static void add_row(Sums *sums, Fold *fold, size_t lane, const void *features)
     gram_put(sums->gram, lane, sums->first_unit, precision, features,
              sums->origins + sums->first_unit, units);
     gram_put(sums->gram, lane, round_up(sums->slot_count, PANEL), PRECISION_F64, sums->scratch,
-             no_origins, sums->output_count + 1);
+             sums->zeros, sums->output_count + 1);
     gram_end_row(sums->gram, lane, &fold->products);
     fold->rows++;
     sums->rows++;

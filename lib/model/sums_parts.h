@@ -24,6 +24,7 @@ struct Sums {
     TextList labels; /* one for each output, in the order in which they came */
     double *origins; /* [slot, then output]; 0 for float32 features and for classes */
     double *scratch; /* as long as that, and one more */
+    double *zeros;   /* one for each output, and one more */
     uint64_t rows;
     size_t fold_count;         /* when classifying, some may be empty */
     Fold folds[MAX_FOLDS + 1]; /* once settled, the one after the last is an empty spare */
