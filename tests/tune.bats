@@ -147,6 +147,9 @@ nrmse() {
     refuses 1 'is empty' esn-tune "$@" -i u -t y </dev/null
     refuses 1 'TMPDIR' env TMPDIR=absent esn-tune "$@" -i u -t y <train.csv
     refuses 1 'memory' esn-tune "$@" -i u -t y --max-memory 1500K train.csv
+    refuses 2 'can be tuned' esn-tune -i u -t y --units 9000 train.csv
+    esn-gen -i u >spec
+    refuses 1 'give rows of text' esn-tune "$@" -i u -t y train.csv spec
     echo 1,oops >>train.csv
     refuses 1 'train.csv:402: column "y"' esn-tune "$@" -i u -t y train.csv
     [[ $(cat out) == old ]]

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "flow/example_maker.h"
+#include "flow/frame_source.h"
 
 enum { ROWS_PER_PROGRESS = 4096 };
 
@@ -74,7 +75,7 @@ static bool take_row(void *context, const Row *row, Error *error)
 
 static bool step_text(void *stepper, Input *input, Error *error)
 {
-    return stepper_run(stepper, input, error);
+    return expect_plain_text(input, error) && stepper_run(stepper, input, error);
 }
 
 bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const Spec *spec,

@@ -28,7 +28,8 @@ typedef struct {
 static bool calibrate_text(void *context, Input *input, Error *error)
 {
     const Calibrating *job = context;
-    return calibrate_add(job->spec, input, job->options, error) &&
+    return expect_plain_text(input, error) &&
+           calibrate_add(job->spec, input, job->options, error) &&
            calibrate_finish(job->spec, input->name, error);
 }
 
@@ -39,7 +40,14 @@ static bool settle_space(const TunerOptions *options, Space *space, Error *error
                 .any_precision = (unsigned)options->recipe.precision == UNSET};
     if (space->any_precision)
         space->defaults.precision = recipe_blank().precision;
-    return recipe_settle(&space->defaults, space->input_count, NULL, error);
+    if (!recipe_settle(&space->defaults, space->input_count, NULL, error))
+        return false;
+    size_t features = space->defaults.units + space->defaults.taps * space->input_count;
+    return features <= MAX_SEARCHED_FEATURES ||
+           FAIL_USAGE(error,
+                      "%zu units and taps are more than the %d that can be tuned; use fewer units "
+                      "or inputs",
+                      features, MAX_SEARCHED_FEATURES);
 }
 
 /* Candidates can be compared only on the same rows, so all get the defaults' washout. */
