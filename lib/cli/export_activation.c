@@ -2,6 +2,7 @@
 #include "cli/export_code.h"
 
 #include "base/memory.h"
+#include "num/step_coefficients.h"
 
 enum { MOST_TERMS = 17 };
 
@@ -93,11 +94,9 @@ static void add_exp_of_minus(const CSource *source)
 
 static void add_tanh(const CSource *source)
 {
-    static const double above[] = {1, 0.129303575, 0.00295581063, 1.14751465e-05};
-    static const double below[] = {1, 0.462636113, 0.0238357987, 0.000239315355, 2.47324294e-07};
     if (source->precision == PRECISION_F32) {
-        add_polynomial(source, "above", above, COUNT_OF(above));
-        add_polynomial(source, "below", below, COUNT_OF(below));
+        add_polynomial(source, "above", tanh_above, COUNT_OF(tanh_above));
+        add_polynomial(source, "below", tanh_below, COUNT_OF(tanh_below));
         c_add(source, ACTIVATE "    @_real x = 8 < z ? 8 : z < -8 ? -8 : z;\n"
                                "    @_real square = @_times(x, x);\n"
                                "    return @_times(x, @_above(square)) / @_below(square);\n");
@@ -140,20 +139,11 @@ static void add_silu(const CSource *source)
 
 static void add_gelu(const CSource *source)
 {
-    static const double tail_f32[] = {0.0944106408, -0.170397743,   0.124379534,    -0.0717051917,
-                                      0.030859432,  -0.00852725892, 0.000505853783, 0.000785684644};
-    static const double tail_f64[] = {
-        0.09441064130196906,    -0.1703977215484554,    0.12437925533921634,
-        -0.07170740733785413,   0.030864804109187714,   -0.00849209547160254,
-        0.0005075620195065604,  0.0006388135534130255,  -0.0001871840511445387,
-        -4.555147041576811e-05, 2.8652518355431782e-05, 4.618035560979324e-06,
-        -4.345471345019489e-06, -8.495895849312711e-07, 7.446061781390446e-07,
-        3.816264191394678e-07,  5.7425556796818556e-08};
     add_exp_of_minus(source);
     if (source->precision == PRECISION_F32)
-        add_polynomial(source, "tail", tail_f32, COUNT_OF(tail_f32));
+        add_polynomial(source, "tail", gelu_tail_f32, COUNT_OF(gelu_tail_f32));
     else
-        add_polynomial(source, "tail", tail_f64, COUNT_OF(tail_f64));
+        add_polynomial(source, "tail", gelu_tail_f64, COUNT_OF(gelu_tail_f64));
     c_add_with(source,
                ACTIVATE "    @_real x = $ < @_magnitude(z) ? $ : @_magnitude(z);\n"
                         "    @_real ratio = @_tail((x - 4) / (x + 4));\n"

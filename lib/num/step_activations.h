@@ -3,6 +3,7 @@
 #define ESN_NUM_STEP_ACTIVATIONS_H
 
 #include "base/memory.h"
+#include "num/step_coefficients.h"
 #include "num/step_lanes.h"
 
 /* Adding this rounds to a whole number, and leaves that number in the low bits. */
@@ -70,12 +71,10 @@ INLINE Lanes distance(Lanes z)
 /* One rational function, of least relative error on [-8, 8], so there is no seam. */
 INLINE Lanes hyperbolic_tangent(Lanes z)
 {
-    static const double above[] = {1, 0.129303575, 0.00295581063, 1.14751465e-05};
-    static const double below[] = {1, 0.462636113, 0.0238357987, 0.000239315355, 2.47324294e-07};
     Lanes x = within(EVERY(8), z);
     Lanes square = x * x;
-    return x * polynomial(square, above, COUNT_OF(above)) /
-           polynomial(square, below, COUNT_OF(below));
+    return x * polynomial(square, tanh_above, COUNT_OF(tanh_above)) /
+           polynomial(square, tanh_below, COUNT_OF(tanh_below));
 }
 #else
 INLINE Lanes hyperbolic_tangent(Lanes z)
@@ -114,21 +113,10 @@ INLINE Lanes silu(Lanes z)
 
 INLINE Lanes gelu(Lanes z)
 {
-    /* normal_cdf(-x) * exp(x * x / 2) against (x - 4) / (x + 4), through Chebyshev's points */
-#if STEP_BITS == 32
-    static const double tail[] = {0.0944106408, -0.170397743,   0.124379534,    -0.0717051917,
-                                  0.030859432,  -0.00852725892, 0.000505853783, 0.000785684644};
-#else
-    static const double tail[] = {
-        0.09441064130196906,    -0.1703977215484554,    0.12437925533921634,
-        -0.07170740733785413,   0.030864804109187714,   -0.00849209547160254,
-        0.0005075620195065604,  0.0006388135534130255,  -0.0001871840511445387,
-        -4.555147041576811e-05, 2.8652518355431782e-05, 4.618035560979324e-06,
-        -4.345471345019489e-06, -8.495895849312711e-07, 7.446061781390446e-07,
-        3.816264191394678e-07,  5.7425556796818556e-08};
-#endif
     Lanes x = at_most(EVERY(8.875), magnitude(z));
-    Lanes ratio = polynomial((x - EVERY(4)) / (x + EVERY(4)), tail, COUNT_OF(tail));
+    Lanes ratio =
+        polynomial((x - EVERY(4)) / (x + EVERY(4)), BY_PRECISION(gelu_tail_f32, gelu_tail_f64),
+                   BY_PRECISION(COUNT_OF(gelu_tail_f32), COUNT_OF(gelu_tail_f64)));
     return relu(z) - x * ratio * exp_of_minus(x * x * EVERY(0.5));
 }
 
