@@ -3,10 +3,9 @@ load common
 
 @test "a reader written from esn(5) runs every kind of spec" {
     esn-signal tanks --rows 30 >data.csv
-    count=0
     for kind in shift sparse ring dense 'window -m 3' 'universal -m 2 --decoder '{transpose,fitted,exact}; do
         # shellcheck disable=SC2086 # several words
-        esn-gen -q --inputs u,y --units 90 --precision f64 --calibrate data.csv --kind $kind >$((++count)).spec
+        esn-gen -q --inputs u,y --units 90 --precision f64 --calibrate data.csv --kind $kind >"$kind.spec"
     done
     oracle formats specs data.csv ./*.spec
 }

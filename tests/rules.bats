@@ -77,6 +77,8 @@ predictions() {
     jq -c 'del(.y_pred)' out.jsonl | cmp - <(jq -c . data.jsonl)
     jq .y_pred out.jsonl | cmp - <(sed 's/^$/null/' expected | jq .)
 
+    cmp <(sed '0~9s/, "u": [^}]*//' data.jsonl | esn-apply -q m.readout | jq .y_pred) \
+        <(sed '0~9s/"u": [^}]*/"u": null/' data.jsonl | esn-apply -q m.readout | jq .y_pred)
     sed '0~9a {"up": true}' data.jsonl | esn-apply -q m.readout | cmp - <(sed '0~9a {"up": true}' out.jsonl)
 
     awk -F, 'NR > 1 { printf "tank,site=a\\ b y=%s,u=%s 17000000000000%05d\n", $2, $1, NR }

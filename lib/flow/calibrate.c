@@ -57,7 +57,7 @@ static bool bind_columns(Calibration *job, Error *error)
 static bool add_row(Calibration *job, Error *error)
 {
     const Spec *spec = job->spec;
-    const Fields *fields = job->records.fields;
+    Fields *fields = job->records.fields;
     if (inputs_foreign(spec, job->records.layout, fields, job->slots))
         return true;
     double seconds;

@@ -101,7 +101,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
         return false;
 
     uint32_t reach = goal_reach(goal);
-    if (reach > 0 && newest->usable)
+    if (reach > 0 && row->features)
         memcpy(newest->targets + goal->target_count, row->features, maker->feature_bytes);
     const Slot *origin = history_back(history, maker->history, reach);
     if (!origin || !origin->usable)

@@ -38,15 +38,19 @@ bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
     return true;
 }
 
-bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
-                    const size_t *slots)
+bool inputs_foreign(const Spec *spec, const Layout *layout, Fields *fields, const size_t *slots)
 {
     if (layout->format == FORMAT_DELIMITED)
         return false;
     for (size_t i = 0; i < spec->input_count; i++)
         if (fields_present(fields, slots[i]))
             return false;
-    return true;
+    /* JSON has no measurement to tell by, and its writers often leave a missing value out. */
+    bool first_was_ours = false;
+    for (size_t i = 0; layout->format == FORMAT_JSON_LINES && i < spec->input_count; i++)
+        first_was_ours |= text_list_find(&layout->names, span_of(fields_name(fields, slots[i]))) <
+                          layout->names.count;
+    return !first_was_ours || fields_have_news(fields);
 }
 
 double input_reach(const SpecInput *input)

@@ -12,9 +12,8 @@ bool inputs_add_names(const Spec *spec, TextList *names, Error *error);
 /* Gives each input's slot. Refuses two inputs that are one column. The caller names the file. */
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error);
 
-/* Does this record name none of the inputs, and so belong to somebody else? */
-bool inputs_foreign(const Spec *spec, const Layout *layout, const Fields *fields,
-                    const size_t *slots);
+/* Does this record name none of the inputs, and belong to somebody else? */
+bool inputs_foreign(const Spec *spec, const Layout *layout, Fields *fields, const size_t *slots);
 
 /* A value further than this from the input's offset is too large for the reservoir. */
 double input_reach(const SpecInput *input);

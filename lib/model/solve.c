@@ -138,8 +138,8 @@ static bool fit_and_score(Validation *validation, Readout *readout, const Report
 {
     bool searching = readout->penalty.mode == PENALTY_SEARCH, folded = validation->fold_count > 1;
     if (searching && !folded)
-        return FAIL(error, "too few rows to hold any out and choose the penalties; give more "
-                           "data, or --ridge");
+        return FAIL(error, "there is only one fold, as in sums made with --ridge, so none can be "
+                           "held out to choose the penalties; give --ridge or --penalty");
     Penalty linear = folded ? search_linear(validation) : readout->penalty;
     if (searching)
         readout->penalty = search_pair(validation, linear, reporter);

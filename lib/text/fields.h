@@ -37,6 +37,8 @@ bool fields_split(Fields *fields, Span record, Error *error);
  */
 void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name), void *context);
 
+/* Does a JSON or line-protocol record have a field that the first one did not? */
+bool fields_have_news(Fields *fields);
 /* False when a JSON or line-protocol record lacks the field altogether. */
 bool fields_present(const Fields *fields, size_t slot);
 /* NaN when missing. Text, an infinity or a huge value is an ERROR_ROW. */

@@ -118,6 +118,29 @@ static bool split_named(Fields *fields, Error *error)
                     QUOTED(fields_name(fields, fields->repeated)));
 }
 
+typedef struct {
+    const TextList *known;
+    bool found;
+} News;
+
+static void notice_news(void *context, Span name, Span value, PartKind kind)
+{
+    (void)value;
+    News *news = context;
+    news->found |= kind == PART_FIELD && text_list_find(news->known, name) == news->known->count;
+}
+
+bool fields_have_news(Fields *fields)
+{
+    News news = {.known = &fields->layout->names};
+    Error error;
+    fields->walk.visit = notice_news;
+    fields->walk.context = &news;
+    bool walked = syntax_walk(fields->syntax, fields->record, &fields->walk, &error);
+    fields->walk.context = NULL;
+    return walked && news.found;
+}
+
 bool fields_split(Fields *fields, Span record, Error *error)
 {
     fields->record = record;

@@ -1,4 +1,5 @@
-/* Opens the bytes as each tool would, after mending their checksums so that the fuzzer gets past them. */
+/* Opens the bytes as each tool would, after mending their checksums so that the fuzzer gets past
+ * them. */
 #include <stdio.h>
 
 #include "base/checksum.h"
@@ -38,7 +39,8 @@ static void train(Span bytes, bool names_target)
     goal.horizon_count = names_target;
     const KeyOptions keys = {0};
     Trainer trainer;
-    trainer_init(&trainer, &(TrainerOptions){&spec, &goal, &text, &keys, FOLDS_MANY, 1, .max_memory = MAX_MEMORY});
+    trainer_init(&trainer, &(TrainerOptions){&spec, &goal, &text, &keys, FOLDS_MANY, 1,
+                                             .max_memory = MAX_MEMORY});
     Input input;
     input_open_memory(&input, "fuzz", bytes);
     Readout readout = {0};
@@ -76,10 +78,12 @@ static void apply(const char *readout_path, const char *checkpoint_path, bool cl
         options.forecast = (ForecastOptions){.coverage = 0.9, .alarm_rate = 0.01, .forget = 0.99};
     Output output = {0};
     Applier applier;
-    if (applier_open(&applier, &options, &output, &error) && applier_prepare(&applier, true, &error)) {
-        Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column, applier.sink.lane_bytes, .extras = &applier.extras};
-        step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop}, &applier.sink,
-                  checkpoint_path ? &checkpoint : NULL);
+    if (applier_open(&applier, &options, &output, &error) &&
+        applier_prepare(&applier, true, &error)) {
+        Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column,
+                                 applier.sink.lane_bytes, .extras = &applier.extras};
+        step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop},
+                  &applier.sink, checkpoint_path ? &checkpoint : NULL);
     }
     applier_close(&applier);
     output_close(&output);
@@ -89,7 +93,8 @@ static void use_stored(const AnyFile *file, Span bytes)
 {
     const char *path = "fuzzed";
     FILE *stored = fopen(path, "wb");
-    if (!stored || fwrite(bytes.text, 1, bytes.length, stored) != bytes.length || fclose(stored) != 0)
+    if (!stored || fwrite(bytes.text, 1, bytes.length, stored) != bytes.length ||
+        fclose(stored) != 0)
         abort();
     if (file->kind == FILE_READOUT)
         apply(path, NULL, file->readout.goal.classify);

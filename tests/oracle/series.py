@@ -21,7 +21,7 @@ t = np.arange(10, len(y))
 past = np.convolve(y, np.ones(10), "valid")[:-1]
 expected = 0.3 * y[t - 1] + 0.05 * y[t - 1] * past + 1.5 * u[t - 9] * u[t] + 0.1
 np.testing.assert_allclose(y[t], expected, rtol=1e-12)
-assert 0 <= u.min() and u.max() <= 0.5 and abs(u.mean() - 0.25) < 0.005 and y.max() <= 1
+assert u.min() >= 0 and u.max() <= 0.5 and abs(u.mean() - 0.25) < 0.005 and y.max() <= 1
 
 x = series("mackey-glass", 1000)
 delayed = x[:-20]

@@ -42,8 +42,8 @@ static void quoting_tames_users_text(void)
 {
     CHECK(strcmp(quoted((Span){"a\0\033[b", 5}).text, "\"a\\x00\\x1b[b\"") == 0);
     char long_text[600];
-    for (size_t i = 0; i < sizeof long_text; i += 2)
-        memcpy(long_text + i, "\xc3\xa9", 2);
+    for (size_t i = 0; i < sizeof long_text; i++)
+        long_text[i] = "\xc3\xa9"[i % 2];
     Quoted cut = quoted((Span){long_text, sizeof long_text});
     CHECK(strstr(cut.text, "\xc3\xa9...\"") != NULL);
 }

@@ -20,7 +20,8 @@ static bool opens(const char *bytes, size_t length, Error *error)
 static bool is_refused_by_name(const char *bytes, size_t length)
 {
     Error error;
-    return !opens(bytes, length, &error) && error.kind == ERROR_DATA && strncmp(error.text, "golden: ", 8) == 0;
+    return !opens(bytes, length, &error) && error.kind == ERROR_DATA &&
+           strncmp(error.text, "golden: ", 8) == 0;
 }
 
 static void damage(const char *path)
@@ -54,7 +55,8 @@ int main(void)
     const char *root = getenv("ROOT");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         char path[4096];
-        (void)snprintf(path, sizeof path, "%s/tests/golden/1/tanks.%s", root ? root : ".", kinds[i]);
+        (void)snprintf(path, sizeof path, "%s/tests/golden/1/tanks.%s", root ? root : ".",
+                       kinds[i]);
         damage(path);
     }
     return checks_finish();

@@ -164,7 +164,7 @@ static inline Sums *table_class_sums(const Table *table, size_t first, size_t en
     REQUIRE(sums != NULL);
     for (size_t row = first; row < end; row++) {
         char label[16];
-        snprintf(label, sizeof label, "k%d", (int)table->wanted[row][0]);
+        (void)snprintf(label, sizeof label, "k%d", (int)table->wanted[row][0]);
         Features features = table_features(table, row);
         REQUIRE(sums_add_labelled(sums, &features, span_of(label), row / sequence_rows, &error));
     }
