@@ -72,7 +72,7 @@ nrmse() {
     : >empty.csv
     for rule in hold skip; do
         set -- -i u -t y -H 1,3 -w 10 --key id --time time --max-gap 1m --na -999 --missing $rule \
-            --keep-going --seed 5 --precision f64 --calibrate 2.csv
+            --keep-going --seed 5 --precision f64
         rebuilds "$@" "${SMALL[@]}" 1.csv empty.csv 2.csv
         [[ $(grep -c '1.csv: malformed rows' report) == 1 ]]
     done
@@ -80,6 +80,14 @@ nrmse() {
         "${SMALL[@]}" 1.csv 2.csv 2>report >/dev/null
     searched=$(sed -En 's/.*NRMSE: .*(tuned|default) ([0-9.]+)[,;] (better|kept).*/\2/p' report)
     grep -F "held-out NRMSE $searched (RMSE" report
+}
+
+@test "an input may be constant within each of many files" {
+    for n in {10..79}; do
+        esn-signal narma10 --rows 30 --seed "$n" | sed "1s/$/,batch/; 1!s/$/,$n/" >"$n.csv"
+    done
+    rebuilds -i u,batch -t y -w 5 --units 10 --trials 2 ./*.csv
+    grep '1750 rows used' report
 }
 
 @test "a piped text is rebuilt from a saved copy" {

@@ -32,22 +32,17 @@ static bool tune(Tool *tool, const TunerOptions *options, bool verbose)
     return ok;
 }
 
-static bool tune_on_files(Tool *tool, TunerOptions options, const char *sample, bool verbose)
+static bool tune_on_files(Tool *tool, TunerOptions options, bool verbose)
 {
     Corpus *corpus = &options.corpus;
     corpus->count = max_size(tool->operand_count, 1);
-    corpus->texts = allocate(corpus->count + 1, sizeof *corpus->texts, &tool->error);
+    corpus->texts = allocate(corpus->count, sizeof *corpus->texts, &tool->error);
     if (!corpus->texts)
         return false;
-    options.calibration = &corpus->texts[sample ? corpus->count : 0];
-    corpus->texts[corpus->count].path = sample;
-    for (size_t i = corpus->count; i-- > 0;) {
+    for (size_t i = 0; i < corpus->count; i++)
         corpus->texts[i].path = tool_operand(tool, i);
-        if (sample && strcmp(sample, corpus->texts[i].path) == 0)
-            options.calibration = &corpus->texts[i];
-    }
     bool ok = tune(tool, &options, verbose);
-    for (size_t i = 0; i <= corpus->count; i++)
+    for (size_t i = 0; i < corpus->count; i++)
         rereadable_close(&corpus->texts[i]);
     free(corpus->texts);
     return ok;
@@ -74,7 +69,6 @@ int main(int argc, char **argv)
     KeyOptions keys = {0};
     TunerOptions tuning = {&spec, .goal = &goal, .corpus = {.options = &text, .keys = &keys},
                            .trials = DEFAULT_TRIALS};
-    const char *sample = NULL;
     bool verbose = false;
     const Option options[] = {
         {"trials", 0, "N", "reservoirs to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
@@ -82,8 +76,6 @@ int main(int argc, char **argv)
          AS_FLAG(&tuning.simulate)},
         {"run-length", 0, "N", "rows in each free run (100, or 1000 with a driving input)",
          AS_COUNT(&tuning.run_length, 1, INT_MAX)},
-        {"calibrate", 'c', "FILE", "scale the inputs to suit this file (the first)",
-         AS_TEXT(&sample)},
         {"verbose", 'v', NULL, "list every trial", AS_FLAG(&verbose)},
         {0},
     };
@@ -101,7 +93,7 @@ int main(int argc, char **argv)
     tuning.max_memory = tool.max_memory;
     bool ok = input_options_finish(&inputs, &spec, &tool.error) &&
               check_usage(&tool, &tuning, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
-              tune_on_files(&tool, tuning, sample, verbose);
+              tune_on_files(&tool, tuning, verbose);
     spec_free(&spec);
     text_list_free(&goal.targets);
     column_free(&keys.column);

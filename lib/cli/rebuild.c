@@ -74,11 +74,8 @@ static void add_optional_column(Buffer *out, const char *option, const Column *c
 /* What came through a pipe is gone, so it gets a name for the user to save it under. */
 static void add_file(Buffer *out, const Corpus *corpus, const Rereadable *text)
 {
-    size_t number = 0;
-    for (size_t i = 0; i < corpus->count; i++)
-        number = text == &corpus->texts[i] ? i + 1 : number;
     if (text->copied) {
-        buffer_printf(out, " piped%zu.txt", number);
+        buffer_printf(out, " piped%zu.txt", (size_t)(text - corpus->texts) + 1);
         return;
     }
     buffer_add_text(out, text->path[0] == '-' ? " ./" : " ");
@@ -124,8 +121,10 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     buffer_add_text(out, "esn-gen --inputs");
     for (size_t i = 0; i < inputs->input_count; i++)
         add_column(out, inputs->inputs[i].column.name, i);
-    buffer_add_text(out, " --calibrate");
-    add_file(out, corpus, tuner->options.calibration);
+    for (size_t i = 0; i < tuner->calibrated_count; i++) {
+        buffer_add_text(out, " --calibrate");
+        add_file(out, corpus, tuner->calibrated[i]);
+    }
     for (size_t i = 0; i < inputs->markers.count; i++)
         add_text(out, "na", inputs->markers.items[i]);
     if (inputs->missing != MISSING_HOLD)

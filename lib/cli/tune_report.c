@@ -60,7 +60,7 @@ static void report_search(const Reporter *reporter, const Tuner *tuner)
 static void report_commands(const Reporter *reporter, const Tuner *tuner, const Spec *inputs)
 {
     const Corpus *corpus = &tuner->options.corpus;
-    bool piped = tuner->options.calibration->copied;
+    bool piped = false;
     for (size_t i = 0; i < corpus->count; i++)
         piped |= corpus->texts[i].copied;
     report_warning(reporter, "these commands rebuild the readout%s:",

@@ -21,16 +21,36 @@ static const Reporter *reporter_of(const Tuner *tuner)
 }
 
 typedef struct {
-    Spec *spec;
+    Tuner *tuner;
     const TextOptions *options;
+    const Rereadable *text;
+    const char *name;
 } Calibrating;
 
 static bool calibrate_text(void *context, Input *input, Error *error)
 {
-    const Calibrating *job = context;
+    Calibrating *job = context;
+    Tuner *tuner = job->tuner;
+    job->name = input->name;
+    ReadStatus status = input_need(input, 1, error);
+    if (status != READ_OK)
+        return status == READ_END;
+    tuner->calibrated[tuner->calibrated_count++] = job->text;
     return expect_plain_text(input, error) &&
-           calibrate_add(job->spec, input, job->options, error) &&
-           calibrate_finish(job->spec, input->name, error);
+           calibrate_add(tuner->options.inputs, input, job->options, error);
+}
+
+static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
+{
+    Calibrating job = {tuner, .options = corpus->options};
+    for (size_t i = 0; i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
+        job.text = &corpus->texts[i];
+        if (!rereadable_read(&corpus->texts[i], calibrate_text, &job, error))
+            return false;
+    }
+    if (tuner->calibrated_count == 0)
+        return FAIL(error, "%s: is empty; give a text with data rows", job.name);
+    return calibrate_finish(tuner->options.inputs, job.name, error);
 }
 
 static bool settle_space(const TunerOptions *options, Space *space, Error *error)
@@ -78,9 +98,7 @@ static bool read_sample(Tuner *tuner, Space *space, Error *error)
     text.reporter = &progress_only;
     Corpus corpus = options->corpus;
     corpus.options = &text;
-    return rereadable_read(options->calibration, calibrate_text,
-                           &(Calibrating){options->inputs, &text}, error) &&
-           plan_sample(tuner, space, error) &&
+    return calibrate(tuner, &corpus, error) && plan_sample(tuner, space, error) &&
            sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, &corpus,
                         options->max_memory, error);
 }

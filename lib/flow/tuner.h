@@ -12,7 +12,6 @@ typedef struct {
     Recipe recipe; /* the seed, the units, and a precision that may be UNSET */
     const GoalRequest *goal;
     Corpus corpus;
-    Rereadable *calibration;
     unsigned trials;
     bool simulate;
     unsigned run_length; /* 0 chooses one */
@@ -23,6 +22,8 @@ typedef struct {
 /* Start from {options}. It must not move. */
 typedef struct {
     TunerOptions options;
+    const Rereadable *calibrated[MAX_MARKERS]; /* as many as a repeated option can name */
+    size_t calibrated_count;
     Goal goal;
     Sample sample;
     Tuning tuning;
