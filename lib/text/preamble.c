@@ -134,8 +134,25 @@ static uint64_t fallback_worth(const Preamble *preamble, const Reading *reading)
     return (uint64_t)named << 32 | kept_shape(preamble, reading->row, reading->separator)->cells;
 }
 
+/* Before a tab, # may start a comment or head the rows' numbers. The row's width tells which. */
+static void find_numbering_mark(Preamble *preamble)
+{
+    const size_t tab = 0;
+    const KeptLine *row = &preamble->lines[preamble->count - 1];
+    for (KeptLine *kept = preamble->lines; kept < row; kept++) {
+        uint32_t names = kept->shapes[tab].cells;
+        if (kept->mark_is_name || !span_starts(kept->record.text, "#\t") ||
+            row->shapes[tab].first != CELL_NUMBER || row->shapes[tab].cells != names + 1 ||
+            (row->shapes[tab].filled <= names && !span_starts(row->record.text, "1\t")))
+            continue;
+        kept->mark_is_name = true;
+        kept->shapes[tab] = shape_of(preamble->hints, kept->record.text, '\t');
+    }
+}
+
 static bool try_table(Preamble *preamble, Layout *layout, Error *error)
 {
+    find_numbering_mark(preamble);
     Reading reading = table_read(preamble, preamble->count - 1);
     if (!reading.data)
         return true;

@@ -11,7 +11,8 @@ typedef struct {
     char *bytes;
     Record record; /* of `bytes` */
     bool comment;
-    bool data; /* it looked like a data row when it came */
+    bool mark_is_name; /* the # before its first tab heads a column */
+    bool data;         /* it looked like a data row when it came */
     Shape shapes[SEPARATOR_COUNT];
 } KeptLine;
 
@@ -56,6 +57,11 @@ Reading table_read(const Preamble *preamble, size_t row);
 Reading table_read_all_text(const Preamble *preamble);
 /* In table_layout.c. */
 bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *error);
+
+static inline Span kept_names(const KeptLine *line, char separator)
+{
+    return line->mark_is_name ? line->record.text : uncommented(line->record.text, separator);
+}
 
 static inline const Shape *kept_shape(const Preamble *preamble, size_t line, size_t separator)
 {

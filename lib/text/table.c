@@ -92,7 +92,8 @@ static void find_header(const Preamble *preamble, Reading *reading)
         bool candidate = (fit != FIT_NONE || shape->matches > 0 ||
                           is_outgrown_header(preamble, line, reading->separator)) &&
                          may_be_header(preamble, line, reading->row, reading->separator);
-        uint64_t rank = then(then(then(1, shape->matches, 8), fit, 3), !kept->comment, 1);
+        bool bare = kept_names(kept, SEPARATORS[reading->separator]).text == kept->record.text.text;
+        uint64_t rank = then(then(then(1, shape->matches, 8), fit, 3), bare, 1);
         rank = then(rank, shape->cells - shape->kinds[CELL_EMPTY], 16);
         if (candidate && (rank > best || (rank == best && (!in_run || shape->matches > 0)))) {
             best = rank;

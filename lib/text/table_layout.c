@@ -17,8 +17,7 @@ static bool set_header(const Preamble *preamble, const Reading *reading, Layout 
     } else {
         if (reading->fit == FIT_ROW_NAMES)
             buffer_printf(&header, "\"\"%c", layout->separator);
-        buffer_add_span(
-            &header, uncommented(preamble->lines[reading->header].record.text, layout->separator));
+        buffer_add_span(&header, kept_names(&preamble->lines[reading->header], layout->separator));
     }
     bool good =
         buffer_check(&header, error) &&

@@ -52,6 +52,10 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("#\tDate\tTime\tT\tRH\n1\t1/2/24\t10:00\t21\t40\n", "4", "21")},
+    {READS("Title\n#\tWhen, UTC\tT\tEnd\n1\t1/2/24 10:00\t21\t\n", "T", "21")},
+    {READS("#\tt\tv\n1\t2\n", "2", "2"), .echo = "t\tv\ty_pred\n1\t2\t\n"},
+    {READS("Title,,\n#,t,v\n1,2,3\n", "3", "3"), .echo = "#,t,v,y_pred\n1,2,3,\n"},
     {READS("Report,,\n,,\nt,a,b\ns,m,1/s\n1,2,3\n", "3", "3"), .echo = "t,a,b,y_pred\n1,2,3,\n"},
     {READS("Where,,Values\nt,a,b\n1,2,3\n", "2", "2"), .echo = "t,a,b,y_pred\n1,2,3,\n"},
     {READS("# made in 2024\n# t v\n1 2\n# pause\n3 4\n", "v", "2 4"),
