@@ -124,6 +124,14 @@ bool hints_allow_unnamed(const Hints *hints, size_t width)
     return any;
 }
 
+bool hints_want_just(const Hints *hints, uint64_t position)
+{
+    for (size_t i = 0; i < hints->wanted.count; i++)
+        if (position_of(span_of(hints->wanted.items[i])) == position)
+            return true;
+    return false;
+}
+
 bool hints_want_position(const Hints *hints, uint64_t least)
 {
     for (size_t i = 0; i < hints->wanted.count; i++)

@@ -24,5 +24,6 @@ bool hints_name_wanted(const Hints *hints, Span name, size_t width);
 /* Could a text of this width have any wanted column, if its header names none of them? */
 bool hints_allow_unnamed(const Hints *hints, size_t width);
 bool hints_want_position(const Hints *hints, uint64_t least);
+bool hints_want_just(const Hints *hints, uint64_t position);
 
 #endif

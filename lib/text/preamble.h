@@ -13,6 +13,7 @@ typedef struct {
     bool comment;
     bool mark_is_name; /* the # before its first tab heads a column */
     bool data;         /* it looked like a data row when it came */
+    bool doubted;      /* but it is a setting or units if a row follows that starts with a value */
     Shape shapes[SEPARATOR_COUNT];
 } KeptLine;
 
@@ -34,8 +35,9 @@ typedef struct {
     Hints *hints;
     KeptLine *lines;
     size_t count, capacity, bytes;
-    Reading fallback;  /* the likeliest of those that were not sound */
-    size_t impatience; /* grows with each of those */
+    Reading fallback;    /* the likeliest of those that were not sound */
+    size_t impatience;   /* grows with each of those */
+    bool among_settings; /* a row has started with the name of one */
     TextFormat suspected;
 
     /* Once the layout is known. */
@@ -57,6 +59,12 @@ Reading table_read(const Preamble *preamble, size_t row);
 Reading table_read_all_text(const Preamble *preamble);
 /* In table_layout.c. */
 bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *error);
+
+static inline bool is_setting_before(const Preamble *preamble, size_t line, const Reading *reading)
+{
+    return preamble->lines[line].doubted &&
+           preamble->lines[reading->row].shapes[reading->separator].first != CELL_TEXT;
+}
 
 static inline Span kept_names(const KeptLine *line, char separator)
 {

@@ -32,16 +32,29 @@ CellKind cell_kind(const Hints *hints, Span cell)
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
 }
 
+static bool names_property(Span text)
+{
+    static const char *const words[] = {"version",   "firmware",  "model",    "serial", "number",
+                                        "s/n",       "interval",  "length",   "rate",   "latitude",
+                                        "longitude", "elevation", "location", "lat",    "lon",
+                                        "title",     "segments",  NULL};
+    const char *start = span_end(text);
+    while (start > text.text && !is_among(start[-1], " _"))
+        start--;
+    return is_one_of(span_between(start, span_end(text)), words);
+}
+
 static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind kind)
 {
     static const char *const times[] = {"time", "date", "datetime", "timestamp", NULL};
     static const char *const headings[] = {
-        "t",    "id",    "index", "year",    "day",    "step", "sample",     "row",
-        "name", "label", "key",   "station", "sensor", "site", "wavelength", NULL};
+        "t",     "id",  "index",   "year",   "day",  "step",       "sample", "row", "name",
+        "label", "key", "station", "sensor", "site", "wavelength", "x-axis", NULL};
     /* A Campbell logger's first line describes the logger. */
     static const char *const signatures[] = {"toa5", "toaci1", NULL};
     Span text = cell_inside(cell);
     shape->first = kind;
+    shape->property = kind == CELL_TEXT && names_property(text);
     shape->timed = is_one_of(text, times) && !hints_name_wanted(hints, text, 0);
     shape->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
     shape->heading = is_one_of(text, times) || is_one_of(text, headings);
@@ -123,6 +136,24 @@ bool could_precede(const Hints *hints, Span line, Span row, char separator)
             return false;
     }
     return !cells_next(&above, &upper);
+}
+
+bool wants_only_text(const Hints *hints, Span names, Span row, char separator)
+{
+    Cells above = cells_of(names, separator, JOIN_NONE);
+    Cells below = cells_of(row, separator, JOIN_NONE);
+    bool any = false;
+    Span cell;
+    for (uint64_t position = 1; cells_next(&below, &cell); position++) {
+        Span name;
+        bool named = cells_next(&above, &name) && hints_name_wanted(hints, cell_inside(name), 0);
+        if (!named && !hints_want_just(hints, position))
+            continue;
+        if (cell_kind(hints, cell) != CELL_TEXT)
+            return false;
+        any |= position > 1;
+    }
+    return any;
 }
 
 static size_t comment_mark_length(Span line)

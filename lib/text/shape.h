@@ -17,6 +17,7 @@ typedef struct {
     CellKind first;
     bool mixed;       /* a cell holds what may be the real separator */
     bool setting;     /* such as "Serial: 12" */
+    bool property;    /* it starts with a label such as "Firmware Version" */
     bool timed;       /* it starts with a name such as "time" that is not a wanted one */
     bool wordy_first; /* the first cell is text without a digit */
     bool heading;     /* it starts as a header would, even if numbers follow */
@@ -32,6 +33,9 @@ static inline uint32_t shape_values(const Shape *shape)
 
 /* Has `line` text above none of `row`'s numbers and times? A header or a row of units has. */
 bool could_precede(const Hints *hints, Span line, Span row, char separator);
+
+/* Is there text in all of `row`'s wanted cells, and is any wanted? `names` may be empty. */
+bool wants_only_text(const Hints *hints, Span names, Span row, char separator);
 
 bool is_comment(Span line);
 /* Nothing but separators and spaces, or a Markdown code fence. */

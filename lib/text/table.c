@@ -78,13 +78,14 @@ static bool is_outgrown_header(const Preamble *preamble, size_t line, size_t sep
 }
 
 /*
- * The line that names the most wanted columns, then the one that fits best, is no comment and is
- * fullest. Of equals in a run the first has the names and the others units.
+ * The line that names the most wanted columns, then the one that fits best, is no comment, is past
+ * the settings and is fullest. Of equals in a run the first has the names and the others units.
  */
 static void find_header(const Preamble *preamble, Reading *reading)
 {
     uint64_t best = 0;
     bool in_run = false;
+    size_t settings = 0;
     for (size_t line = 0; line < reading->row; line++) {
         const KeptLine *kept = &preamble->lines[line];
         const Shape *shape = &kept->shapes[reading->separator];
@@ -93,7 +94,9 @@ static void find_header(const Preamble *preamble, Reading *reading)
                           is_outgrown_header(preamble, line, reading->separator)) &&
                          may_be_header(preamble, line, reading->row, reading->separator);
         bool bare = kept_names(kept, SEPARATORS[reading->separator]).text == kept->record.text.text;
+        settings += is_setting_before(preamble, line, reading);
         uint64_t rank = then(then(then(1, shape->matches, 8), fit, 3), bare, 1);
+        rank = then(then(rank, settings, 10), settings > 0 && shape->heading, 1);
         rank = then(rank, shape->cells - shape->kinds[CELL_EMPTY], 16);
         if (candidate && (rank > best || (rank == best && (!in_run || shape->matches > 0)))) {
             best = rank;
@@ -140,6 +143,14 @@ static bool is_data_alone(const Preamble *preamble, size_t line, size_t separato
            (!wordy || hints->no_header || repeats_pattern(preamble, line, separator));
 }
 
+/* "Serial:,," with "1234,," on the next line, as a spreadsheet pads them. */
+static bool ends_setting(const Preamble *preamble, size_t line, size_t separator)
+{
+    const Shape *row = kept_shape(preamble, line, separator);
+    const Shape *above = line > 0 ? kept_shape(preamble, line - 1, separator) : row;
+    return above->setting && above->filled == 1 && row->filled == 1 && row->cells > 1;
+}
+
 static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
 {
     const Hints *hints = preamble->hints;
@@ -151,6 +162,8 @@ static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
     } else if (!hints->no_header) {
         find_header(preamble, &reading);
     }
+    if (ends_setting(preamble, line, separator))
+        return reading;
     if (reading.header == NO_LINE) {
         reading.data = is_data_alone(preamble, line, separator);
         reading.sound = hints_allow_unnamed(hints, row->cells);

@@ -56,7 +56,7 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
 static bool is_record(const Preamble *preamble, const Reading *reading, size_t line)
 {
     const KeptLine *kept = &preamble->lines[line];
-    if (kept->comment)
+    if (kept->comment || is_setting_before(preamble, line, reading))
         return false;
     if (kept->data &&
         (reading->header != NO_LINE || kept->shapes[reading->separator].first != CELL_TEXT))

@@ -52,6 +52,19 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("Latitude,52.1\nAzimuth,180\ntime,v\n10:00,1\n", "2", "1"),
+     .echo = "time,v,y_pred\n10:00,1,\n"},
+    {READS("Model,X1\nRecord Length,9\nUnits,V\nTIME,CH1\n0,2\n", "2", "2"),
+     .echo = "TIME,CH1,y_pred\n0,2,\n"},
+    {READS("Log\t\nWriter_Version\t2\nDate\t2024/01/02\nX0\t0\t\nX\tV\tComment\n\t1.5\n", "2",
+           "1.5")},
+    {READS("LOCATION,Oslo,59.9\nPERIODS,1,1,Data\n1999,1,-3.5\n", "3", "-3.5")},
+    {READS("Serial:,,\n1234,,\nSite:,,\nt,a,b\n1,2,3\n", "3", "3")},
+    {READS("X,CH1,Start,Step\nSequence,Volt,-6e-3,1e-5\n0,2,\n", "CH1", "2")},
+    {READS("x-axis,1,2\nsecond,Volt,Volt\n0,5,6\n", "2", "5")},
+    {READS("k,v\nlat,52\nlon,13\n", "2", "52 13")},
+    {READS("rate,52\nflow,13\n", "2", "52 13")},
+    {READS("k,v,w\nnorth,ERR,1\nnorth,2,3\n", "v", "!2 2")},
     {READS("#\tDate\tTime\tT\tRH\n1\t1/2/24\t10:00\t21\t40\n", "4", "21")},
     {READS("Title\n#\tWhen, UTC\tT\tEnd\n1\t1/2/24 10:00\t21\t\n", "T", "21")},
     {READS("#\tt\tv\n1\t2\n", "2", "2"), .echo = "t\tv\ty_pred\n1\t2\t\n"},
