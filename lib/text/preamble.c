@@ -8,11 +8,12 @@ enum {
     MOST_BYTES = 4 * MAX_RECORD_BYTES,
     /*
      * Rows that lack the wanted columns would end the run, so a few more are read in case the
-     * real table is still to come. Those that start with text are often settings, and count less.
+     * real table is still to come. Those with a time are likeliest to be real, and count most.
      */
     PATIENCE = 100,
     TEXT_ROW_COST = 1,
-    VALUE_ROW_COST = 20,
+    VALUE_ROW_COST = 5,
+    TIMED_ROW_COST = 20,
 };
 
 void preamble_free(Preamble *preamble)
@@ -187,8 +188,10 @@ static bool try_table(Preamble *preamble, Layout *layout, Error *error)
     if (!preamble->fallback.data ||
         fallback_worth(preamble, &reading) > fallback_worth(preamble, &preamble->fallback))
         preamble->fallback = reading;
-    bool text_first = kept_shape(preamble, reading.row, reading.separator)->first == CELL_TEXT;
-    preamble->impatience += text_first ? TEXT_ROW_COST : VALUE_ROW_COST;
+    const Shape *row = kept_shape(preamble, reading.row, reading.separator);
+    preamble->impatience += row->first == CELL_TEXT     ? TEXT_ROW_COST
+                            : row->kinds[CELL_TIME] > 0 ? TIMED_ROW_COST
+                                                        : VALUE_ROW_COST;
     return true;
 }
 

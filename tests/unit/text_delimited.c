@@ -52,6 +52,8 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("month,year\n1,9\n2,9\n3,9\n4,9\n5,9\n6,9\n7,9\n8,9\n9,9\n10,9\n11,9\n12,9\nt,v\n1,2\n",
+           "v", "2")},
     {READS("Latitude,52.1\nAzimuth,180\ntime,v\n10:00,1\n", "2", "1"),
      .echo = "time,v,y_pred\n10:00,1,\n"},
     {READS("Model,X1\nRecord Length,9\nUnits,V\nTIME,CH1\n0,2\n", "2", "2"),
