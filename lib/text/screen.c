@@ -1,5 +1,6 @@
 #include "text/screen.h"
 
+#include "base/memory.h"
 #include "text/scan.h"
 
 enum { WIDER_ROWS_TO_CONVICT = 3 };
@@ -22,15 +23,18 @@ static size_t count_cells(const Layout *layout, Span line)
 static bool is_summary(const Screen *screen, Span line)
 {
     static const char *const totals[] = {"total", "totals", "grand total", NULL};
-    static const char *const others[] = {"sum", "summe", "average",     "avg",         "mean",
-                                         "min", "max",   "minimum",     "maximum",     "count",
-                                         "end", "eof",   "end of file", "end of data", NULL};
+    static const char *const others[] = {"sum", "summe",   "average", "avg",   "mean", "min",
+                                         "max", "minimum", "maximum", "count", "eof",  NULL};
+    static const char *const ends[] = {"end", "end ", NULL};
     Span cell = first_cell(screen->layout, line);
+    if (span_starts(line, "(") && (span_ends(line, " rows)") || span_ends(line, " row)")))
+        return true;
     if (cell.length == 0 || !is_letter(*cell.text))
         return false;
     cell.length -= span_ends(cell, ":");
     if (screen->values_first)
-        return is_one_of(cell, totals) || is_one_of(cell, others);
+        return is_one_of(cell, totals) || is_one_of(cell, others) ||
+               is_one_of((Span){cell.text, min_size(cell.length, strlen("end "))}, ends);
     return is_one_of(cell, totals) && *cell.text != lower_case(*cell.text) &&
            !hints_name_wanted(screen->hints, span_of(screen->layout->names.items[0]), 0);
 }
@@ -45,7 +49,8 @@ static bool is_prose(const Screen *screen, Span line)
         return false;
     size_t cells = count_cells(layout, line);
     return cells < layout->least_cells || cells > layout_width(layout) ||
-           (screen->values_first && (shape.valued == 0 || shape.setting));
+           (screen->values_first &&
+            (shape.valued == 0 || shape.setting || (screen->in_footer && shape.wordy_first)));
 }
 
 /* Every row after a first one that was cut short would be refused, so it is better to stop. */

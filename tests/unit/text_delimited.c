@@ -155,6 +155,9 @@ static const Case single_columns[] = {
 };
 
 static const Case row_shapes[] = {
+    {READS("t,v\n1,2\nEND OF DATA FILE\n", "v", "2")},
+    {READS(" t | v\n---+---\n 1 | 2\n(1 row)\n", "v", "2")},
+    {READS("t,v\n1,2\n\nStatistics\nMin,2\nStd Dev,0\n", "v", "2")},
     {READS("\"a\",\"b\"\n\"7\",1,2\n", "1,b,row.names", "1,2,7"),
      .echo = "\"\",\"a\",\"b\",y_pred\n\"7\",1,2,\n"},
     {READS("\"\",\"a\",\"b\"\n\"1\",5,6\n", "1,b", "5,6")},
