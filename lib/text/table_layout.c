@@ -47,6 +47,10 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
         named = min_size(named, kept_shape(preamble, reading->header, reading->separator)->filled);
     bool ragged = row->filled < named && (reading->sound || reading->fit == FIT_EXACT);
     size_t least = ragged ? row->valued : named;
+    /* Text that follows such a column is as occasional as it is. */
+    for (size_t i = least; i > 1 && i >= row->valued; i--)
+        if (is_occasional(layout->names.items[i - 1 - layout->row_names]))
+            least = i;
     while (least > 1 && is_occasional(layout->names.items[least - 1 - layout->row_names]))
         least--;
     return (uint32_t)least;
