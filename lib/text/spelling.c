@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "text/number.h"
 #include "text/scan.h"
 #include "text/unicode.h"
@@ -63,7 +64,9 @@ static bool make_plain(Span text, char *plain, size_t *length)
         size_t used = utf8_next(text, &character);
         if (used == 0 || *length == LONGEST_SPELLING)
             return false;
-        plain[(*length)++] = plain_character(character);
+        bool pads_sign = character == ' ' && *length == 1 && is_among(*plain, "+-");
+        if (!pads_sign)
+            plain[(*length)++] = plain_character(character);
         text = span_after(text, used);
     }
     return true;
@@ -106,9 +109,22 @@ static bool parse_with(Span text, char mark, Spelled *number)
            parse_grouped(text, other, mark, &number->value);
 }
 
+/* Only units that never take a prefix: among 900 W, 1.2 kW would be misread. */
+static Span without_ending(Span text)
+{
+    static const char *const endings[] = {"\u00b0C", "\u00b0F", "%RH", "%rh"};
+    while (span_ends(text, "\n") || span_ends(text, "\r"))
+        text.length--;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (span_ends(text, endings[i]))
+            return span_trim((Span){text.text, text.length - strlen(endings[i])});
+    return text;
+}
+
 bool spelled_number(Span text, char mark, Spelled *number)
 {
     *number = (Spelled){0};
+    text = without_ending(text);
     if (spelled_word(text, &number->value))
         return true;
     char bytes[LONGEST_SPELLING];

@@ -202,6 +202,9 @@ static const Case bad_rows[] = {
 };
 
 static const Case numbers[] = {
+    {READS("a,b\n1,21.5 \u00b0C\n2,-3\u00b0F\n3,40 %RH\n4,1.2 kW\n5,\u00b0C\n", "b",
+           "21.5 -3 40 !5 !6")},
+    {READS("a,b\n1,+  2.5\n2,- 3\n3,\"4\r\n\r\n\"\n4,- \n", "b", "2.5 -3 4 !7")},
     {READS("a,b\n1,\n2,NA\n3,nan\n4,NULL\n5,n/a\n6,None\n7, \n", "b", "NA NA NA NA NA NA NA")},
     {READS("a;b\n1;-200\n2;-200,0\n3;-2e2\n4;-20\n", "b", "NA NA NA -20"), .marker = "-200"},
     {READS("a,b\n1,9.9e37\n", "b", "NA"), .marker = "9.9E+37"},
