@@ -152,7 +152,8 @@ bool fields_number(const Fields *fields, size_t slot, double *value, Error *erro
 bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error)
 {
     Span text = span_trim(fields_text(fields, slot));
-    if (time_parse(text, seconds) && !is_marker_text(fields, text))
+    if ((time_parse(text, seconds) || time_parse_short(text, fields_name(fields, slot), seconds)) &&
+        !is_marker_text(fields, text))
         return true;
     if (!fields_number(fields, slot, seconds, error)) {
         Spelled number;

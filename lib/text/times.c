@@ -28,7 +28,40 @@ static bool count_days(int year, int month, int day, int *days)
     return true;
 }
 
-/* 2024-01-31, 2024/01/31, 20240131 or 31.01.2024. Other slashes could mean either order. */
+/* In English, whole or cut to three letters. */
+static bool take_month(Span *text, int *month)
+{
+    static const char *const names[][3] = {{"jan", "january"},
+                                           {"feb", "february"},
+                                           {"mar", "march"},
+                                           {"apr", "april"},
+                                           {"may"},
+                                           {"jun", "june"},
+                                           {"jul", "july"},
+                                           {"aug", "august"},
+                                           {"sep", "september"},
+                                           {"oct", "october"},
+                                           {"nov", "november"},
+                                           {"dec", "december"}};
+    Span word = {text->text, 0};
+    while (word.length < text->length && is_letter(word.text[word.length]))
+        word.length++;
+    for (*month = 1; *month <= 12; ++*month) {
+        if (is_one_of(word, names[*month - 1])) {
+            *text = span_after(*text, word.length);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_gap(Span *text)
+{
+    return span_skip(text, ", ") || span_skip(text, " ") || span_skip(text, "-") ||
+           span_skip(text, "/");
+}
+
+/* 2024-01-31, 2024/01/31, 20240131, 31.01.2024, 31 Jan 2024 or Jan 31, 2024. */
 static bool take_date(Span *text, int *days)
 {
     int year = 0;
@@ -40,10 +73,18 @@ static bool take_date(Span *text, int *days)
         read = take_digits(text, 4, 4, &year) && take_digits(text, 2, 2, &month) &&
                take_digits(text, 2, 2, &day);
     } else if (lead == 4) {
-        const char *mark = span_starts(span_after(*text, lead), "/") ? "/" : "-";
+        const char *mark = span_starts(span_after(*text, lead), "/")   ? "/"
+                           : span_starts(span_after(*text, lead), ".") ? "."
+                                                                       : "-";
         read = take_digits(text, 4, 4, &year) && span_skip(text, mark) &&
                take_digits(text, 1, 2, &month) && span_skip(text, mark) &&
                take_digits(text, 1, 2, &day);
+    } else if (lead == 0) {
+        read = take_month(text, &month) && take_gap(text) && take_digits(text, 1, 2, &day) &&
+               take_gap(text) && take_digits(text, 4, 4, &year);
+    } else if (!span_starts(span_after(*text, lead), ".")) {
+        read = take_digits(text, 1, 2, &day) && take_gap(text) && take_month(text, &month) &&
+               take_gap(text) && take_digits(text, 4, 4, &year);
     } else {
         read = take_digits(text, 1, 2, &day) && span_skip(text, ".") &&
                take_digits(text, 1, 2, &month) && span_skip(text, ".") &&
@@ -59,6 +100,18 @@ static bool take_sixtieths(Span *text, int most, int *value)
     if (!span_skip(text, ":") && leading_digits(*text) == 0)
         return true;
     return take_digits(text, 2, 2, value) && *value <= most;
+}
+
+static bool take_half_day(Span *text, int *hour)
+{
+    Span rest = span_trim(*text);
+    bool afternoon = span_skip(&rest, "PM") || span_skip(&rest, "pm");
+    if (!afternoon && !span_skip(&rest, "AM") && !span_skip(&rest, "am"))
+        return true;
+    *text = rest;
+    bool valid = *hour >= 1 && *hour <= 12;
+    *hour = *hour % 12 + 12 * afternoon;
+    return valid;
 }
 
 static bool take_clock(Span *text, int *seconds, double *fraction)
@@ -77,6 +130,8 @@ static bool take_clock(Span *text, int *seconds, double *fraction)
             return false;
         *text = span_after(*text, digits.length);
     }
+    if (!take_half_day(text, &hour))
+        return false;
     *seconds = hour * 3600 + minute * 60 + second;
     return hour < 24 || *seconds == 24 * 3600;
 }
@@ -109,13 +164,13 @@ static bool may_be_date(Span text)
            (span_starts(text, "19") || span_starts(text, "20"));
 }
 
-bool time_parse(Span text, double *seconds)
+static bool parse_date(Span text, double *seconds)
 {
     int days;
     int clock = 0;
     int offset;
     double fraction = 0;
-    if (!may_be_date(text) || !take_date(&text, &days))
+    if (!take_date(&text, &days))
         return false;
     bool has_clock = span_skip(&text, "T") || span_skip(&text, "t");
     text = span_trim(text);
@@ -125,6 +180,28 @@ bool time_parse(Span text, double *seconds)
         return false;
     *seconds = (double)days * 86400 + (clock - offset) + fraction;
     return text.length == 0;
+}
+
+bool time_parse(Span text, double *seconds)
+{
+    return may_be_date(text) && parse_date(text, seconds);
+}
+
+static bool speaks_of_dates(Span name)
+{
+    static const char *const words[] = {"date", "datum", "yyyymmdd", "yyyymmddhh", NULL};
+    const char *start = span_end(name);
+    while (start > name.text && is_letter(start[-1]))
+        start--;
+    return is_one_of(span_between(start, span_end(name)), words);
+}
+
+bool time_parse_short(Span text, const char *column, double *seconds)
+{
+    bool early = text.length == 8 && span_starts(text, "18");
+    return (text.length == 8 || text.length == 10) &&
+           (early || span_starts(text, "19") || span_starts(text, "20")) &&
+           speaks_of_dates(span_of(column)) && parse_date(text, seconds);
 }
 
 double time_from_epoch(double count)

@@ -6,20 +6,25 @@
 #include "check.h"
 #include "text/fields.h"
 
-static bool read_time(const char *text, double *seconds)
+static bool read_column(char *name, const char *text, double *seconds)
 {
     Error error;
     Layout layout = {.separator = '\t'};
     size_t slot;
-    REQUIRE(layout_set_header(&layout, span_of("t"), &error));
+    REQUIRE(layout_set_header(&layout, span_of(name), &error));
     Fields *fields = fields_open(&layout, NULL, &error);
-    REQUIRE(fields && fields_want(fields, &(Column){.name = "t"}, COLUMN_REQUIRED, &slot, &error));
+    REQUIRE(fields && fields_want(fields, &(Column){.name = name}, COLUMN_REQUIRED, &slot, &error));
     bool read =
         fields_split(fields, span_of(text), &error) && fields_time(fields, slot, seconds, &error);
     CHECK(read || error.kind == ERROR_ROW);
     fields_close(fields);
     layout_free(&layout);
     return read;
+}
+
+static bool read_time(const char *text, double *seconds)
+{
+    return read_column("t", text, seconds);
 }
 
 static void check_time(const char *text, double expected)
@@ -39,6 +44,10 @@ static void check_calendar(void)
         check_time(text, (double)at);
         CHECK(strftime(text, sizeof text, "%d.%m.%Y %H:%M:%S", &parts) > 0);
         check_time(text, (double)at);
+        CHECK(strftime(text, sizeof text, "%d-%b-%Y %I:%M:%S %p", &parts) > 0);
+        check_time(text, (double)at);
+        CHECK(strftime(text, sizeof text, "%B %d, %Y %H:%M:%S", &parts) > 0);
+        check_time(text, (double)at);
         CHECK(strftime(text, sizeof text, "%Y%m%d%H%M%S", &parts) > 0);
         check_time(text, (double)at);
     }
@@ -56,6 +65,8 @@ int main(void)
                            "2024-02-29 06:30:00 -0530",
                            "2024-02-29T14:00+02",
                            "202402291200",
+                           "2024.02.29 12:00",
+                           "February 29, 2024 12:00 pm",
                            "1709208000",
                            "1709208000000",
                            "1709208000000000",
@@ -70,11 +81,24 @@ int main(void)
     check_time("1709208000250", noon + 0.25);
     check_time("12.5", 12.5);
     double seconds;
+    CHECK(read_column("MESS_DATUM", "2024022912", &seconds) && seconds == noon);
+    CHECK(read_column("Date", "20240229", &seconds) && seconds == noon - 43200);
+    CHECK(read_column("date", "1709208000", &seconds) && seconds == noon);
+    CHECK(read_column("last_update", "20240229", &seconds) && seconds == 20240229);
     CHECK(read_time("NA", &seconds) && isnan(seconds));
-    const char *others[] = {
-        "2023-02-29", "2024-13-01", "2024-02-29T25:00",    "2024-02-29T12:60",     "2024-02-29T",
-        "01/02/2024", "12:00:00",   "2024-02-29 12:00 PM", "2024-02-29 12:00 CET", "noon",
-        "inf"};
+    const char *others[] = {"2023-02-29",
+                            "2024-13-01",
+                            "2024-02-29T25:00",
+                            "2024-02-29T12:60",
+                            "2024-02-29T",
+                            "01/02/2024",
+                            "12:00:00",
+                            "2024-02-29 13:00 PM",
+                            "2024-02-29 12:00 CET",
+                            "noon",
+                            "31 Feb 2024",
+                            "1 Janu 2024",
+                            "inf"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         CHECK(!read_time(others[i], &seconds));
     return checks_finish();
