@@ -153,28 +153,6 @@ static void find_numbering_mark(Preamble *preamble)
     }
 }
 
-/* "Firmware,1.2" has the form of a row with a key. Without a wanted name, only its words tell. */
-static bool is_doubtful(Preamble *preamble, const Reading *reading)
-{
-    const Hints *hints = preamble->hints;
-    const KeptLine *row = &preamble->lines[reading->row];
-    const Shape *shape = &row->shapes[reading->separator];
-    char separator = SEPARATORS[reading->separator];
-    if (shape->first != CELL_TEXT || hints->no_header || hints->header_line)
-        return false;
-    Span names = span_of("");
-    bool vouched = false;
-    if (reading->header != NO_LINE) {
-        const Shape *header = kept_shape(preamble, reading->header, reading->separator);
-        names = kept_names(&preamble->lines[reading->header], separator);
-        vouched = header->matches > 0 || (header->heading && !preamble->among_settings);
-    }
-    preamble->among_settings |= shape->property && !vouched;
-    return (preamble->among_settings && !vouched) ||
-           (separator != BLANKS && reading->fit != FIT_ROW_NAMES &&
-            wants_only_text(hints, names, row->record.text, separator));
-}
-
 static bool try_table(Preamble *preamble, Layout *layout, Error *error)
 {
     find_numbering_mark(preamble);
@@ -182,7 +160,7 @@ static bool try_table(Preamble *preamble, Layout *layout, Error *error)
     if (!reading.data)
         return true;
     preamble->lines[reading.row].data = true;
-    preamble->lines[reading.row].doubted = is_doubtful(preamble, &reading);
+    preamble->lines[reading.row].doubted = table_doubts(preamble, &reading);
     if (reading.sound && !preamble->lines[reading.row].doubted)
         return table_settle(preamble, reading, layout, error);
     if (!preamble->fallback.data ||

@@ -37,7 +37,6 @@ typedef struct {
     size_t count, capacity, bytes;
     Reading fallback;    /* the likeliest of those that were not sound */
     size_t impatience;   /* grows with each of those */
-    bool among_settings; /* a row has started with the name of one */
     TextFormat suspected;
 
     /* Once the layout is known. */
@@ -57,6 +56,8 @@ void preamble_free(Preamble *preamble);
 Reading table_read(const Preamble *preamble, size_t row);
 /* For a text without a number in it. Its header is NO_LINE if nothing can be one. */
 Reading table_read_all_text(const Preamble *preamble);
+/* In table_doubts.c. Could a row that fits still belong to the preamble? */
+bool table_doubts(const Preamble *preamble, const Reading *reading);
 /* In table_layout.c. */
 bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *error);
 

@@ -6,6 +6,8 @@
 #include "text/syntax.h"
 #include "text/times.h"
 
+static const char *const TIME_NAMES[] = {"time", "date", "datetime", "timestamp", NULL};
+
 static bool starts_with_spreadsheet_error(Span text)
 {
     static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
@@ -46,7 +48,6 @@ static bool names_property(Span text)
 
 static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind kind)
 {
-    static const char *const times[] = {"time", "date", "datetime", "timestamp", NULL};
     static const char *const headings[] = {
         "t",     "id",  "index",   "year",   "day",  "step",       "sample", "row", "name",
         "label", "key", "station", "sensor", "site", "wavelength", "x-axis", NULL};
@@ -55,9 +56,9 @@ static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind
     Span text = cell_inside(cell);
     shape->first = kind;
     shape->property = kind == CELL_TEXT && names_property(text);
-    shape->timed = is_one_of(text, times) && !hints_name_wanted(hints, text, 0);
+    shape->timed = is_one_of(text, TIME_NAMES) && !hints_name_wanted(hints, text, 0);
     shape->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
-    shape->heading = is_one_of(text, times) || is_one_of(text, headings);
+    shape->heading = is_one_of(text, TIME_NAMES) || is_one_of(text, headings);
     shape->setting = kind == CELL_TEXT && (span_ends(text, ":") || is_one_of(text, signatures));
 }
 
@@ -94,6 +95,8 @@ static Shape measure(const Hints *hints, Cells cells)
         CellKind kind = cell_kind(hints, cell);
         if (seen == 1)
             describe_first(hints, &shape, cell, kind);
+        if (seen == 2 && shape.first == CELL_EMPTY)
+            shape.heading = is_one_of(cell_inside(cell), TIME_NAMES);
         if (shape.valued == 0 && seen > 1 && (cells.separator == BLANKS || cell.length == 1))
             shape.setting |= shape.first == CELL_TEXT &&
                              (span_ends(cell, ":") || span_equal(cell, span_of("=")));
@@ -136,24 +139,6 @@ bool could_precede(const Hints *hints, Span line, Span row, char separator)
             return false;
     }
     return !cells_next(&above, &upper);
-}
-
-bool wants_only_text(const Hints *hints, Span names, Span row, char separator)
-{
-    Cells above = cells_of(names, separator, JOIN_NONE);
-    Cells below = cells_of(row, separator, JOIN_NONE);
-    bool any = false;
-    Span cell;
-    for (uint64_t position = 1; cells_next(&below, &cell); position++) {
-        Span name;
-        bool named = cells_next(&above, &name) && hints_name_wanted(hints, cell_inside(name), 0);
-        if (!named && !hints_want_just(hints, position))
-            continue;
-        if (cell_kind(hints, cell) != CELL_TEXT)
-            return false;
-        any |= position > 1;
-    }
-    return any;
 }
 
 static size_t comment_mark_length(Span line)

@@ -34,9 +34,6 @@ static inline uint32_t shape_values(const Shape *shape)
 /* Has `line` text above none of `row`'s numbers and times? A header or a row of units has. */
 bool could_precede(const Hints *hints, Span line, Span row, char separator);
 
-/* Is there text in all of `row`'s wanted cells, and is any wanted? `names` may be empty. */
-bool wants_only_text(const Hints *hints, Span names, Span row, char separator);
-
 bool is_comment(Span line);
 /* Nothing but separators and spaces, or a Markdown code fence. */
 bool is_filler(Span line, char separator);

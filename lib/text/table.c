@@ -78,8 +78,8 @@ static bool is_outgrown_header(const Preamble *preamble, size_t line, size_t sep
 }
 
 /*
- * The line that names the most wanted columns, then the one that fits best, is no comment, is past
- * the settings and is fullest. Of equals in a run the first has the names and the others units.
+ * The line that names the most wanted columns, then the one that is past the settings, fits best,
+ * is no comment and is fullest. Of equals in a run the first has the names and the others units.
  */
 static void find_header(const Preamble *preamble, Reading *reading)
 {
@@ -95,8 +95,9 @@ static void find_header(const Preamble *preamble, Reading *reading)
                          may_be_header(preamble, line, reading->row, reading->separator);
         bool bare = kept_names(kept, SEPARATORS[reading->separator]).text == kept->record.text.text;
         settings += is_setting_before(preamble, line, reading);
-        uint64_t rank = then(then(then(1, shape->matches, 8), fit, 3), bare, 1);
-        rank = then(then(rank, settings, 10), settings > 0 && shape->heading, 1);
+        uint64_t rank = then(then(1, shape->matches, 8), settings, 10);
+        rank = then(then(rank, settings > 0 && shape->filled > 1, 1), fit, 3);
+        rank = then(then(rank, bare, 1), settings > 0 && shape->heading, 1);
         rank = then(rank, shape->cells - shape->kinds[CELL_EMPTY], 16);
         if (candidate && (rank > best || (rank == best && (!in_run || shape->matches > 0)))) {
             best = rank;

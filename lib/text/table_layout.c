@@ -60,10 +60,10 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
 static bool is_record(const Preamble *preamble, const Reading *reading, size_t line)
 {
     const KeptLine *kept = &preamble->lines[line];
-    if (kept->comment || is_setting_before(preamble, line, reading))
+    bool text_first = kept->shapes[reading->separator].first == CELL_TEXT;
+    if (kept->comment || (text_first && is_setting_before(preamble, line, reading)))
         return false;
-    if (kept->data &&
-        (reading->header != NO_LINE || kept->shapes[reading->separator].first != CELL_TEXT))
+    if (kept->data && (reading->header != NO_LINE || !text_first))
         return true;
     Span start = kept->record.text;
     span_skip(&start, "\"");

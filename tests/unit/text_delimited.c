@@ -52,6 +52,11 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("lat,elevation,timezone\n52.5,38,GMT\n\ntime,v\n10:00,3\n", "2", "3")},
+    {READS("lat,elevation,timezone\n52.5,38,GMT\n52.6,39,GMT\n", "2", "38 39")},
+    {READS("Version,2\nChannels,1,\n***,,\nX,V,Comment\n0,1.5\n", "2", "1.5"),
+     .echo = "X,V,Comment,y_pred\n0,1.5,,\n"},
+    {READS(",Time,1\nS/N,,712\nProperty,,Heat\n1,10:00,21\n", "3", "21")},
     {READS("month,year\n1,9\n2,9\n3,9\n4,9\n5,9\n6,9\n7,9\n8,9\n9,9\n10,9\n11,9\n12,9\nt,v\n1,2\n",
            "v", "2")},
     {READS("Latitude,52.1\nAzimuth,180\ntime,v\n10:00,1\n", "2", "1"),
@@ -63,7 +68,7 @@ static const Case headers[] = {
     {READS("LOCATION,Oslo,59.9\nPERIODS,1,1,Data\n1999,1,-3.5\n", "3", "-3.5")},
     {READS("Serial:,,\n1234,,\nSite:,,\nt,a,b\n1,2,3\n", "3", "3")},
     {READS("X,CH1,Start,Step\nSequence,Volt,-6e-3,1e-5\n0,2,\n", "CH1", "2")},
-    {READS("x-axis,1,2\nsecond,Volt,Volt\n0,5,6\n", "2", "5")},
+    {READS("x-axis,1,2\nsecond,Volt,Volt\n0,5,6\n", "1", "5")},
     {READS("k,v\nlat,52\nlon,13\n", "2", "52 13")},
     {READS("rate,52\nflow,13\n", "2", "52 13")},
     {READS("k,v,w\nnorth,ERR,1\nnorth,2,3\n", "v", "!2 2")},
