@@ -36,6 +36,16 @@ static bool is_occasional(const char *name)
     return false;
 }
 
+/* How many cells come before the first without a name, from `from` on. */
+static size_t cells_before_gap(const Layout *layout, size_t from)
+{
+    Cells cells = cells_of(span_of(layout->header), layout->separator, JOIN_NONE);
+    size_t count = 0;
+    for (Span cell; cells_next(&cells, &cell) && (count < from || cell.length > 0);)
+        count++;
+    return count;
+}
+
 /* Rows may leave out notes and events at their end, known by name or by the first row's gaps. */
 static uint32_t least_cells(const Preamble *preamble, const Reading *reading, const Layout *layout)
 {
@@ -47,7 +57,8 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
         named = min_size(named, kept_shape(preamble, reading->header, reading->separator)->filled);
     bool ragged = row->filled < named && (reading->sound || reading->fit == FIT_EXACT);
     size_t least = ragged ? row->valued : named;
-    /* Text that follows such a column is as occasional as it is. */
+    /* Text that follows such a column, or a gap in the header, is occasional too. */
+    least = min_size(least, cells_before_gap(layout, max_size(row->valued, 1)));
     for (size_t i = least; i > 1 && i >= row->valued; i--)
         if (is_occasional(layout->names.items[i - 1 - layout->row_names]))
             least = i;

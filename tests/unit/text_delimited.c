@@ -160,6 +160,7 @@ static const Case single_columns[] = {
 };
 
 static const Case row_shapes[] = {
+    {READS("t;v;q;;Period:\n1;2;G;;all of 2024\n2;3;G\n3;4\n", "v", "2 3 !4")},
     {READS("n,v,Serial Number,Probe\n1,2,0123,K\n2,3\n3\n", "v", "2 3 !4")},
     {READS("t,v\n1,2\nEND OF DATA FILE\n", "v", "2")},
     {READS(" t | v\n---+---\n 1 | 2\n(1 row)\n", "v", "2")},
