@@ -1,5 +1,8 @@
 #include "text/shape.h"
 
+#include <strings.h>
+
+#include "base/memory.h"
 #include "text/number.h"
 #include "text/scan.h"
 #include "text/spelling.h"
@@ -32,6 +35,16 @@ CellKind cell_kind(const Hints *hints, Span cell)
         text_list_find(&hints->markers, text) < hints->markers.count)
         return CELL_MISSING;
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
+}
+
+bool is_occasional(Span name)
+{
+    static const char *const words[] = {"serial", "comment", "remark", "note", "event"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (name.length >= strlen(words[i]) &&
+            strncasecmp(name.text, words[i], strlen(words[i])) == 0)
+            return true;
+    return false;
 }
 
 static bool names_property(Span text)
@@ -104,6 +117,8 @@ static Shape measure(const Hints *hints, Cells cells)
         shape.mixed |= holds_separator(cell, kind, cells.separator);
         if (kind != CELL_EMPTY)
             shape.filled = seen;
+        if (kind != CELL_EMPTY && !is_occasional(cell_inside(cell)))
+            shape.regular = seen;
         if (kind != CELL_EMPTY && kind != CELL_TEXT)
             shape.valued = seen;
         if (kind != CELL_EMPTY && hints_name_wanted(hints, cell_inside(cell), shape.cells)) {

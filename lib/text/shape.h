@@ -10,6 +10,7 @@ typedef struct {
     uint32_t cells;
     uint32_t joined_cells; /* with a date and its time of day as one */
     uint32_t filled;       /* up to the last that is not empty */
+    uint32_t regular;      /* up to the last of those that is no occasional name */
     uint32_t valued;       /* up to the last number, time or missing value */
     uint32_t kinds[CELL_KINDS];
     uint32_t matches; /* names of wanted columns */
@@ -33,6 +34,9 @@ static inline uint32_t shape_values(const Shape *shape)
 
 /* Has `line` text above none of `row`'s numbers and times? A header or a row of units has. */
 bool could_precede(const Hints *hints, Span line, Span row, char separator);
+
+/* Loggers fill a column with such a name in few rows, often just the first. */
+bool is_occasional(Span name);
 
 bool is_comment(Span line);
 /* Nothing but separators and spaces, or a Markdown code fence. */

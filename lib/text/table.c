@@ -43,7 +43,8 @@ static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Readi
     const Shape *row = kept_shape(preamble, reading->row, separator);
     const Shape *header = &line->shapes[separator];
     bool blanks = SEPARATORS[separator] == BLANKS;
-    if (row->filled <= header->cells && row->cells >= header->filled)
+    if (row->filled <= header->cells &&
+        row->cells >= (blanks ? header->filled : max_size(header->regular, 1)))
         return FIT_EXACT;
     if (row->joined_cells == header->cells)
         return FIT_JOINED;
@@ -94,7 +95,8 @@ static void find_header(const Preamble *preamble, Reading *reading)
                           is_outgrown_header(preamble, line, reading->separator)) &&
                          may_be_header(preamble, line, reading->row, reading->separator);
         bool bare = kept_names(kept, SEPARATORS[reading->separator]).text == kept->record.text.text;
-        settings += is_setting_before(preamble, line, reading);
+        settings += is_setting_before(preamble, line, reading) ||
+                    (settings > 0 && shape->first == CELL_TEXT && shape->valued > 0);
         uint64_t rank = then(then(1, shape->matches, 8), settings, 10);
         rank = then(then(rank, settings > 0 && shape->filled > 1, 1), fit, 3);
         rank = then(then(rank, bare, 1), settings > 0 && shape->heading, 1);

@@ -41,7 +41,7 @@ static bool is_among_settings(const Preamble *preamble, const Reading *reading)
         const KeptLine *kept = &preamble->lines[line];
         const Shape *shape = &kept->shapes[reading->separator];
         /* A header such as "station,value" vouches for the rows under it. */
-        if (line == reading->header && shape->heading)
+        if (line == reading->header && shape->heading && shape_values(shape) == 0)
             return false;
         opened |= shape->property && !kept->comment && line != reading->header;
         repeats += span_equal(first_cell(kept, separator), key);

@@ -1,6 +1,4 @@
 /* Turns the chosen reading of a table's first lines into its layout. */
-#include <strings.h>
-
 #include "base/memory.h"
 #include "text/preamble.h"
 #include "text/scan.h"
@@ -24,16 +22,6 @@ static bool set_header(const Preamble *preamble, const Reading *reading, Layout 
         layout_set_header(layout, header.length ? buffer_span(&header) : span_of(""), error);
     buffer_free(&header);
     return good;
-}
-
-/* Loggers fill such columns in few rows, often just the first. */
-static bool is_occasional(const char *name)
-{
-    static const char *const words[] = {"serial", "comment", "remark", "note", "event"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strncasecmp(name, words[i], strlen(words[i])) == 0)
-            return true;
-    return false;
 }
 
 /* How many cells come before the first without a name, from `from` on. */
@@ -60,9 +48,9 @@ static uint32_t least_cells(const Preamble *preamble, const Reading *reading, co
     /* Text that follows such a column, or a gap in the header, is occasional too. */
     least = min_size(least, cells_before_gap(layout, max_size(row->valued, 1)));
     for (size_t i = least; i > 1 && i >= row->valued; i--)
-        if (is_occasional(layout->names.items[i - 1 - layout->row_names]))
+        if (is_occasional(span_of(layout->names.items[i - 1 - layout->row_names])))
             least = i;
-    while (least > 1 && is_occasional(layout->names.items[least - 1 - layout->row_names]))
+    while (least > 1 && is_occasional(span_of(layout->names.items[least - 1 - layout->row_names])))
         least--;
     return (uint32_t)least;
 }

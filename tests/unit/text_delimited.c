@@ -52,6 +52,7 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("Version\t2\nSeparator\tTab\nX\tU\tV\tComment\n\t1.5\t7\n", "2", "1.5")},
     {READS("lat,elevation,timezone\n52.5,38,GMT\n\ntime,v\n10:00,3\n", "2", "3")},
     {READS("lat,elevation,timezone\n52.5,38,GMT\n52.6,39,GMT\n", "2", "38 39")},
     {READS("Version,2\nChannels,1,\n***,,\nX,V,Comment\n0,1.5\n", "2", "1.5"),
