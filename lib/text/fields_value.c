@@ -106,16 +106,16 @@ static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t 
     if (!read_spelled(fields, text, &number))
         return refuse(fields, slot,
                       fields->layout->decimal_given && spelled_number(text, 0, &number)
-                          ? "is not a number with the mark that --decimal gave; check that option"
-                          : "is not a number; if it means a missing value, give it to --na, in "
-                            "esn-gen or esn-score",
+                          ? "has another decimal mark than the first row or --decimal gave; mend "
+                            "it, or check that option"
+                          : "is not a number; if it means a missing value, give it with --na",
                       error);
     if (is_marker_value(fields, number.value))
         return true;
     if (fabs(number.value) >= HUGE_VALUE)
         return refuse(fields, slot,
                       "is infinite or too large; if it means a missing value, give it "
-                      "to --na, in esn-gen or esn-score",
+                      "with --na",
                       error);
     *value = number.value;
     return !number.mark || check_mark(fields, slot, &number, error);

@@ -47,9 +47,22 @@ bool layout_set_header(Layout *layout, Span header, Error *error)
 void layout_learn_mark(Layout *layout, Span row)
 {
     char likely;
-    if (!layout->decimal_given)
-        layout->decimal_mark =
-            cells_decimal_mark(cells_of(row, layout->separator, layout->joining), &likely);
+    if (layout->decimal_given)
+        return;
+    Cells cells = cells_of(row, layout->separator, layout->joining);
+    layout->decimal_mark = cells_decimal_mark(cells, &likely);
+    /* 1,234.5 says all that --decimal would, unless another number has the marks swapped. */
+    bool both_marks = false;
+    for (Span cell; cells_next(&cells, &cell);) {
+        Span text = span_trim(cell_inside(cell));
+        Spelled number;
+        if (!spelled_number(text, 0, &number) || !number.mark || number.doubtful)
+            continue;
+        if (number.mark != layout->decimal_mark)
+            return;
+        both_marks |= span_count(text, '.') > 0 && span_count(text, ',') > 0;
+    }
+    layout->decimal_given = both_marks;
 }
 
 void layout_encode(const Layout *layout, Buffer *out)

@@ -26,7 +26,7 @@ typedef struct {
     /* The rest is for delimited text. */
     char *header;         /* as it is echoed */
     char decimal_mark;    /* 0 when the first row showed none */
-    bool decimal_given;   /* by the user, so that the other mark groups thousands */
+    bool decimal_given;   /* by the user or by 1,234.5: the other mark groups thousands */
     bool row_names;       /* a first cell that is not among the columns */
     Joining joining;      /* in rows */
     uint32_t least_cells; /* a row with fewer was cut short */

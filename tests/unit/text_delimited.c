@@ -209,6 +209,8 @@ static const Case bad_rows[] = {
 };
 
 static const Case numbers[] = {
+    {READS("a,b\n\"2,000.5\",\"4,000\"\n9.5,\"3,980\"\n", "b", "4000 3980")},
+    {READS("a;b\n2.000,5;4.000\n9,5;3.98\n", "b", "4000 !3"), .message = "--decimal"},
     {READS("a,b\n1,21.5 \u00b0C\n2,-3\u00b0F\n3,40 %RH\n4,1.2 kW\n5,\u00b0C\n", "b",
            "21.5 -3 40 !5 !6")},
     {READS("a,b\n1,+  2.5\n2,- 3\n3,\"4\r\n\r\n\"\n4,- \n", "b", "2.5 -3 4 !7")},
