@@ -142,11 +142,13 @@ static void find_numbering_mark(Preamble *preamble)
 {
     const size_t tab = 0;
     const KeptLine *row = &preamble->lines[preamble->count - 1];
+    Span text = row->record.text;
+    bool counted = span_starts(span_after(text, leading_digits(text)), "\t");
     for (KeptLine *kept = preamble->lines; kept < row; kept++) {
         uint32_t names = kept->shapes[tab].cells;
         if (kept->mark_is_name || !span_starts(kept->record.text, "#\t") ||
             row->shapes[tab].first != CELL_NUMBER || row->shapes[tab].cells != names + 1 ||
-            (row->shapes[tab].filled <= names && !span_starts(row->record.text, "1\t")))
+            (row->shapes[tab].filled <= names && !counted))
             continue;
         kept->mark_is_name = true;
         kept->shapes[tab] = shape_of(preamble->hints, kept->record.text, '\t');

@@ -53,6 +53,9 @@ static bool names_property(Span text)
                                         "s/n",       "interval",  "length",   "rate",   "latitude",
                                         "longitude", "elevation", "location", "lat",    "lon",
                                         "title",     "segments",  NULL};
+    for (size_t i = 0; i < text.length; i++)
+        if (span_starts(span_after(text, i), ": "))
+            return true;
     const char *start = span_end(text);
     while (start > text.text && !is_among(start[-1], " _"))
         start--;
@@ -68,7 +71,7 @@ static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind
     static const char *const signatures[] = {"toa5", "toaci1", NULL};
     Span text = cell_inside(cell);
     shape->first = kind;
-    shape->property = kind == CELL_TEXT && names_property(text);
+    shape->property = kind == CELL_TEXT && shape->cells > 1 && names_property(text);
     shape->timed = is_one_of(text, TIME_NAMES) && !hints_name_wanted(hints, text, 0);
     shape->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
     shape->heading = is_one_of(text, TIME_NAMES) || is_one_of(text, headings);

@@ -52,6 +52,8 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("#\tt\tv\n57\t1\t2\n58\t3\t4\n", "3", "2 4")},
+    {READS("Name: x;;\nStart: noon;;Least\nEnd: night;T;19,1\nid;t;T\n1;10:00;2,5\n", "3", "2.5")},
     {READS("Version\t2\nSeparator\tTab\nX\tU\tV\tComment\n\t1.5\t7\n", "2", "1.5")},
     {READS("lat,elevation,timezone\n52.5,38,GMT\n\ntime,v\n10:00,3\n", "2", "3")},
     {READS("lat,elevation,timezone\n52.5,38,GMT\n52.6,39,GMT\n", "2", "38 39")},
