@@ -95,6 +95,32 @@ static bool check_mark(const Fields *fields, size_t slot, const Spelled *number,
     return true;
 }
 
+static bool is_all_text(const Fields *fields)
+{
+    for (size_t slot = 0; slot < fields->cell_count; slot++)
+        if (leading_digits(fields_text(fields, slot)) > 0)
+            return false;
+    return fields->cell_count > 1;
+}
+
+static const char *why_no_number(const Fields *fields, Span text)
+{
+    Spelled number;
+    if (fields->layout->decimal_given && spelled_number(text, 0, &number))
+        return "has another decimal mark than the first row or --decimal gave; mend it, or check "
+               "that option";
+    Span bare = text;
+    while (bare.length > 0 && !is_digit(span_end(bare)[-1]))
+        bare.length--;
+    if (spelled_number(bare, 0, &number))
+        return "is not a number; remove the unit or flag after it, or, if it means a missing "
+               "value, give it with --na";
+    if (is_all_text(fields))
+        return "is not a number; if it means a missing value, give it with --na, and if this "
+               "line is the header, give its number with --header";
+    return "is not a number; if it means a missing value, give it with --na";
+}
+
 static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t slot, double *value,
                                                    Error *error)
 {
@@ -104,12 +130,7 @@ static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t 
     if (spelled_missing_number(text) || is_marker_text(fields, text))
         return true;
     if (!read_spelled(fields, text, &number))
-        return refuse(fields, slot,
-                      fields->layout->decimal_given && spelled_number(text, 0, &number)
-                          ? "has another decimal mark than the first row or --decimal gave; mend "
-                            "it, or check that option"
-                          : "is not a number; if it means a missing value, give it with --na",
-                      error);
+        return refuse(fields, slot, why_no_number(fields, text), error);
     if (is_marker_value(fields, number.value))
         return true;
     if (fabs(number.value) >= HUGE_VALUE)
