@@ -92,10 +92,30 @@ static bool guess_quoting(const Hints *hints, Span line, Layout *guess)
     return most > 0;
 }
 
+/* Lines that were joined on such a guess must also be one record in the layout that was found. */
+static __attribute__((noinline)) bool check_joined(const Reader *reader, Record record,
+                                                   Error *error)
+{
+    const Syntax *syntax = syntax_of(reader->layout.format);
+    for (Span start = {record.text.text, 0}; start.length < record.text.length; start.length++) {
+        if (!is_among(*span_end(start), "\r\n") ||
+            (syntax->unclosed && syntax->unclosed(&reader->layout, start)))
+            continue;
+        error_set(error, ERROR_ROW, "a stray quote joins this line to the next; remove it");
+        lines_blame(&reader->lines, record.line, error);
+        return false;
+    }
+    return true;
+}
+
 static ReadStatus begin_records(Reader *reader, Error *error)
 {
     const Preamble *preamble = &reader->preamble;
     bool headed = preamble->header != NO_LINE;
+    if (headed && !check_joined(reader, preamble->lines[preamble->header].record, error)) {
+        error->kind = ERROR_DATA;
+        return READ_FAILED;
+    }
     reader->screen = (Screen){.hints = &reader->hints,
                               .layout = &reader->layout,
                               .values_first = preamble->first_cell == CELL_NUMBER ||
@@ -139,7 +159,7 @@ static inline ReadStatus next_line(Reader *reader, Record *record, Error *error)
     }
     if (preamble->first_record < preamble->count) {
         *record = preamble->lines[preamble->first_record++].record;
-        return READ_OK;
+        return check_joined(reader, *record, error) ? READ_OK : READ_FAILED;
     }
     Line line;
     ReadStatus status = lines_next(&reader->lines, &line, error);

@@ -192,6 +192,7 @@ static const Case row_shapes[] = {
 };
 
 static const Case bad_rows[] = {
+    {READS("t;a;n\n1;2;x,\"y\nz\"\n3;4;w\n", "a", "!2 4"), .message = "stray quote"},
     {READS("a,b\n1,5 kW\n", "b", "!2"), .message = "remove the unit"},
     {READS("a,b\n1,2\nt,v\n3,4\n", "2", "2 !3 4"), .message = "--header"},
     {READS("a,b,c\n1,2,3\n4,5\n6,7,8,9\nnoise\n1,2,3\n", "a", "1 !3 !4 !5 1"),
