@@ -81,8 +81,8 @@ static bool check_mark(const Fields *fields, size_t slot, const Spelled *number,
     if (memory->mark && memory->guessed && memory->guessed != memory->mark) {
         memory->guessed = 0;
         return refuse(fields, slot,
-                      "is in a row whose decimal mark suggests that earlier ones had "
-                      "thousands separators" GIVE_DECIMAL,
+                      "is in a row whose decimal mark suggests that earlier ones had thousands "
+                      "separators" GIVE_DECIMAL,
                       error);
     }
     if (!number->doubtful || memory->mark == number->mark)
@@ -103,6 +103,8 @@ static bool is_all_text(const Fields *fields)
     return fields->cell_count > 1;
 }
 
+#define GIVE_NA "if it means a missing value, give it to --na, in esn-gen or esn-score"
+
 static const char *why_no_number(const Fields *fields, Span text)
 {
     Spelled number;
@@ -113,12 +115,11 @@ static const char *why_no_number(const Fields *fields, Span text)
     while (bare.length > 0 && !is_digit(span_end(bare)[-1]))
         bare.length--;
     if (spelled_number(bare, 0, &number))
-        return "is not a number; remove the unit or flag after it, or, if it means a missing "
-               "value, give it with --na";
+        return "is not a number; remove the unit or flag after it, or, " GIVE_NA;
     if (is_all_text(fields))
-        return "is not a number; if it means a missing value, give it with --na, and if this "
-               "line is the header, give its number with --header";
-    return "is not a number; if it means a missing value, give it with --na";
+        return "is not a number; " GIVE_NA
+               ", and if this line is the header, give its number with --header";
+    return "is not a number; " GIVE_NA;
 }
 
 static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t slot, double *value,
@@ -134,10 +135,7 @@ static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t 
     if (is_marker_value(fields, number.value))
         return true;
     if (fabs(number.value) >= HUGE_VALUE)
-        return refuse(fields, slot,
-                      "is infinite or too large; if it means a missing value, give it "
-                      "with --na",
-                      error);
+        return refuse(fields, slot, "is infinite or too large; " GIVE_NA, error);
     *value = number.value;
     return !number.mark || check_mark(fields, slot, &number, error);
 }
