@@ -35,8 +35,8 @@ typedef struct {
     Hints *hints;
     KeptLine *lines;
     size_t count, capacity, bytes;
-    Reading fallback;    /* the likeliest of those that were not sound */
-    size_t impatience;   /* grows with each of those */
+    Reading fallback;  /* the likeliest of those that were not sound */
+    size_t impatience; /* grows with each of those */
     TextFormat suspected;
 
     /* Once the layout is known. */
@@ -58,6 +58,8 @@ Reading table_read(const Preamble *preamble, size_t row);
 Reading table_read_all_text(const Preamble *preamble);
 /* In table_doubts.c. Could a row that fits still belong to the preamble? */
 bool table_doubts(const Preamble *preamble, const Reading *reading);
+/* Now that the table is found, was this line below its header a setting or units? */
+bool table_drops(const Preamble *preamble, const Reading *reading, size_t line);
 /* In table_layout.c. */
 bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *error);
 

@@ -82,3 +82,19 @@ bool table_doubts(const Preamble *preamble, const Reading *reading)
            (separator != BLANKS && reading->fit != FIT_ROW_NAMES &&
             wants_only_text(hints, names, row->record.text, separator));
 }
+
+bool table_drops(const Preamble *preamble, const Reading *reading, size_t line)
+{
+    const KeptLine *kept = &preamble->lines[line];
+    const Shape *shape = &kept->shapes[reading->separator];
+    if (shape->first != CELL_TEXT || !is_setting_before(preamble, line, reading))
+        return false;
+    if (reading->header == NO_LINE || shape->property)
+        return true;
+    /* Under the real header it is a row after all: some keys are numbers, and some are not. */
+    const KeptLine *header = &preamble->lines[reading->header];
+    char separator = SEPARATORS[reading->separator];
+    return header->shapes[reading->separator].property ||
+           wants_only_text(preamble->hints, kept_names(header, separator), kept->record.text,
+                           separator);
+}

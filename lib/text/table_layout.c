@@ -60,7 +60,7 @@ static bool is_record(const Preamble *preamble, const Reading *reading, size_t l
 {
     const KeptLine *kept = &preamble->lines[line];
     bool text_first = kept->shapes[reading->separator].first == CELL_TEXT;
-    if (kept->comment || (text_first && is_setting_before(preamble, line, reading)))
+    if (kept->comment || table_drops(preamble, reading, line))
         return false;
     if (kept->data && (reading->header != NO_LINE || !text_first))
         return true;

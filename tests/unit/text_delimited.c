@@ -52,6 +52,7 @@ static const Case encodings[] = {
 };
 
 static const Case headers[] = {
+    {READS("Serial Number,12\nroom,v\nlab,1\n101,2\n", "2", "1 2")},
     {READS("#\tt\tv\n57\t1\t2\n58\t3\t4\n", "3", "2 4")},
     {READS("Name: x;;\nStart: noon;;Least\nEnd: night;T;19,1\nid;t;T\n1;10:00;2,5\n", "3", "2.5")},
     {READS("Version\t2\nSeparator\tTab\nX\tU\tV\tComment\n\t1.5\t7\n", "2", "1.5")},
