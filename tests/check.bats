@@ -158,3 +158,13 @@ gen() {
     esn-gen --inputs a,b,c -o spec
     refuses 2 'at most --delays 2730' esn-check --delays 3000 spec
 }
+
+@test "a readout is checked as its spec is" {
+    esn-signal tanks --rows 600 >train.csv
+    train model train.csv '--inputs u' --target y
+    esn-check --delays 0 model.spec train.csv >wanted
+    esn-check --delays 0 model.readout train.csv | cmp - wanted
+    esn-check --delays 0 - train.csv <model.readout | cmp - wanted
+    refuses 1 'cut short' esn-check - < <(head -c -24 model.readout)
+    refuses 1 'train.csv: .*give a spec or a readout' esn-check train.csv
+}

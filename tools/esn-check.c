@@ -4,6 +4,7 @@
 #include "cli/check_report.h"
 #include "cli/text_options.h"
 #include "flow/diagnose_text.h"
+#include "format/readout_file.h"
 #include "format/spec_file.h"
 
 static const About about = {
@@ -22,6 +23,23 @@ typedef struct {
     unsigned rows, delays;
     bool json;
 } Request;
+
+/* esn-tune writes no spec, only a readout that holds one. */
+static bool load_reservoir(Spec *spec, const char *path, uint64_t max_memory, Error *error)
+{
+    Input input;
+    FrameReader reader = {.input = &input};
+    FileKind kind;
+    Readout readout = {0};
+    bool ok = input_open(&input, path, error) &&
+              container_peek_kind(&input, "a spec or a readout", &kind, error) &&
+              (kind == FILE_READOUT ? readout_read(&reader, max_memory, spec, &readout, error)
+                                    : spec_read(&reader, max_memory, spec, error)) &&
+              container_expect_nothing_more(&input, error);
+    readout_free(&readout);
+    input_close(&input);
+    return ok;
+}
 
 static bool plan(Tool *tool, const Request *request, CheckReport *report)
 {
@@ -101,7 +119,7 @@ int main(int argc, char **argv)
     bool both_stdin = report.file && strcmp(path, "-") == 0 && strcmp(report.file, "-") == 0;
     bool ok = (!both_stdin ||
                FAIL_USAGE(&tool.error, "SPEC and FILE cannot both be stdin; name one of them")) &&
-              spec_load(&spec, path, tool.max_memory, &tool.error) &&
+              load_reservoir(&spec, path, tool.max_memory, &tool.error) &&
               plan(&tool, &request, &report) && tool_open_output(&tool, OUTPUT_TEXT) &&
               diagnose(&tool, &request, &report) && conclude(&tool, &request, &report);
     spec_free(&spec);
