@@ -168,3 +168,11 @@ gen() {
     refuses 1 'cut short' esn-check - < <(head -c -24 model.readout)
     refuses 1 'train.csv: .*give a spec or a readout' esn-check train.csv
 }
+
+@test "inputs that saturate most units earn a warning, until they are calibrated" {
+    esn-signal uniform --rows 800 | awk 'NR == 1 { print; next } { print 1013 + $1 }' >air.csv
+    gen --units 50
+    refuses 0 'most units are saturated.*--calibrate' esn-check --delays 0 spec air.csv
+    gen --units 50 --calibrate air.csv
+    refuses 0 '^$' esn-check --delays 0 spec air.csv
+}

@@ -129,6 +129,9 @@ static void warn_of_weakness(const CheckReport *report, const Reporter *reporter
     if (findings->window.rms > 0 &&
         findings->closed_loop.rms > LOST_WINDOW_SHARE * findings->window.rms)
         report_warning(reporter, "the decoder loses much of the window; %s", remedy_for(report));
+    if (2 * findings->saturated_units > report->spec->recipe.units)
+        report_warning(reporter, "most units are saturated, and tell a readout little; use esn-gen "
+                                 "--calibrate on data like this, or smaller scales");
     if (findings->distance_at_washout > UNWASHED_DISTANCE)
         report_warning(reporter,
                        "the start still shows after the washout of %" PRIu32
