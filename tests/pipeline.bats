@@ -70,6 +70,14 @@ load common
     cmp <(esn-info --dump Wout searched) <(esn-info --dump Wout restated)
 }
 
+@test "a fit that leaves everything out is not called linear" {
+    esn-signal tanks --rows 300 >train.csv
+    esn-gen --inputs u --units 20 --calibrate train.csv >spec
+    set -- esn-fit --spec spec --target y train.csv
+    refuses 0 'nothing was learned' "$@" --penalty inf,inf
+    refuses 0 'the model is linear' "$@" --penalty 1,inf
+}
+
 @test "a row is answered before the next arrives" {
     esn-signal tanks --rows 200 >data.csv
     for options in '' '--kind window'; do

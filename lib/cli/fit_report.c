@@ -68,6 +68,14 @@ static void report_errors(const Reporter *reporter, const Readout *readout, Buff
                        count - MOST_OUTPUTS_SHOWN);
 }
 
+static const char *penalty_meaning(Penalty penalty)
+{
+    if (!isinf(penalty.units))
+        return "";
+    return isinf(penalty.taps) ? " (units and taps are all left out, so nothing was learned)"
+                               : " (the units are left out, so the model is linear)";
+}
+
 void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout *readout)
 {
     Buffer line = {0};
@@ -76,8 +84,7 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
     if (readout) {
         buffer_add_text(&line, "penalties: ");
         penalty_add_text(&line, readout->penalty);
-        if (isinf(readout->penalty.units))
-            buffer_add_text(&line, " (the units are left out, so the model is linear)");
+        buffer_add_text(&line, penalty_meaning(readout->penalty));
         say(reporter, &line);
         report_errors(reporter, readout, &line);
     }
