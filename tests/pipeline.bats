@@ -78,6 +78,17 @@ load common
     refuses 0 'the model is linear' "$@" --penalty 1,inf
 }
 
+@test "a fit to large inputs that were never calibrated says so" {
+    esn-signal tanks --rows 300 | awk -F, '{ print $0 "," (NR == 1 ? "p" : 1000 + $1) }' >train.csv
+    fit() {
+        esn-gen --units 20 "$@" >spec
+        esn-run spec train.csv | esn-fit --target y -o readout 2>&1
+    }
+    [[ $(fit --inputs u,p) == *'input "p" is unscaled and about 1e+03'*--calibrate* ]]
+    [[ $(fit --inputs u,p --calibrate train.csv) != *unscaled* ]]
+    [[ $(fit --inputs u) != *unscaled* ]]
+}
+
 @test "a row is answered before the next arrives" {
     esn-signal tanks --rows 200 >data.csv
     for options in '' '--kind window'; do

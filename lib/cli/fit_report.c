@@ -6,6 +6,9 @@
 
 enum { MOST_OUTPUTS_SHOWN = 48 };
 
+/* Inputs whose rms passes this drive the default units to their limits. */
+#define LARGE_INPUT 10
+
 static void say(const Reporter *reporter, Buffer *line)
 {
     if (!line->failed)
@@ -76,6 +79,23 @@ static const char *penalty_meaning(Penalty penalty)
                                : " (the units are left out, so the model is linear)";
 }
 
+/* The first taps hold the inputs as the units see them. */
+static void warn_of_raw_input(const Reporter *reporter, const Spec *spec, const Readout *readout)
+{
+    for (size_t i = 0; spec->recipe.taps > 0 && i < spec->input_count; i++) {
+        size_t tap = readout->unit_count + i;
+        double mean = readout->feature_means[tap];
+        double size = sqrt(mean * mean + readout->feature_variances[tap]);
+        if (spec->inputs[i].seen.count == 0 && size > LARGE_INPUT) {
+            report_warning(reporter,
+                           "input %s is unscaled and about %.3g in size, but the units need about "
+                           "1; make the spec with esn-gen --calibrate",
+                           QUOTED(spec->inputs[i].column.name), size);
+            return;
+        }
+    }
+}
+
 void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout *readout)
 {
     Buffer line = {0};
@@ -87,6 +107,7 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
         buffer_add_text(&line, penalty_meaning(readout->penalty));
         say(reporter, &line);
         report_errors(reporter, readout, &line);
+        warn_of_raw_input(reporter, trainer->options.spec, readout);
     }
     buffer_free(&line);
 }
