@@ -132,8 +132,10 @@ rows() {
     esn-apply --key id --state state m.readout mixed.csv >/dev/null
     RANDOM=1
     for _ in {1..200}; do
+        ln -f state before
         esn-apply -q --key id --state state --state-every 1ms m.readout "${inputs[@]}" >/dev/null 3>&- &
-        sleep "0.0$((RANDOM % 2))$((RANDOM % 10))$((RANDOM % 10))"
+        while [[ state -ef before ]] && kill -0 $!; do sleep 0.001; done
+        sleep "0.00$((RANDOM % 10))$((RANDOM % 10))"
         kill -KILL $!
         wait $! 2>/dev/null || (($? == 137))
         esn-info state >/dev/null

@@ -118,7 +118,7 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
         double *value = &applier->actual[i];
         if (row->line > 0 && target_read(segment->spec, &goal->targets[i], segment->fields,
                                          applier->target_slots[i], value, error)) {
-            applier->true_values += !isnan(*value);
+            applier->true_values += isnan(*value) ? 0 : 1;
             continue;
         }
         *value = NAN;
