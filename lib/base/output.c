@@ -95,6 +95,12 @@ bool output_open_locked(Output *output, const char *path, Error *error)
     return open_path(output, path, true, error);
 }
 
+void output_widen_pipe(const Output *output)
+{
+    (void)fcntl(output->fd, F_SETPIPE_SZ,
+                4 * OUTPUT_SPILL_BYTES); /* if it is no pipe, or may not grow, it works as it is */
+}
+
 bool output_flush(Output *output, Error *error)
 {
     if (!buffer_check(&output->buffer, error))

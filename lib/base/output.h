@@ -19,6 +19,8 @@ typedef struct {
 bool output_open(Output *output, const char *path, Error *error);
 /* For a caller that holds a lock on `path`: a fixed temporary name, so kills leave no litter. */
 bool output_open_locked(Output *output, const char *path, Error *error);
+/* For bulky data: lets the two ends of a pipe run longer between waking each other. */
+void output_widen_pipe(const Output *output);
 bool output_flush(Output *output, Error *error);
 
 /* Flushes once enough has piled up. */

@@ -68,6 +68,7 @@ bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Outp
         .spec = spec, .output = output, .as_text = as_text, .digest = digest_hex(&spec->digest)};
     writer->sink = as_text ? (RowSink){begin_text, write_text, .context = writer}
                            : (RowSink){begin_binary, write_binary, .context = writer};
+    output_widen_pipe(output);
     if (as_text)
         return true;
     if (window_batch_suits(spec) &&

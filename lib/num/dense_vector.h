@@ -179,6 +179,8 @@ INLINE void pack(Precision precision, double *column, size_t stride, const void 
 {
     size_t i = 0;
     for (; i + PANEL <= count; i += PANEL, column += stride) {
+        /* One line in each of many panels is a pattern that the hardware does not foresee. */
+        __builtin_prefetch(column + 2 * PANEL, 1);
         UNROLLED
         for (size_t row = 0; row < PANEL; row += LANES)
             store(column + row,

@@ -23,6 +23,11 @@ static bool check_layout(const Layout *layout, Error *error)
     if (layout->format != FORMAT_DELIMITED)
         return FAIL(error, "text frames take delimited text, and this is %s; leave out --text",
                     text_format_names[layout->format]);
+    /* A reader finds the end of a header of several lines by our names. */
+    if (strpbrk(layout->header, "\r\n") && strstr(layout->header, "esn_"))
+        return FAIL(error,
+                    "the header has both a line break and \"esn_\" in its names, which text frames "
+                    "cannot tell from their own; rename the column, or leave out --text");
     for (size_t i = 0; i < layout->names.count; i++)
         if (is_ours(span_of(layout->names.items[i])))
             return FAIL(error,

@@ -1,9 +1,9 @@
 /*
  * The measurements that are too fine for Python. Each prints numbers on one line.
  *
- *   probe gram UNITS THREADS   GFLOP/s of one core's FMA peak, and of the Gram update with packing
+ *   probe gram UNITS           GFLOP/s of the FMA peak and the Gram update: one core, then two
  *   probe pipe                 GB/s through a pipe between two processes
- *   probe live COMMAND...      median microseconds to the first answer, and for a row's round trip
+ *   probe live COMMAND...      median microseconds: to its first answer, a round trip, and cat's
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,6 +12,7 @@
 
 #include "base/cpu.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "cli/signals.h"
 #include "model/sums.h"
 #include "num/random.h"
@@ -20,7 +21,15 @@
 #include <immintrin.h>
 #endif
 
-enum { CHAINS = 12, PEAK_LOOPS = 2000000, ROUNDS = 25, STARTS = 201, TRIPS = 20001 };
+enum {
+    CHAINS = 12,
+    PEAK_LOOPS = 300000,
+    PEAK_TASKS = 64,
+    ROUNDS = 25,
+    STARTS = 201,
+    TRIPS = 20001
+};
+enum { DISTINCT_ROWS = 4096, LEAD_ROWS = 512 };
 
 static void require(bool condition, const char *what)
 {
@@ -78,39 +87,65 @@ static double median(double *values, size_t count)
     return values[count / 2];
 }
 
-/* The two alternate, so that both see the same clock speed. */
-static void gram(unsigned units, unsigned threads)
+static void peak_task(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    ((double *)context)[index] = fma_chains();
+}
+
+static double peak_rate(Pool *pool)
+{
+    double operations[PEAK_TASKS];
+    double start = seconds_now();
+    pool_run(pool, peak_task, operations, PEAK_TASKS);
+    return operations[0] * PEAK_TASKS / (seconds_now() - start);
+}
+
+/* In operations a second. The clock starts with as much work in flight as there is when it stops.
+ */
+static double gram_rate(Sums *sums, const float *values, unsigned units)
+{
+    double row_operations = (double)units * (units + 1);
+    size_t rows = round_up((size_t)(4e9 / row_operations), LEAD_ROWS);
+    double start = 0;
+    for (size_t row = 0; row < LEAD_ROWS + rows; row++) {
+        if (row == LEAD_ROWS)
+            start = seconds_now();
+        double target = values[row % DISTINCT_ROWS];
+        sums_add(sums, values + row % DISTINCT_ROWS, &target, &target);
+    }
+    return row_operations * (double)rows / (seconds_now() - start);
+}
+
+/* The four take turns, so that all see the same clock speed. */
+static void gram(unsigned units)
 {
     Error error;
     Spec spec = {.recipe.units = units, .input_count = 1, .inputs = &(SpecInput){.scale = 1}};
     Goal goal = {1, &(Target){{.name = "y"}, NOT_AN_INPUT}, 1, .horizons = &(uint32_t){0}};
-    enum { DISTINCT_ROWS = 4096 };
     float *values = allocate(DISTINCT_ROWS + units, sizeof *values, &error);
-    Sums *sums = sums_open(&spec, &goal, FOLDS_ONE, threads, &error);
-    require(values && sums, "allocating");
+    Sums *one = sums_open(&spec, &goal, FOLDS_ONE, 1, &error);
+    Sums *two = sums_open(&spec, &goal, FOLDS_ONE, 2, &error);
+    Pool *pair = pool_open(2, &error);
+    require(values && one && two && pair, "allocating");
     Random random;
     random_start(&random, 1, "probe");
     for (size_t i = 0; i < DISTINCT_ROWS + units; i++)
         values[i] = (float)random_uniform(&random, -1, 1);
 
-    double row_operations = (double)units * (units + 1);
-    size_t rows = round_up((size_t)(4e9 / row_operations), 2048);
-    double peaks[ROUNDS], rates[ROUNDS];
+    double rates[4][ROUNDS];
     for (size_t round = 0; round < ROUNDS; round++) {
-        (void)usleep(threads > 1 ? 100000 : 0); /* the workers finish their batch */
-        double start = seconds_now();
-        double operations = fma_chains();
-        peaks[round] = operations / (seconds_now() - start);
-        for (size_t row = 0; row < 2048 + rows; row++) {
-            if (row == 2048)
-                start = seconds_now(); /* as much is in flight now as will be at the end */
-            double target = values[row % DISTINCT_ROWS];
-            sums_add(sums, values + row % DISTINCT_ROWS, &target, &target);
-        }
-        rates[round] = row_operations * (double)rows / (seconds_now() - start);
+        rates[0][round] = peak_rate(NULL);
+        rates[1][round] = gram_rate(one, values, units);
+        rates[2][round] = peak_rate(pair);
+        rates[3][round] = gram_rate(two, values, units);
+        (void)usleep(units * 30); /* the second thread finishes its batch */
     }
-    printf("%g %g\n", median(peaks, ROUNDS) / 1e9, median(rates, ROUNDS) / 1e9);
-    sums_close(sums);
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        printf("%g%c", median(rates[i], ROUNDS) / 1e9, i + 1 < COUNT_OF(rates) ? ' ' : '\n');
+    pool_close(pair);
+    sums_close(one);
+    sums_close(two);
     free(values);
 }
 
@@ -170,28 +205,41 @@ static void stop_child(Child child)
     (void)close(child.from);
 }
 
+static Child greet(char **command)
+{
+    Child child = start_child(command);
+    exchange(child, "u,y\n4.2105,3.1416\n", 2);
+    return child;
+}
+
+/* The command and cat take turns, so that both see the same scheduler. */
 static void live(char **command)
 {
-    static double starts[STARTS], trips[TRIPS];
+    static double starts[STARTS], trips[2][TRIPS];
     for (size_t i = 0; i < STARTS; i++) {
         double start = seconds_now();
-        Child child = start_child(command);
-        exchange(child, "u,y\n4.2105,3.1416\n", 2);
+        Child child = greet(command);
         starts[i] = seconds_now() - start;
-        for (size_t trip = 0; i == 0 && trip < TRIPS; trip++) {
-            start = seconds_now();
-            exchange(child, trip % 2 ? "4.2105,3.1416\n" : "5.0412,2.7183\n", 1);
-            trips[trip] = seconds_now() - start;
-        }
         stop_child(child);
     }
-    printf("%g %g\n", median(starts, STARTS) * 1e6, median(trips, TRIPS) * 1e6);
+    Child children[] = {greet(command), greet((char *[]){"cat", NULL})};
+    for (size_t trip = 0; trip < TRIPS; trip++) {
+        for (size_t i = 0; i < 2; i++) {
+            double start = seconds_now();
+            exchange(children[i], trip % 2 ? "4.2105,3.1416\n" : "5.0412,2.7183\n", 1);
+            trips[i][trip] = seconds_now() - start;
+        }
+    }
+    stop_child(children[0]);
+    stop_child(children[1]);
+    printf("%g %g %g\n", median(starts, STARTS) * 1e6, median(trips[0], TRIPS) * 1e6,
+           median(trips[1], TRIPS) * 1e6);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 4 && strcmp(argv[1], "gram") == 0)
-        gram((unsigned)strtoul(argv[2], NULL, 10), (unsigned)strtoul(argv[3], NULL, 10));
+    if (argc == 3 && strcmp(argv[1], "gram") == 0)
+        gram((unsigned)strtoul(argv[2], NULL, 10));
     else if (argc == 2 && strcmp(argv[1], "pipe") == 0)
         pipe_bandwidth();
     else if (argc > 2 && strcmp(argv[1], "live") == 0)

@@ -109,14 +109,12 @@ def compare(peers):
 def kernels(probe):
     rates, lines = {}, []
     for units in (300, 1000, 4000):
-        (peak, one), (_, two) = (
-            map(float, shell(f"{probe} gram {units} {threads}").split()) for threads in (1, 2)
-        )
+        peak, one, peak_two, two = map(float, shell(f"{probe} gram {units}").split())
         rates[units] = (one / peak, two / one)
-        blas = [f"{peer(threads, 'dsyrk', units):.0f}" for threads in (1, 2)]
-        lines.append([units, f"{peak:.0f}", f"{one:.0f} ({one / peak:.0%})", f"{two:.0f}", *blas])
-    head = ["units", "FMA peak, one core", "esn, one core", "two", "OpenBLAS dsyrk, one", "two"]
-    print_table(head, lines)
+        for cores, most, ours in ((1, peak, one), (2, peak_two, two)):
+            blas = f"{peer(cores, 'dsyrk', units):.0f}"
+            lines.append([units, cores, f"{most:.0f}", f"{ours:.0f} ({ours / most:.0%})", blas])
+    print_table(["units", "cores", "FMA peak, GFLOP/s", "Gram update", "OpenBLAS dsyrk"], lines)
     print(f"A pipe carries {float(shell(f'{probe} pipe')):.1f} GB/s.\n")
     return rates
 
@@ -148,8 +146,7 @@ def targets(results, rates, probe):
         extra = search_cost(units, results[units]["esn, shift"]["fit"])
         yield f"automatic penalties at {units} units, seconds more", extra, "<=", most
 
-    start, trip = map(float, shell(f"{probe} live esn-apply -q readout").split())
-    _, cat_trip = map(float, shell(f"{probe} live cat").split())
+    start, trip, cat_trip = map(float, shell(f"{probe} live esn-apply -q readout").split())
     yield "start to first answer, ms", start / 1000, "<=", 2
     yield f"round trip, µs more than `cat`'s {cat_trip:.1f}", trip - cat_trip, "<=", 5
 
