@@ -130,12 +130,13 @@ def ratios_to_peers(results):
         ("`esn-apply`, sparse", 300, "esn, sparse", "apply", "ReservoirPy", 10),
         (r"`esn-run \| esn-apply`", 300, "esn, shift", "piped", "ReservoirPy", 12),
         (r"`esn-run \| esn-fit --ridge`", 300, "esn, shift", "fit", "ReservoirPy", 8),
-        ("its memory, as a divisor", 300, "esn, shift", "memory", "ReservoirPy", 50),
+        ("memory for that fit", 300, "esn, shift", "memory", "ReservoirPy", 50),
         ("the same fit at 1,000 units", 1000, "esn, shift", "fit", "ReservoirPy", 2.5),
     ):
         if rival in results[units]:
             theirs = results[units][rival]["apply" if key == "piped" else key]
-            yield f"{work}, times {rival}", theirs / results[units][ours][key], ">=", least
+            label = f"{rival}'s {work}, times ours" if key == "memory" else f"{work}, times {rival}"
+            yield label, theirs / results[units][ours][key], ">=", least
 
 
 def targets(results, rates, probe):
