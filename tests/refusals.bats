@@ -38,7 +38,7 @@ prepare() {
     refuses 1 'data.csv: is not one of' esn-run data.csv m.spec
     refuses 1 'data.csv: .*through esn-run' esn-fit --target y data.csv
     refuses 1 'states: .*give rows of text' esn-run m.spec states
-    refuses 1 'line break' esn-run --text m.spec <(printf 'u "a,esn_\nb"\n1 2\n')
+    refuses 1 'line break' esn-run --text m.spec <(printf 'u,"a;esn_\nb"\n1,2\n')
     refuses 1 'nothing: cannot open' esn-info nothing
     refuses 1 'is a directory' esn-apply m.readout .
 }
