@@ -90,6 +90,13 @@ predictions() {
     sed -n 's/.*,y_pred=\([^ ]*\) .*/\1/p' out.lp | cmp - <(grep . expected)
 }
 
+@test "text frames keep a date and a time as one cell, even if the first row's are missing" {
+    esn-signal tanks --rows 100 >data.csv
+    train m data.csv '--inputs u' --target y
+    printf '%s\n' 'when u' '2026-01-05 10:00 1' 'NA 2' '2026-01-05 10:02 3' >log.txt
+    esn-run --text m.spec log.txt | sed 3d | esn-apply -q m.readout | cmp - <(esn-apply -q m.readout log.txt | sed 2d)
+}
+
 @test "inputs far outside the calibration are flagged and counted" {
     printf 'u,y\n' >data.csv
     seq 0 100 | sed 's/.*/&,&/' >>data.csv

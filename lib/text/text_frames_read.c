@@ -85,6 +85,10 @@ static bool read_opening(TextFramesReader *reader, Span text, Error *error)
 {
     if (!span_skip(&text, FRAMES_OPENING FRAMES_VERSION))
         return FAIL(error, "these are not text frames of version 1; make them with this esn-run");
+    if (span_ends(text, FRAMES_TIMES_JOINED)) {
+        text.length -= strlen(FRAMES_TIMES_JOINED);
+        reader->layout.joining = JOIN_TIMES;
+    }
     bool comma = span_ends(text, FRAMES_DECIMAL_COMMA);
     if (comma || span_ends(text, FRAMES_DECIMAL_POINT)) {
         text.length -= strlen(comma ? FRAMES_DECIMAL_COMMA : FRAMES_DECIMAL_POINT);
@@ -221,14 +225,11 @@ static bool read_frame(TextFramesReader *reader, Span text, TextFrame *frame)
            read_features(reader, &cells, frame);
 }
 
-/* What the header does not show, the first row does. */
+/* The header does not show the decimal mark, but the first row may. */
 static bool read_first_frame(TextFramesReader *reader, Span text, TextFrame *frame)
 {
-    if (!read_frame(reader, text, frame)) {
-        reader->layout.joining = JOIN_TIMES;
-        if (!read_frame(reader, text, frame))
-            return false;
-    }
+    if (!read_frame(reader, text, frame))
+        return false;
     layout_learn_mark(&reader->layout, frame->record.text);
     reader->started = true;
     return true;

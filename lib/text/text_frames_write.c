@@ -82,8 +82,9 @@ void text_frames_begin(const TextFramesWriter *writer, Buffer *out)
 {
     const Layout *layout = writer->fields->layout;
     const char *decimal = layout->decimal_mark == ',' ? FRAMES_DECIMAL_COMMA : FRAMES_DECIMAL_POINT;
-    buffer_printf(out, FRAMES_OPENING FRAMES_VERSION "%s%s\n%s", writer->digest,
-                  layout->decimal_given ? decimal : "", layout->header);
+    buffer_printf(out, FRAMES_OPENING FRAMES_VERSION "%s%s%s\n%s", writer->digest,
+                  layout->decimal_given ? decimal : "",
+                  layout->joining == JOIN_TIMES ? FRAMES_TIMES_JOINED : "", layout->header);
     text_frames_add_names(&writer->shape, layout->separator, out);
     buffer_add_char(out, '\n');
 }
