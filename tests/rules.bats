@@ -97,6 +97,12 @@ predictions() {
     esn-run --text m.spec log.txt | sed 3d | esn-apply -q m.readout | cmp - <(esn-apply -q m.readout log.txt | sed 2d)
 }
 
+@test "a no-break space after the last cell does not push the prediction along" {
+    esn-signal tanks --rows 100 >data.csv
+    train m data.csv '--inputs u' --target y
+    printf 'u y\n1 2\n3 4 \302\240\n' | esn-apply -q m.readout | cmp - <(printf 'u y y_pred\n1 2 NA\n3 4 NA\n')
+}
+
 @test "inputs far outside the calibration are flagged and counted" {
     printf 'u,y\n' >data.csv
     seq 0 100 | sed 's/.*/&,&/' >>data.csv
