@@ -63,10 +63,6 @@ bool frame_end(FrameWriter *writer, Error *error)
     memcpy(frame + total - CHECKSUM_BYTES, &sum, sizeof sum);
     buffer->length = writer->frame_start + total;
 
-    if (writer->hasher)
-        hasher_add(writer->hasher, frame, total);
-    if (writer->discard)
-        buffer->length = writer->frame_start;
     return output_spill(writer->output, error);
 }
 

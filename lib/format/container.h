@@ -28,8 +28,6 @@ typedef const char *FrameType;
 /* A frame is built in the output's buffer, between frame_begin and frame_end. */
 typedef struct {
     Output *output;
-    Hasher *hasher; /* if set, it sees every finished frame */
-    bool discard;   /* only the hasher gets the frames */
     size_t frame_start;
 } FrameWriter;
 

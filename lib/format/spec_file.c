@@ -120,18 +120,6 @@ bool spec_write(Output *output, const Spec *spec, Error *error)
     return write_frames(&(FrameWriter){.output = output}, spec, error);
 }
 
-bool spec_seal(Spec *spec, Error *error)
-{
-    Hasher hasher;
-    hasher_start(&hasher);
-    Output scratch = {0};
-    bool ok = write_frames(&(FrameWriter){.output = &scratch, .hasher = &hasher, .discard = true},
-                           spec, error);
-    output_close(&scratch);
-    spec->digest = hasher_finish(&hasher);
-    return ok;
-}
-
 static bool read_description(FrameReader *reader, Spec *spec, Error *error)
 {
     Cursor in;

@@ -6,8 +6,6 @@
 #include "model/spec.h"
 
 bool spec_write(Output *output, const Spec *spec, Error *error);
-/* Sets the digest of a spec that was generated rather than read. */
-bool spec_seal(Spec *spec, Error *error);
 
 /* `spec` starts from {0}, and is to be freed even after a failure. `max_memory` 0 is no limit. */
 bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error);

@@ -46,7 +46,7 @@ typedef struct {
     double max_gap;            /* seconds; 0 is none */
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */
-    Digest digest;             /* set when the spec is read, written or sealed */
+    Digest digest;             /* set when the spec is read */
 } Spec;
 
 static inline size_t spec_tap_count(const Spec *spec)

@@ -115,11 +115,6 @@ uint64_t sums_row_count(const Sums *sums)
     return sums->rows;
 }
 
-Folding sums_folding(const Sums *sums)
-{
-    return sums->folding;
-}
-
 /* If there is a fold too many, joins the two neighbours that together are the shortest. */
 static void trim_folds(Sums *sums)
 {

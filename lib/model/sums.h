@@ -36,6 +36,5 @@ bool sums_add_labelled(Sums *sums, const void *features, Span label, uint64_t se
 bool sums_merge(Sums *sums, Sums *later, Error *error);
 
 uint64_t sums_row_count(const Sums *sums);
-Folding sums_folding(const Sums *sums);
 
 #endif
