@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "check/bound.h"
 #include "cli/summary.h"
 #include "cli/tool.h"
-#include "model/bound.h"
 
 static const About about = {
     .name = "esn-bound",

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "cli/check_report.h"
+#include "check/check_report.h"
+#include "check/diagnose_text.h"
 #include "cli/text_options.h"
-#include "flow/diagnose_text.h"
 #include "format/readout_file.h"
 #include "format/spec_file.h"
 

@@ -1,5 +1,5 @@
-#include "cli/export.h"
 #include "cli/tool.h"
+#include "export/export.h"
 #include "format/readout_file.h"
 
 static const About about = {

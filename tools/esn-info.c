@@ -1,5 +1,5 @@
-#include "cli/describe.h"
 #include "cli/tool.h"
+#include "info/describe.h"
 
 static const About about = {
     .name = "esn-info",

@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "cli/chart.h"
-#include "cli/gnuplot.h"
-#include "cli/pairing_options.h"
 #include "cli/signals.h"
+#include "plot/chart.h"
+#include "plot/gnuplot.h"
+#include "score/align_options.h"
 
 static const About about = {
     .name = "esn-plot",
@@ -40,7 +40,7 @@ static bool wait_unless_stopped(void *context, int fd, bool may_block, Error *er
     return false;
 }
 
-static bool plot(Tool *tool, const PairingOptions *options, const PanelChoice *choice, Chart *chart)
+static bool plot(Tool *tool, const AlignOptions *options, const PanelChoice *choice, Chart *chart)
 {
     Error *error = &tool->error;
     if (options->only_key && !options->keys.column.name)
@@ -64,7 +64,7 @@ static bool plot(Tool *tool, const PairingOptions *options, const PanelChoice *c
 
 int main(int argc, char **argv)
 {
-    PairingOptions options = {.one_key = true};
+    AlignOptions options = {.one_key = true};
     PanelChoice choice = {.horizon = ANY_HORIZON, .from = 1, .to = UINT64_MAX};
     Chart chart = {.type = CHART_UNSAID};
     const Option own[] = {
@@ -85,9 +85,9 @@ int main(int argc, char **argv)
     Tool tool;
     tool_init(&tool, &about);
     tool_add_options(&tool, own);
-    pairing_options_parse(&tool, &options, argc, argv);
+    align_options_parse(&tool, &options, argc, argv);
     bool ok = plot(&tool, &options, &choice, &chart);
-    pairing_options_free(&options);
+    align_options_free(&options);
     text_list_free(&choice.targets);
     column_free(&choice.time);
     return tool_finish(&tool, ok);

@@ -54,11 +54,12 @@ static bool run(Job *job)
         !spec_load(spec, tool->operands[0], tool->max_memory, error))
         return false;
 
-    /* Beside its lane, a state lies in the output's buffer, as text at up to six times its size. */
-    double lane = (double)lane_bytes(lane_shape(spec, 0));
+    /* Beside its key state, a state lies in the output's buffer, as text at up to six times its
+     * size. */
+    double key_state = (double)key_state_bytes(key_state_shape(spec, 0));
     uint64_t key_cap = 0;
-    if (!keys_plan(&job->keys, job->keys.column.name, lane,
-                   spec_memory_bytes(spec) + lane * (job->as_text ? 6 : 1), tool->max_memory,
+    if (!keys_plan(&job->keys, job->keys.column.name, key_state,
+                   spec_memory_bytes(spec) + key_state * (job->as_text ? 6 : 1), tool->max_memory,
                    &key_cap, error) ||
         !state_writer_open(&job->writer, spec, job->as_text, &tool->output, error))
         return false;

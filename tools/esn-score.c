@@ -1,5 +1,5 @@
-#include "cli/pairing_options.h"
-#include "cli/score_report.h"
+#include "score/align_options.h"
+#include "score/score_report.h"
 
 static const About about = {
     .name = "esn-score",
@@ -12,7 +12,7 @@ static const About about = {
     .most_operands = 1,
 };
 
-static bool score(Tool *tool, const PairingOptions *options, bool json)
+static bool score(Tool *tool, const AlignOptions *options, bool json)
 {
     Error *error = &tool->error;
     Input input = {0};
@@ -32,7 +32,7 @@ static bool score(Tool *tool, const PairingOptions *options, bool json)
 int main(int argc, char **argv)
 {
     bool json = false;
-    PairingOptions options = {0};
+    AlignOptions options = {0};
     const Option own[] = {
         {"json", 0, NULL, "print JSON instead of a table", AS_FLAG(&json)},
         {0},
@@ -40,8 +40,8 @@ int main(int argc, char **argv)
     Tool tool;
     tool_init(&tool, &about);
     tool_add_options(&tool, own);
-    pairing_options_parse(&tool, &options, argc, argv);
+    align_options_parse(&tool, &options, argc, argv);
     bool ok = score(&tool, &options, json);
-    pairing_options_free(&options);
+    align_options_free(&options);
     return tool_finish(&tool, ok);
 }

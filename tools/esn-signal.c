@@ -1,5 +1,5 @@
 #include "cli/tool.h"
-#include "model/signal.h"
+#include "signal/signal.h"
 #include "text/number.h"
 
 enum { DEFAULT_ROWS = 3000 };

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "cli/model_options.h"
 #include "cli/text_options.h"
-#include "cli/tune_report.h"
 #include "format/readout_file.h"
+#include "tune/tune_report.h"
 
 enum { DEFAULT_TRIALS = 64, MOST_TRIALS = 10000 };
 

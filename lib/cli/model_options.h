@@ -3,8 +3,8 @@
 #define ESN_CLI_MODEL_OPTIONS_H
 
 #include "cli/tool.h"
+#include "fit/readout.h"
 #include "flow/goal_request.h"
-#include "model/readout.h"
 
 /* --inputs, --na, --missing, --time and --max-gap. */
 void input_options_add(Tool *tool, TextList *names, Spec *spec);

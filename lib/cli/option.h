@@ -3,7 +3,7 @@
 #define ESN_CLI_OPTION_H
 
 #include "base/names.h"
-#include "model/recipe.h"
+#include "reservoir/recipe.h"
 
 typedef struct Option Option;
 

@@ -68,8 +68,8 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->checkpoint = (Checkpoint){service->state_path,
                                        options->spec,
                                        options->key,
-                                       sink->lane_bytes,
-                                       stepper_lanes(service->stepper),
+                                       sink->key_state_bytes,
+                                       stepper_keys(service->stepper),
                                        extras,
                                        .reporter = &service->tool->reporter};
     return checkpoint_open(&service->checkpoint, error);

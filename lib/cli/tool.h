@@ -8,7 +8,7 @@
 
 #include "base/output.h"
 #include "cli/option.h"
-#include "text/reader.h"
+#include "detect/reader.h"
 
 #define ANY_NUMBER SIZE_MAX
 

@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "flow/sink.h"
-#include "model/forecaster.h"
+#include "online/forecaster.h"
 #include "text/echo.h"
 
 /* The columns beyond the predictions. */

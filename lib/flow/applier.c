@@ -37,7 +37,8 @@ static void hash_text(Hasher *hasher, const char *text)
     hasher_add(hasher, text, strlen(text) + 1);
 }
 
-/* What gives a lane's bytes their meaning. A checkpoint's lanes are reused only if it is unchanged.
+/* What gives a key state's bytes their meaning. A checkpoint's key states are reused only if it is
+ * unchanged.
  */
 static Digest purpose_of(const Readout *readout, ForecastOptions forecast)
 {
@@ -72,13 +73,13 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     if (!predictor->forecaster)
         options->forecast.running = keyed;
     RowSink *sink = &applier->sink;
-    sink->lane_bytes = forecaster_lane_bytes(readout, options->forecast);
+    sink->key_state_bytes = forecaster_key_state_bytes(readout, options->forecast);
     double fixed = spec_memory_bytes(&applier->spec) +
                    forecaster_memory_bytes(readout, options->forecast) +
                    (double)(readout->output_count * readout->feature_count * sizeof(double));
     if (!keys_plan(options->keys, keyed,
-                   (double)lane_bytes(lane_shape(&applier->spec, sink->lane_bytes)), fixed,
-                   options->max_memory, &sink->key_cap, error))
+                   (double)key_state_bytes(key_state_shape(&applier->spec, sink->key_state_bytes)),
+                   fixed, options->max_memory, &sink->key_cap, error))
         return false;
     if (predictor->forecaster)
         return true;
@@ -162,8 +163,8 @@ static bool take_row(void *context, const Row *row, Error *error)
     if (row->role != ROW_FOREIGN) {
         if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
-        answer.forecast = forecaster_row(predictor->forecaster, row->lane, row->age, row->features,
-                                         applier->actual);
+        answer.forecast = forecaster_row(predictor->forecaster, row->key_state, row->age,
+                                         row->features, applier->actual);
         answer.shown = row->features && row->age >= readout->goal.washout;
         applier->rows++;
         applier->rows_shown += answer.shown;
@@ -238,7 +239,7 @@ bool applier_reload(Applier *applier, Error *error)
     if (!fresh)
         return false;
     bool ok = (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
-               (forecaster_lane_bytes(&old->readout, options->forecast) == 0 ||
+               (forecaster_key_state_bytes(&old->readout, options->forecast) == 0 ||
                 !old->readout.goal.classify ||
                 text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
               FAIL(error,

@@ -4,7 +4,7 @@
 
 #include "flow/answer_writer.h"
 #include "flow/checkpoint.h"
-#include "flow/feedback.h"
+#include "flow/closed_loop.h"
 
 /* All that it points to must outlive the applier. */
 typedef struct {
@@ -41,7 +41,8 @@ typedef struct {
 bool applier_open(Applier *applier, const ApplierOptions *options, Output *output, Error *error);
 void applier_close(Applier *applier);
 
-/* Sizes the sink's lanes. Frames do this themselves, since only they know if they have keys. */
+/* Sizes the sink's key states. Frames do this themselves, since only they know if they have keys.
+ */
 bool applier_prepare(Applier *applier, bool keyed, Error *error);
 
 /* Says so if there were rows, but nothing to predict or to learn from. */

@@ -3,7 +3,7 @@
 #define ESN_FLOW_CALIBRATE_H
 
 #include "flow/records.h"
-#include "model/spec.h"
+#include "reservoir/spec.h"
 
 /* Makes the spec's inputs from their names as typed. */
 bool spec_name_inputs(Spec *spec, const TextList *names, Error *error);

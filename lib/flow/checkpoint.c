@@ -43,50 +43,50 @@ static CheckpointHead describe(const Checkpoint *checkpoint, Span learned)
         .purpose = checkpoint->extras->purpose,
         .readout = checkpoint->extras->readout,
         .key = *checkpoint->key,
-        .lane_count = keys_count(checkpoint->lanes),
+        .key_count = keys_count(checkpoint->key_table),
         .receiver_bytes = checkpoint->sink_bytes,
         .learned_bytes = learned.length,
     };
 }
 
-static CheckpointLane parts_of(const Checkpoint *checkpoint, Lane *lane)
+static CheckpointKeyState parts_of(const Checkpoint *checkpoint, KeyState *key_state)
 {
-    LaneShape shape = lane_shape(checkpoint->spec, checkpoint->sink_bytes);
-    return (CheckpointLane){lane->next_age,
-                            lane->time,
-                            lane->values,
-                            lane_feedback(lane, shape),
-                            lane_state(lane, shape),
-                            lane_sink_part(lane, shape)};
+    KeyStateShape shape = key_state_shape(checkpoint->spec, checkpoint->sink_bytes);
+    return (CheckpointKeyState){key_state->next_age,
+                                key_state->time,
+                                key_state->values,
+                                key_state_feedback(key_state, shape),
+                                key_state_state(key_state, shape),
+                                key_state_sink_part(key_state, shape)};
 }
 
-static bool lane_is_finite(const Spec *spec, const CheckpointLane *lane)
+static bool key_state_is_finite(const Spec *spec, const CheckpointKeyState *key_state)
 {
     bool finite = true;
     for (size_t i = 0; i < spec->input_count; i++)
-        finite &= isfinite(lane->held[i]) != 0;
+        finite &= isfinite(key_state->held[i]) != 0;
     for (size_t i = 0, count = reservoir_state_elements(spec); i < count; i++)
-        finite &= isfinite(element_get(spec->recipe.precision, lane->state, i)) != 0;
+        finite &= isfinite(element_get(spec->recipe.precision, key_state->state, i)) != 0;
     return finite;
 }
 
-static bool restore_lane(const Checkpoint *checkpoint, FrameReader *reader,
-                         const CheckpointHead *head, bool with_sink_part, Error *error)
+static bool restore_key_state(const Checkpoint *checkpoint, FrameReader *reader,
+                              const CheckpointHead *head, bool with_sink_part, Error *error)
 {
     Span key;
     if (!checkpoint_read_key(reader, &key, error))
         return false;
-    Lane *lane = keys_lane(checkpoint->lanes, key, error);
-    if (!lane)
+    KeyState *key_state = keys_find(checkpoint->key_table, key, error);
+    if (!key_state)
         return false;
-    CheckpointLane parts = parts_of(checkpoint, lane);
+    CheckpointKeyState parts = parts_of(checkpoint, key_state);
     if (!with_sink_part)
         parts.receiver = NULL;
-    if (!checkpoint_read_lane(reader, head, &parts, error))
+    if (!checkpoint_read_key_state(reader, head, &parts, error))
         return false;
-    lane->next_age = parts.next_age;
-    lane->time = parts.time;
-    return lane_is_finite(checkpoint->spec, &parts) ||
+    key_state->next_age = parts.next_age;
+    key_state->time = parts.time;
+    return key_state_is_finite(checkpoint->spec, &parts) ||
            container_damaged(reader, "a state is not finite", error);
 }
 
@@ -143,8 +143,8 @@ static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const Che
                        "%s: was saved with other targets or options; the reservoirs go on, but "
                        "intervals, alarms and verdicts start again",
                        path);
-    for (uint64_t i = 0; i < head->lane_count; i++)
-        if (!restore_lane(checkpoint, reader, head, same_purpose, error))
+    for (uint64_t i = 0; i < head->key_count; i++)
+        if (!restore_key_state(checkpoint, reader, head, same_purpose, error))
             return false;
     return restore_learned(checkpoint, reader, head, error);
 }
@@ -193,9 +193,10 @@ bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
     FrameWriter writer = {.output = &checkpoint->pending};
     bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) &&
               checkpoint_write_head(&writer, checkpoint->spec, &head, error);
-    for (KeyEntry *entry = keys_oldest(checkpoint->lanes); ok && entry; entry = key_newer(entry)) {
-        CheckpointLane parts = parts_of(checkpoint, key_lane(entry));
-        ok = checkpoint_write_lane(&writer, &head, key_text(entry), &parts, error);
+    for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry;
+         entry = key_newer(entry)) {
+        CheckpointKeyState parts = parts_of(checkpoint, key_state_of(entry));
+        ok = checkpoint_write_key_state(&writer, &head, key_text(entry), &parts, error);
     }
     ok = ok && checkpoint_write_end(&writer, learned, error) &&
          output_flush(&checkpoint->pending, error);

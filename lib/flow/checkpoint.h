@@ -1,15 +1,17 @@
-/* --state: saves and restores a stepper's lanes, in a file that one process at a time may use. */
+/* --state: saves and restores a stepper's key states, in a file that one process at a time may use.
+ */
 #ifndef ESN_FLOW_CHECKPOINT_H
 #define ESN_FLOW_CHECKPOINT_H
 
 #include "base/output.h"
 #include "flow/stepper.h"
-#include "model/forecaster.h"
+#include "online/forecaster.h"
 
 /* What esn-apply keeps beyond the reservoirs. For esn-run it is {0}. */
 typedef struct {
     Forecaster *forecaster;
-    Digest purpose; /* of the outputs and options that give the lanes' sink parts their meaning */
+    Digest
+        purpose; /* of the outputs and options that give the key states' sink parts their meaning */
     Digest readout;
 } CheckpointExtras;
 
@@ -19,7 +21,7 @@ typedef struct {
     const Spec *spec;
     const Column *key;
     size_t sink_bytes;
-    KeyTable *lanes;
+    KeyTable *key_table;
     const CheckpointExtras *extras;
     const Reporter *reporter;
 
@@ -27,7 +29,7 @@ typedef struct {
     Output pending;
 } Checkpoint;
 
-/* Takes the lock, and fills the lanes from the file if there is one. */
+/* Takes the lock, and fills the key states from the file if there is one. */
 bool checkpoint_open(Checkpoint *checkpoint, Error *error);
 /* Saving has two steps, so that the file is replaced only once the output is safe. */
 bool checkpoint_prepare(Checkpoint *checkpoint, Error *error);

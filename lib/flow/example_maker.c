@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "flow/input_reader.h"
 
-/* A lane is the sequence's number, from 1, and then a History of these. */
+/* A key state is the sequence's number, from 1, and then a History of these. */
 typedef struct {
     uint64_t usable;  /* stepped, and past the washout */
     double targets[]; /* then the features, unless the only horizon is 0 */
@@ -18,7 +18,7 @@ static HistoryShape history_shape(const Spec *spec, const Goal *goal)
                           sizeof(Slot) + goal->target_count * sizeof(double) + features};
 }
 
-size_t example_lane_bytes(const Spec *spec, const Goal *goal)
+size_t example_key_state_bytes(const Spec *spec, const Goal *goal)
 {
     return sizeof(uint64_t) + history_bytes(history_shape(spec, goal));
 }
@@ -76,7 +76,7 @@ static bool gather_wanted(ExampleMaker *maker, History *history)
 static bool add_labelled(ExampleMaker *maker, const Segment *segment, const Row *row,
                          const void *features, Error *error)
 {
-    uint64_t *sequence = row->lane;
+    uint64_t *sequence = row->key_state;
     if (*sequence == 0)
         *sequence = ++maker->sequence_count;
     Span label = fields_text(segment->fields, maker->slots[0]);
@@ -90,7 +90,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
 {
     const Goal *goal = maker->goal;
     RowCounts *counts = &maker->counts;
-    History *history = (History *)((uint64_t *)row->lane + 1);
+    History *history = (History *)((uint64_t *)row->key_state + 1);
     Slot *newest = history_push(history, maker->history, row->age);
     bool in_washout = row->age < goal->washout;
     newest->usable = row->features && !in_washout;

@@ -2,9 +2,9 @@
 #ifndef ESN_FLOW_EXAMPLE_MAKER_H
 #define ESN_FLOW_EXAMPLE_MAKER_H
 
+#include "fit/sums.h"
 #include "flow/sink.h"
-#include "model/history.h"
-#include "model/sums.h"
+#include "online/history.h"
 
 /* Every row that is not fitted is counted once, under its first reason. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     RowCounts counts;
 } ExampleMaker;
 
-size_t example_lane_bytes(const Spec *spec, const Goal *goal);
+size_t example_key_state_bytes(const Spec *spec, const Goal *goal);
 bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
                         Error *error);
 void example_maker_close(ExampleMaker *maker);

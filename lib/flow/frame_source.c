@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "flow/state_writer.h"
 #include "format/stream_file.h"
-#include "text/text_frames.h"
+#include "format/text_frames.h"
 
 bool look_ahead(Input *input, Ahead *ahead, Error *error)
 {
@@ -79,11 +79,11 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     bool ok =
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     source->segment.key_name = NULL; /* it was only borrowed */
-    if (ok && source->lanes)
-        keys_set_cap(source->lanes, sink->key_cap);
-    if (ok && !source->lanes && sink->lane_bytes > 0) {
-        source->lanes = keys_open(sink->lane_bytes, sink->key_cap, reporter, error);
-        return source->lanes != NULL;
+    if (ok && source->key_table)
+        keys_set_cap(source->key_table, sink->key_cap);
+    if (ok && !source->key_table && sink->key_state_bytes > 0) {
+        source->key_table = keys_open(sink->key_state_bytes, sink->key_cap, reporter, error);
+        return source->key_table != NULL;
     }
     return ok;
 }
@@ -92,12 +92,12 @@ static bool deliver(FrameSource *source, Row *row, Error *error)
 {
     if (!fields_split(source->segment.fields, row->record, error))
         return segment_tolerate(&source->segment, row, error);
-    if (source->lanes && row->role != ROW_FOREIGN) {
-        row->lane = keys_lane(source->lanes, row->key, error);
-        if (!row->lane)
+    if (source->key_table && row->role != ROW_FOREIGN) {
+        row->key_state = keys_find(source->key_table, row->key, error);
+        if (!row->key_state)
             return segment_tolerate(&source->segment, row, error);
         if (row->age == 0)
-            memset(row->lane, 0, source->sink->lane_bytes);
+            memset(row->key_state, 0, source->sink->key_state_bytes);
     }
     return source->sink->row(source->sink->context, row, error);
 }
@@ -168,6 +168,6 @@ bool frame_source_run_text(FrameSource *source, Input *input, Error *error)
 void frame_source_close(FrameSource *source)
 {
     end_segment(source);
-    keys_close(source->lanes);
-    source->lanes = NULL;
+    keys_close(source->key_table);
+    source->key_table = NULL;
 }

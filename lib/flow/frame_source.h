@@ -5,7 +5,7 @@
 #include "flow/keys.h"
 #include "flow/records.h"
 #include "flow/sink.h"
-#include "model/spec.h"
+#include "reservoir/spec.h"
 
 typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahead;
 
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t max_memory;
 
     bool interrupted; /* what the last stream's end said */
-    KeyTable *lanes;
+    KeyTable *key_table;
     Layout layout;
     Faults faults;
     Segment segment;

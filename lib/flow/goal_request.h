@@ -3,8 +3,8 @@
 #define ESN_FLOW_GOAL_REQUEST_H
 
 #include "base/limits.h"
-#include "model/goal.h"
-#include "model/spec.h"
+#include "fit/goal.h"
+#include "reservoir/spec.h"
 #include "text/fields.h"
 
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef ESN_FLOW_INPUT_READER_H
 #define ESN_FLOW_INPUT_READER_H
 
+#include "fit/goal.h"
 #include "flow/records.h"
-#include "model/goal.h"
-#include "model/spec.h"
+#include "reservoir/spec.h"
 
 /* Adds the names of the spec's inputs and time column, as hints for records_open. */
 bool inputs_add_names(const Spec *spec, TextList *names, Error *error);

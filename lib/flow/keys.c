@@ -10,30 +10,30 @@
 
 #define DEFAULT_CAP 0x1p27
 
-/* What an entry costs beyond its key and lane: its links, its bucket and malloc's rounding. */
+/* What an entry costs beyond its key and key state: its links, its bucket and malloc's rounding. */
 enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };
 
 struct KeyEntry {
     KeyEntry *next_in_bucket, *older, *newer;
     uint64_t hash;
-    Span key; /* stored after the lane */
-    uint64_t lane[];
+    Span key; /* stored after the key state */
+    uint64_t key_state[];
 };
 
 struct KeyTable {
     KeyEntry **buckets;
-    size_t bucket_count, count, lane_bytes;
+    size_t bucket_count, count, key_state_bytes;
     KeyEntry *oldest, *newest;
     uint64_t used, cap, evictions;
     const Reporter *reporter;
-    LaneFarewell farewell;
+    KeyFarewell farewell;
     void *farewell_context;
 };
 
-bool keys_plan(const KeyOptions *options, bool keyed, double lane_bytes, double fixed_bytes,
+bool keys_plan(const KeyOptions *options, bool keyed, double key_state_bytes, double fixed_bytes,
                uint64_t max_memory, uint64_t *cap, Error *error)
 {
-    double table = lane_bytes + ENTRY_OVERHEAD;
+    double table = key_state_bytes + ENTRY_OVERHEAD;
     if (keyed && options->cap > 0) {
         if ((double)options->cap < table)
             return FAIL_USAGE(error, "--key-memory: one key takes %.0f bytes; raise it", table);
@@ -46,11 +46,11 @@ bool keys_plan(const KeyOptions *options, bool keyed, double lane_bytes, double 
                          keyed && options->cap ? "lower --key-memory" : "use fewer units", error);
 }
 
-KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, Error *error)
+KeyTable *keys_open(size_t key_state_bytes, uint64_t cap, const Reporter *reporter, Error *error)
 {
     KeyTable *table = allocate(1, sizeof *table, error);
     if (table)
-        *table = (KeyTable){.lane_bytes = lane_bytes, .cap = cap, .reporter = reporter};
+        *table = (KeyTable){.key_state_bytes = key_state_bytes, .cap = cap, .reporter = reporter};
     return table;
 }
 
@@ -59,7 +59,7 @@ void keys_set_cap(KeyTable *table, uint64_t cap)
     table->cap = cap;
 }
 
-void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context)
+void keys_on_farewell(KeyTable *table, KeyFarewell farewell, void *context)
 {
     table->farewell = farewell;
     table->farewell_context = context;
@@ -67,7 +67,7 @@ void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context)
 
 static uint64_t entry_bytes(const KeyTable *table, Span key)
 {
-    return table->lane_bytes + key.length + ENTRY_OVERHEAD;
+    return table->key_state_bytes + key.length + ENTRY_OVERHEAD;
 }
 
 static KeyEntry **bucket_of(const KeyTable *table, uint64_t hash)
@@ -100,7 +100,7 @@ static void remove_oldest(KeyTable *table)
 {
     KeyEntry *entry = table->oldest;
     if (table->farewell)
-        table->farewell(table->farewell_context, entry->lane);
+        table->farewell(table->farewell_context, entry->key_state);
     KeyEntry **link = bucket_of(table, entry->hash);
     while (*link != entry)
         link = &(*link)->next_in_bucket;
@@ -160,10 +160,10 @@ static KeyEntry *add_entry(KeyTable *table, Span key, uint64_t hash, Error *erro
     }
     if (table->count == table->bucket_count && !grow_buckets(table, error))
         return NULL;
-    KeyEntry *entry = allocate(1, sizeof *entry + table->lane_bytes + key.length, error);
+    KeyEntry *entry = allocate(1, sizeof *entry + table->key_state_bytes + key.length, error);
     if (!entry)
         return NULL;
-    char *text = (char *)entry->lane + table->lane_bytes;
+    char *text = (char *)entry->key_state + table->key_state_bytes;
     if (key.length > 0)
         memcpy(text, key.text, key.length);
     entry->key = (Span){text, key.length};
@@ -184,10 +184,10 @@ static uint64_t hash_of(Span key)
     return hash;
 }
 
-void *keys_lane(KeyTable *table, Span key, Error *error)
+void *keys_find(KeyTable *table, Span key, Error *error)
 {
     if (table->newest && span_equal(table->newest->key, key))
-        return table->newest->lane;
+        return table->newest->key_state;
     uint64_t hash = hash_of(key);
     KeyEntry *entry = table->buckets ? *bucket_of(table, hash) : NULL;
     while (entry && !(entry->hash == hash && span_equal(entry->key, key)))
@@ -199,7 +199,7 @@ void *keys_lane(KeyTable *table, Span key, Error *error)
     if (!entry)
         return NULL;
     link_as_newest(table, entry);
-    return entry->lane;
+    return entry->key_state;
 }
 
 size_t keys_count(const KeyTable *table)
@@ -222,7 +222,7 @@ Span key_text(const KeyEntry *entry)
     return entry->key;
 }
 
-void *key_lane(KeyEntry *entry)
+void *key_state_of(KeyEntry *entry)
 {
-    return entry->lane;
+    return entry->key_state;
 }

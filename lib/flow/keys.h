@@ -1,4 +1,5 @@
-/* Each key's own bytes, its lane, in a table of bounded size that evicts the least recently used.
+/* Each key's own bytes, its key state, in a table of bounded size that evicts the least recently
+ * used.
  */
 #ifndef ESN_FLOW_KEYS_H
 #define ESN_FLOW_KEYS_H
@@ -6,34 +7,35 @@
 #include "base/names.h"
 
 typedef struct {
-    Column column; /* no name: the stream has no keys, and one lane */
+    Column column; /* no name: the stream has no keys, and one key state */
     uint64_t cap;  /* in bytes; 0 is the default */
 } KeyOptions;
 
 /*
- * Checks a job of `fixed_bytes` and its lanes against --max-memory, and gives the table's cap.
+ * Checks a job of `fixed_bytes` and its key states against --max-memory, and gives the table's cap.
  * Unless the user set it, the cap shrinks to the memory that is left.
  */
-bool keys_plan(const KeyOptions *options, bool keyed, double lane_bytes, double fixed_bytes,
+bool keys_plan(const KeyOptions *options, bool keyed, double key_state_bytes, double fixed_bytes,
                uint64_t max_memory, uint64_t *cap, Error *error);
 
 typedef struct KeyTable KeyTable;
 typedef struct KeyEntry KeyEntry;
 
-/* Called with a lane that is about to be evicted or cleared, oldest first. */
-typedef void (*LaneFarewell)(void *context, void *lane);
+/* Called with a key state that is about to be evicted or cleared, oldest first. */
+typedef void (*KeyFarewell)(void *context, void *key_state);
 
-/* The table always has room for one lane, whatever `cap` is. */
-KeyTable *keys_open(size_t lane_bytes, uint64_t cap, const Reporter *reporter, Error *error);
+/* The table always has room for one key state, whatever `cap` is. */
+KeyTable *keys_open(size_t key_state_bytes, uint64_t cap, const Reporter *reporter, Error *error);
 /* Takes effect when the next key is added. */
 void keys_set_cap(KeyTable *table, uint64_t cap);
-void keys_on_farewell(KeyTable *table, LaneFarewell farewell, void *context);
+void keys_on_farewell(KeyTable *table, KeyFarewell farewell, void *context);
 void keys_clear(KeyTable *table);
 /* Reports the count of evictions. Says no farewells. */
 void keys_close(KeyTable *table);
 
-/* The key's lane, aligned to 8 and zeroed if it is new. Valid until another key is looked up. */
-void *keys_lane(KeyTable *table, Span key, Error *error);
+/* The key's key state, aligned to 8 and zeroed if it is new. Valid until another key is looked up.
+ */
+void *keys_find(KeyTable *table, Span key, Error *error);
 
 size_t keys_count(const KeyTable *table);
 
@@ -41,6 +43,6 @@ size_t keys_count(const KeyTable *table);
 KeyEntry *keys_oldest(const KeyTable *table);
 KeyEntry *key_newer(const KeyEntry *entry);
 Span key_text(const KeyEntry *entry);
-void *key_lane(KeyEntry *entry);
+void *key_state_of(KeyEntry *entry);
 
 #endif

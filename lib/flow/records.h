@@ -2,9 +2,9 @@
 #ifndef ESN_FLOW_RECORDS_H
 #define ESN_FLOW_RECORDS_H
 
+#include "detect/reader.h"
 #include "flow/faults.h"
 #include "text/fields.h"
-#include "text/reader.h"
 
 typedef struct {
     ReaderOptions reader;

@@ -42,7 +42,7 @@ static bool sight(Shards *shards, const Digest *id, Sighting now, const char *na
     shards->overflowed |= keys_count(shards->seen) == MAX_SHARDS;
     if (shards->overflowed)
         return now == SEEN_AS_ROWS || too_many(error);
-    Sighting *sighting = keys_lane(shards->seen, (Span){(const char *)id, sizeof *id}, error);
+    Sighting *sighting = keys_find(shards->seen, (Span){(const char *)id, sizeof *id}, error);
     if (!sighting)
         return false;
     *before = *sighting;

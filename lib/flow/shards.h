@@ -3,8 +3,8 @@
 #define ESN_FLOW_SHARDS_H
 
 #include "flow/keys.h"
+#include "format/row.h"
 #include "format/sums_file.h"
-#include "model/row.h"
 
 /* Start from {0}. */
 typedef struct {

@@ -3,8 +3,8 @@
 #define ESN_FLOW_SINK_H
 
 #include "flow/faults.h"
-#include "model/row.h"
-#include "model/spec.h"
+#include "format/row.h"
+#include "reservoir/spec.h"
 #include "text/fields.h"
 
 /* The rows that came from one text. Valid until the next segment begins. */
@@ -24,7 +24,7 @@ typedef struct {
     bool (*row)(void *context, const Row *row, Error *error);
     void *context;
     /* A source of frames reads these after each `begin`, and a stepper when it opens. */
-    size_t lane_bytes;
+    size_t key_state_bytes;
     uint64_t key_cap;
 } RowSink;
 

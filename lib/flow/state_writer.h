@@ -5,7 +5,7 @@
 #include "flow/sink.h"
 #include "flow/window_batch.h"
 #include "format/stream_file.h"
-#include "text/text_frames.h"
+#include "format/text_frames.h"
 
 typedef struct {
     RowSink sink;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
-#include "flow/tally.h"
+#include "flow/input_warnings.h"
 #include "num/random.h"
 
 struct Stepper {
@@ -12,9 +12,9 @@ struct Stepper {
     const Spec *spec;
     const RowSink *sink;
     Reservoir *reservoir;
-    KeyTable *lanes;
-    LaneShape shape;
-    Tally tally;
+    KeyTable *key_table;
+    KeyStateShape shape;
+    InputWarnings warnings;
     Random noise;
     TextList wanted;
     double *values, *scaled; /* of the row at hand */
@@ -35,22 +35,23 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         return NULL;
     const Spec *spec = options->spec;
     const Reporter *reporter = options->text->reporter;
-    *stepper = (Stepper){*options, spec, sink, .shape = lane_shape(spec, sink->lane_bytes)};
+    *stepper =
+        (Stepper){*options, spec, sink, .shape = key_state_shape(spec, sink->key_state_bytes)};
     if (options->noise > 0)
         random_start(&stepper->noise, options->noise_seed, "training noise");
     size_t window_bytes = options->defer_windows ? reservoir_window_bytes(spec) : 0;
     TextList *wanted = &stepper->wanted;
-    bool ok =
-        (stepper->reservoir = reservoir_open(spec, error)) &&
-        (stepper->lanes = keys_open(lane_bytes(stepper->shape), sink->key_cap, reporter, error)) &&
-        (stepper->values = allocate(spec->input_count, sizeof(double), error)) &&
-        (stepper->scaled = allocate(spec->input_count, sizeof(double), error)) &&
-        (stepper->slots = allocate(spec->input_count, sizeof(size_t), error)) &&
-        (window_bytes == 0 || (stepper->window = allocate_vectors(window_bytes, 1, error))) &&
-        tally_open(&stepper->tally, spec, reporter, error) &&
-        inputs_add_names(spec, wanted, error) &&
-        (!options->key->name || text_list_add(wanted, span_of(options->key->name), error)) &&
-        (!options->wanted || text_list_add_all(wanted, options->wanted, error));
+    bool ok = (stepper->reservoir = reservoir_open(spec, error)) &&
+              (stepper->key_table =
+                   keys_open(key_state_bytes(stepper->shape), sink->key_cap, reporter, error)) &&
+              (stepper->values = allocate(spec->input_count, sizeof(double), error)) &&
+              (stepper->scaled = allocate(spec->input_count, sizeof(double), error)) &&
+              (stepper->slots = allocate(spec->input_count, sizeof(size_t), error)) &&
+              (window_bytes == 0 || (stepper->window = allocate_vectors(window_bytes, 1, error))) &&
+              warnings_open(&stepper->warnings, spec, reporter, error) &&
+              inputs_add_names(spec, wanted, error) &&
+              (!options->key->name || text_list_add(wanted, span_of(options->key->name), error)) &&
+              (!options->wanted || text_list_add_all(wanted, options->wanted, error));
     if (ok)
         return stepper;
     stepper_close(stepper);
@@ -64,8 +65,8 @@ void stepper_close(Stepper *stepper)
     records_close(&stepper->records);
     if (stepper->reservoir)
         reservoir_close(stepper->reservoir);
-    keys_close(stepper->lanes);
-    tally_close(&stepper->tally);
+    keys_close(stepper->key_table);
+    warnings_close(&stepper->warnings);
     text_list_free(&stepper->wanted);
     free(stepper->values);
     free(stepper->scaled);
@@ -75,41 +76,41 @@ void stepper_close(Stepper *stepper)
 }
 
 /* An input that is missing from the start holds its mean, the least surprising value. */
-static void start_sequence(const Stepper *stepper, Lane *lane)
+static void start_sequence(const Stepper *stepper, KeyState *key_state)
 {
-    if (lane->next_age > 0)
-        memset(lane, 0, lane_bytes(stepper->shape));
-    lane->time = NAN;
+    if (key_state->next_age > 0)
+        memset(key_state, 0, key_state_bytes(stepper->shape));
+    key_state->time = NAN;
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
-        lane->values[i] = stepper->spec->inputs[i].seen.mean;
-        lane_feedback(lane, stepper->shape)[i] = NAN;
+        key_state->values[i] = stepper->spec->inputs[i].seen.mean;
+        key_state_feedback(key_state, stepper->shape)[i] = NAN;
     }
 }
 
-static bool follow_time(Stepper *stepper, Lane *lane, Error *error)
+static bool follow_time(Stepper *stepper, KeyState *key_state, Error *error)
 {
     double now;
     if (!fields_time(stepper->records.fields, stepper->time_slot, &now, error))
         return false;
     if (isnan(now)) {
-        tally_timeless(&stepper->tally, &stepper->records);
+        warnings_timeless(&stepper->warnings, &stepper->records);
         return true;
     }
-    double step = now - lane->time; /* NaN for the first time, which then passes both tests */
+    double step = now - key_state->time; /* NaN for the first time, which then passes both tests */
     if (step < 0)
-        tally_backwards(&stepper->tally, &stepper->records);
+        warnings_backwards(&stepper->warnings, &stepper->records);
     /* Times near today's are rounded by a few tenths of a microsecond. */
     if (stepper->spec->max_gap > 0 && fabs(step) > stepper->spec->max_gap + 1e-6) {
-        tally_gap(&stepper->tally, &stepper->records, fabs(step));
-        start_sequence(stepper, lane);
+        warnings_gap(&stepper->warnings, &stepper->records, fabs(step));
+        start_sequence(stepper, key_state);
     }
-    lane->time = now;
+    key_state->time = now;
     return true;
 }
 
-static bool take_feedback(Stepper *stepper, Lane *lane, size_t input, Error *error)
+static bool take_feedback(Stepper *stepper, KeyState *key_state, size_t input, Error *error)
 {
-    double value = lane_feedback(lane, stepper->shape)[input];
+    double value = key_state_feedback(key_state, stepper->shape)[input];
     stepper->values[input] = value;
     return !range_excludes(stepper->options.loop->sane[input], value) ||
            FAIL(error,
@@ -119,21 +120,21 @@ static bool take_feedback(Stepper *stepper, Lane *lane, size_t input, Error *err
 }
 
 /* Leaves NaN for a missing value that skips the row. */
-static bool take_input(Stepper *stepper, Lane *lane, size_t i, Error *error)
+static bool take_input(Stepper *stepper, KeyState *key_state, size_t i, Error *error)
 {
     const ClosedLoop *loop = stepper->options.loop;
-    bool fed = loop && loop->mode != LOOP_OPEN && lane->next_age >= loop->washout &&
-               !isnan(lane_feedback(lane, stepper->shape)[i]);
+    bool fed = loop && loop->mode != LOOP_OPEN && key_state->next_age >= loop->washout &&
+               !isnan(key_state_feedback(key_state, stepper->shape)[i]);
     if (fed && loop->mode == LOOP_SIMULATE)
-        return take_feedback(stepper, lane, i, error);
+        return take_feedback(stepper, key_state, i, error);
 
     const Spec *spec = stepper->spec;
     const Fields *fields = stepper->records.fields;
     double *value = &stepper->values[i];
     if (!input_read(&spec->inputs[i], fields, stepper->slots[i], value, error))
         return false;
-    if (range_excludes(stepper->tally.inputs[i].expected, *value))
-        tally_outside(&stepper->tally, &stepper->records, i, *value);
+    if (range_excludes(stepper->warnings.inputs[i].expected, *value))
+        warnings_outside(&stepper->warnings, &stepper->records, i, *value);
     if (!isnan(*value))
         return true;
 
@@ -143,22 +144,22 @@ static bool take_input(Stepper *stepper, Lane *lane, size_t i, Error *error)
             "column %s: the value is missing; fill it in, or use esn-gen --missing hold or skip",
             QUOTED(spec->inputs[i].column.name));
     if (!fed && !fields_present(fields, stepper->slots[i]))
-        tally_absent(&stepper->tally, &stepper->records, i);
-    stepper->tally.inputs[i].missing++;
+        warnings_absent(&stepper->warnings, &stepper->records, i);
+    stepper->warnings.inputs[i].missing++;
     if (fed)
-        return take_feedback(stepper, lane, i, error);
+        return take_feedback(stepper, key_state, i, error);
     if (spec->missing == MISSING_HOLD)
-        *value = lane->values[i];
+        *value = key_state->values[i];
     return true;
 }
 
-static bool take_inputs(Stepper *stepper, Lane *lane, bool *complete, Error *error)
+static bool take_inputs(Stepper *stepper, KeyState *key_state, bool *complete, Error *error)
 {
     bool all = true;
-    if (stepper->spec->time.name && !follow_time(stepper, lane, error))
+    if (stepper->spec->time.name && !follow_time(stepper, key_state, error))
         return false;
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
-        if (!take_input(stepper, lane, i, error))
+        if (!take_input(stepper, key_state, i, error))
             return false;
         all &= !isnan(stepper->values[i]);
     }
@@ -166,16 +167,16 @@ static bool take_inputs(Stepper *stepper, Lane *lane, bool *complete, Error *err
     return true;
 }
 
-static bool step(Stepper *stepper, Lane *lane, Row *row, Error *error)
+static bool step(Stepper *stepper, KeyState *key_state, Row *row, Error *error)
 {
     const Spec *spec = stepper->spec;
     for (size_t i = 0; i < spec->input_count; i++) {
-        lane->values[i] = stepper->values[i];
+        key_state->values[i] = stepper->values[i];
         stepper->scaled[i] = input_scaled(&spec->inputs[i], stepper->values[i]);
         if (stepper->options.noise > 0)
             stepper->scaled[i] += stepper->options.noise * random_normal(&stepper->noise);
     }
-    void *state = lane_state(lane, stepper->shape);
+    void *state = key_state_state(key_state, stepper->shape);
     row->features = state;
     row->window = stepper->window;
     if (stepper->window) {
@@ -193,11 +194,11 @@ bool stepper_diverged(const Spec *spec, Error *error)
         recipe_is_papers(&spec->recipe) ? "more units or less memory" : "a lower --gain");
 }
 
-static bool deliver(Stepper *stepper, Lane *lane, Row *row, Error *error)
+static bool deliver(Stepper *stepper, KeyState *key_state, Row *row, Error *error)
 {
-    row->age = lane->next_age++;
-    row->lane = lane_sink_part(lane, stepper->shape);
-    row->feedback = lane_feedback(lane, stepper->shape);
+    row->age = key_state->next_age++;
+    row->key_state = key_state_sink_part(key_state, stepper->shape);
+    row->feedback = key_state_feedback(key_state, stepper->shape);
     return stepper->sink->row(stepper->sink->context, row, error);
 }
 
@@ -205,7 +206,7 @@ static Span take_key(Stepper *stepper)
 {
     const Segment *segment = &stepper->segment;
     if (!fields_present(segment->fields, segment->key_slot))
-        tally_keyless(&stepper->tally, &stepper->records, stepper->options.key->name);
+        warnings_keyless(&stepper->warnings, &stepper->records, stepper->options.key->name);
     return fields_text(segment->fields, segment->key_slot);
 }
 
@@ -214,27 +215,27 @@ static bool take_record(Stepper *stepper, Error *error)
     Records *records = &stepper->records;
     Row row = {.record = records->record.text, .line = records->record.line};
     if (inputs_foreign(stepper->spec, records->layout, records->fields, stepper->slots)) {
-        tally_foreign(&stepper->tally, records);
+        warnings_foreign(&stepper->warnings, records);
         row.role = ROW_FOREIGN;
         return stepper->sink->row(stepper->sink->context, &row, error);
     }
     if (stepper->segment.keyed)
         row.key = take_key(stepper);
-    Lane *lane = keys_lane(stepper->lanes, row.key, error);
-    if (!lane)
+    KeyState *key_state = keys_find(stepper->key_table, row.key, error);
+    if (!key_state)
         return records_tolerate(records, error);
-    if (lane->next_age == 0)
-        start_sequence(stepper, lane);
+    if (key_state->next_age == 0)
+        start_sequence(stepper, key_state);
 
     bool complete = false;
-    bool ok = take_inputs(stepper, lane, &complete, error) &&
-              (!complete || step(stepper, lane, &row, error));
+    bool ok = take_inputs(stepper, key_state, &complete, error) &&
+              (!complete || step(stepper, key_state, &row, error));
     if (!ok && !records_tolerate(records, error))
         return false;
     row.role = complete ? ROW_STEPPED : ROW_SKIPPED;
-    stepper->tally.rows++;
-    stepper->tally.skipped += !complete;
-    return deliver(stepper, lane, &row, error);
+    stepper->warnings.rows++;
+    stepper->warnings.skipped += !complete;
+    return deliver(stepper, key_state, &row, error);
 }
 
 static bool begin_segment(Stepper *stepper, Error *error)
@@ -271,7 +272,7 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
     if (!records->layout)
         return true;
     if (stepper->text_count++ > 0)
-        keys_clear(stepper->lanes);
+        keys_clear(stepper->key_table);
     if (!begin_segment(stepper, error))
         return false;
     ReadStatus status;
@@ -283,22 +284,22 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
 
 static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *error)
 {
-    Lane *lane = key_lane(entry);
+    KeyState *key_state = key_state_of(entry);
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
-        if (!take_feedback(stepper, lane, i, error))
+        if (!take_feedback(stepper, key_state, i, error))
             return false;
         if (isnan(stepper->values[i]))
             return true; /* this key has had no prediction, so it has nothing to go on from */
     }
     *made = true;
     Row row = {.role = ROW_STEPPED, .key = key_text(entry)};
-    return step(stepper, lane, &row, error) && deliver(stepper, lane, &row, error);
+    return step(stepper, key_state, &row, error) && deliver(stepper, key_state, &row, error);
 }
 
 bool stepper_generate(Stepper *stepper, Error *error)
 {
     bool made = false;
-    KeyEntry *entry = stepper->records.layout ? keys_oldest(stepper->lanes) : NULL;
+    KeyEntry *entry = stepper->records.layout ? keys_oldest(stepper->key_table) : NULL;
     for (; entry; entry = key_newer(entry))
         if (!generate_row(stepper, entry, &made, error))
             return false;
@@ -308,10 +309,10 @@ bool stepper_generate(Stepper *stepper, Error *error)
 
 void stepper_report(const Stepper *stepper)
 {
-    tally_report(&stepper->tally);
+    warnings_report(&stepper->warnings);
 }
 
-KeyTable *stepper_lanes(const Stepper *stepper)
+KeyTable *stepper_keys(const Stepper *stepper)
 {
-    return stepper->lanes;
+    return stepper->key_table;
 }

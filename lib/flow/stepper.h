@@ -2,8 +2,8 @@
 #ifndef ESN_FLOW_STEPPER_H
 #define ESN_FLOW_STEPPER_H
 
+#include "flow/key_state.h"
 #include "flow/keys.h"
-#include "flow/lane.h"
 #include "flow/records.h"
 #include "flow/sink.h"
 
@@ -44,6 +44,6 @@ void stepper_report(const Stepper *stepper);
 bool stepper_diverged(const Spec *spec, Error *error);
 
 /* For checkpoints. Each entry is a Lane. */
-KeyTable *stepper_lanes(const Stepper *stepper);
+KeyTable *stepper_keys(const Stepper *stepper);
 
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "model/solve.h"
+#include "fit/solve.h"
 
 enum { ROWS_PER_PROGRESS = 1024 };
 
@@ -28,8 +28,9 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
     if (goal->target_count == 0 && !goal_from_request(goal, options->goal, spec, error))
         return false;
     RowSink *sink = &trainer->sink;
-    sink->lane_bytes = example_lane_bytes(spec, goal);
-    if (!keys_plan(options->keys, keyed, (double)lane_bytes(lane_shape(spec, sink->lane_bytes)),
+    sink->key_state_bytes = example_key_state_bytes(spec, goal);
+    if (!keys_plan(options->keys, keyed,
+                   (double)key_state_bytes(key_state_shape(spec, sink->key_state_bytes)),
                    job_bytes(trainer), options->max_memory, &sink->key_cap, error))
         return false;
     if (trainer->sums)

@@ -2,12 +2,12 @@
 #ifndef ESN_FLOW_TRAINER_H
 #define ESN_FLOW_TRAINER_H
 
+#include "fit/readout.h"
 #include "flow/example_maker.h"
 #include "flow/frame_source.h"
 #include "flow/goal_request.h"
 #include "flow/shards.h"
 #include "flow/stepper.h"
-#include "model/readout.h"
 
 /* All that it points to must outlive the trainer. */
 typedef struct {

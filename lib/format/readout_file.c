@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "format/parts.h"
+#include "format/shared_frames.h"
 #include "format/spec_file.h"
 
 enum { ERRORS_PER_OUTPUT = 5 };

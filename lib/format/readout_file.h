@@ -2,8 +2,8 @@
 #ifndef ESN_FORMAT_READOUT_FILE_H
 #define ESN_FORMAT_READOUT_FILE_H
 
+#include "fit/readout.h"
 #include "format/container.h"
-#include "model/readout.h"
 
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error);
 

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "format/parts.h"
+#include "format/shared_frames.h"
 
 static void put_range(Buffer *out, Range range)
 {

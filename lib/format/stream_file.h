@@ -3,8 +3,8 @@
 #define ESN_FORMAT_STREAM_FILE_H
 
 #include "format/container.h"
-#include "model/row.h"
-#include "model/spec.h"
+#include "format/row.h"
+#include "reservoir/spec.h"
 
 /* Comes before the rows of each text. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "model/sums_parts.h"
+#include "fit/sums_parts.h"
 
 enum { MAX_STORED_FOLDS = 64, OUTPUT_BYTES = 32 };
 

@@ -21,8 +21,8 @@
 #ifndef ESN_FORMAT_SUMS_BODY_H
 #define ESN_FORMAT_SUMS_BODY_H
 
+#include "fit/sums.h"
 #include "format/container.h"
-#include "model/sums.h"
 
 bool sums_write_body(FrameWriter *writer, Sums *sums, Error *error);
 /* `spec` and `goal` must outlive the sums, which have many folds if the spec's size allows. */

@@ -2,8 +2,8 @@
 #ifndef ESN_FORMAT_SUMS_FILE_H
 #define ESN_FORMAT_SUMS_FILE_H
 
+#include "fit/sums.h"
 #include "format/container.h"
-#include "model/sums.h"
 
 enum { MAX_SHARDS = 1 << 16 };
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "num/dense.h"
+#include "kernel/dense.h"
 
 /* Panels of columns that stay in cache while all the rows below pass by. No result depends on it.
  */

@@ -1,11 +1,11 @@
 #include "num/gram.h"
 
 #include "base/memory.h"
-#include "num/dense.h"
+#include "kernel/dense.h"
 
 enum {
     CHUNK_ROWS = 256,      /* summed apart, then added: these fix the rounding */
-    SHARED_ROWS = 64,      /* a batch, when there are several lanes */
+    SHARED_ROWS = 64,      /* a batch, when there are several queues */
     MOST_CHUNKS = 16,      /* in a batch */
     BATCH_BYTES = 1 << 19, /* at least: enough work to be worth waking a thread */
 };
@@ -34,7 +34,7 @@ static size_t panel_count(GramShape shape)
 
 static size_t batch_rows(GramShape shape)
 {
-    if (shape.lanes > 1)
+    if (shape.queues > 1)
         return SHARED_ROWS;
     size_t chunk_bytes = panel_count(shape) * PANEL * CHUNK_ROWS * sizeof(double);
     return min_size(BATCH_BYTES / chunk_bytes + 1, MOST_CHUNKS) * CHUNK_ROWS;
@@ -48,12 +48,12 @@ static size_t panel_stride(GramShape shape)
 
 double gram_bytes(GramShape shape)
 {
-    return (double)((shape.lanes + 1) * panel_count(shape) * panel_stride(shape) * sizeof(double));
+    return (double)((shape.queues + 1) * panel_count(shape) * panel_stride(shape) * sizeof(double));
 }
 
 Gram *gram_open(GramShape shape, Pool *pool, Error *error)
 {
-    Gram *gram = allocate(1, sizeof *gram + shape.lanes * sizeof(Batch), error);
+    Gram *gram = allocate(1, sizeof *gram + shape.queues * sizeof(Batch), error);
     if (!gram)
         return NULL;
     *gram = (Gram){.shape = shape,
@@ -62,13 +62,13 @@ Gram *gram_open(GramShape shape, Pool *pool, Error *error)
                    .batch_rows = batch_rows(shape),
                    .stride = panel_stride(shape)};
     size_t batch_cells = panel_count(shape) * gram->stride;
-    gram->working.cells = panels_allocate((shape.lanes + 1) * batch_cells, &gram->memory, error);
+    gram->working.cells = panels_allocate((shape.queues + 1) * batch_cells, &gram->memory, error);
     if (!gram->working.cells) {
         free(gram);
         return NULL;
     }
-    for (size_t lane = 0; lane < shape.lanes; lane++)
-        gram->filling[lane].cells = gram->working.cells + (lane + 1) * batch_cells;
+    for (size_t queue = 0; queue < shape.queues; queue++)
+        gram->filling[queue].cells = gram->working.cells + (queue + 1) * batch_cells;
     return gram;
 }
 
@@ -81,10 +81,10 @@ void gram_close(Gram *gram)
     free(gram);
 }
 
-void gram_put(Gram *gram, size_t lane, size_t first, Precision precision, const void *values,
+void gram_put(Gram *gram, size_t queue, size_t first, Precision precision, const void *values,
               const double *origins, size_t count)
 {
-    const Batch *batch = &gram->filling[lane];
+    const Batch *batch = &gram->filling[queue];
     double *column = batch->cells + first / PANEL * gram->stride + batch->rows * PANEL;
     gram->kernels->pack[precision](column, gram->stride, values, origins, count);
 }
@@ -160,15 +160,15 @@ static void hand_over(Gram *gram, Batch *batch, const Triangle *into)
     pool_start(gram->pool, add_task, gram, tasks);
 }
 
-void gram_end_row(Gram *gram, size_t lane, const Triangle *into)
+void gram_end_row(Gram *gram, size_t queue, const Triangle *into)
 {
-    if (++gram->filling[lane].rows == gram->batch_rows)
-        hand_over(gram, &gram->filling[lane], into);
+    if (++gram->filling[queue].rows == gram->batch_rows)
+        hand_over(gram, &gram->filling[queue], into);
 }
 
-void gram_flush(Gram *gram, size_t lane, const Triangle *into)
+void gram_flush(Gram *gram, size_t queue, const Triangle *into)
 {
-    if (gram->filling[lane].rows > 0)
-        hand_over(gram, &gram->filling[lane], into);
+    if (gram->filling[queue].rows > 0)
+        hand_over(gram, &gram->filling[queue], into);
     pool_finish(gram->pool);
 }

@@ -1,8 +1,8 @@
 #include "num/least_squares.h"
 
 #include "base/memory.h"
+#include "kernel/dense.h"
 #include "num/cholesky.h"
-#include "num/dense.h"
 
 enum { BATCH_SAMPLES = 64, PANEL_CELLS = BATCH_SAMPLES * PANEL };
 

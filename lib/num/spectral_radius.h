@@ -2,7 +2,7 @@
 #ifndef ESN_NUM_SPECTRAL_RADIUS_H
 #define ESN_NUM_SPECTRAL_RADIUS_H
 
-#include "num/step.h"
+#include "kernel/step.h"
 
 /* Of the link weights alone, whose radius must be of the order of 1. */
 bool spectral_radius(const Layer *links, Precision precision, double *radius,

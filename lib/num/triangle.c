@@ -1,7 +1,7 @@
 #include "num/triangle.h"
 
 #include "base/memory.h"
-#include "num/dense.h"
+#include "kernel/dense.h"
 
 static size_t block_count(size_t size, size_t extra)
 {

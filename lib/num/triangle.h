@@ -5,10 +5,7 @@
 #ifndef ESN_NUM_TRIANGLE_H
 #define ESN_NUM_TRIANGLE_H
 
-#include "base/error.h"
-
-/* A block is PANEL columns of a panel. */
-enum { PANEL = 8, BLOCK = PANEL * PANEL };
+#include "kernel/dense.h"
 
 /* Start from {0}. Cells above the diagonal of a diagonal block mean nothing. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Comma-separated text and its kin. */
 #include "text/chunk.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/spelling.h"
 #include "text/syntax.h"
 
 static bool unclosed(const Layout *layout, Span record)

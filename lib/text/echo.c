@@ -4,8 +4,8 @@
 #include "text/chunk.h"
 #include "text/echo_internal.h"
 #include "text/number.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/spelling.h"
 
 typedef struct {
     Buffer label;

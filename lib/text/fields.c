@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "text/fields_internal.h"
 #include "text/number.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/spelling.h"
 
 /* R's own name for them. */
 #define ROW_NAMES "row.names"

@@ -3,8 +3,8 @@
 
 #include "text/fields_internal.h"
 #include "text/number.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/spelling.h"
 #include "text/times.h"
 
 /* From here up lie instruments' and file formats' codes for overload and for no data. */

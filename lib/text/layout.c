@@ -2,8 +2,8 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/spelling.h"
 #include "text/syntax.h"
 
 static bool add_column(Layout *layout, Span name, Error *error)

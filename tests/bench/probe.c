@@ -14,7 +14,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "cli/signals.h"
-#include "model/sums.h"
+#include "fit/sums.h"
 #include "num/random.h"
 
 #ifdef __x86_64__

@@ -4,9 +4,9 @@
 
 #include "base/checksum.h"
 #include "base/memory.h"
-#include "cli/describe.h"
 #include "flow/applier.h"
 #include "flow/trainer.h"
+#include "info/describe.h"
 
 enum { MAX_MEMORY = 4 << 20, MOST_STEPPED_FEATURES = 64 };
 
@@ -59,7 +59,7 @@ static void step_rows(const StepperOptions *options, const RowSink *sink, Checkp
     input_open_memory(&input, "rows", span_of(rows));
     Stepper *stepper = stepper_open(options, sink, &error);
     if (stepper && checkpoint)
-        checkpoint->lanes = stepper_lanes(stepper);
+        checkpoint->key_table = stepper_keys(stepper);
     if (stepper && (!checkpoint || checkpoint_open(checkpoint, &error)))
         (void)stepper_run(stepper, &input, &error);
     if (checkpoint)
@@ -81,7 +81,7 @@ static void apply(const char *readout_path, const char *checkpoint_path, bool cl
     if (applier_open(&applier, &options, &output, &error) &&
         applier_prepare(&applier, true, &error)) {
         Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column,
-                                 applier.sink.lane_bytes, .extras = &applier.extras};
+                                 applier.sink.key_state_bytes, .extras = &applier.extras};
         step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop},
                   &applier.sink, checkpoint_path ? &checkpoint : NULL);
     }

@@ -1,8 +1,8 @@
 /* The errors that activation.h states, against long double libm, through every kernel. */
 #include <math.h>
 
+#include "kernel/step.h"
 #include "num/random.h"
-#include "num/step.h"
 #include "specs.h"
 
 enum { POINTS = 1 << 15 };

@@ -1,7 +1,7 @@
 /* shift, sparse, ring and dense against their equation, worked out from the dumped matrices. */
 #include <math.h>
 
-#include "model/kind.h"
+#include "reservoir/kind.h"
 #include "specs.h"
 
 enum { INPUTS = 2, ROWS = 60, LAGS = 5 };
@@ -92,7 +92,7 @@ static void check_default_weights(void)
         log_scales += log(scale) / 300;
         order += (share - 0.5) * log(scale) / 300;
         for (size_t link = 0; link < 6; link++)
-            squares += pow(weight_get(&spec, ARRAY_FEEDBACK, link, unit), 2) / 300;
+            squares += pow(weight_get(&spec, ARRAY_RECURRENT, link, unit), 2) / 300;
     }
     CHECK(fabs(log_scales - log(0.1 * 0.6) / 2) < 1e-6);
     CHECK(fabs(order) < 0.03); /* 0.15 if the scales were not shuffled */

@@ -2,7 +2,7 @@
 #include "base/checksum.h"
 #include "base/memory.h"
 #include "check.h"
-#include "format/any_file.h"
+#include "info/any_file.h"
 
 enum { LARGEST_FILE = 1 << 15, VERSION_AT = 8, HEAD_CHECKSUM_AT = 20 };
 

@@ -1,5 +1,5 @@
 /* Every kernel's Gram update and dot product: right, and the same bytes as the reference's. */
-#include "num/dense.h"
+#include "kernel/dense.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "check.h"
-#include "model/solve.h"
+#include "fit/solve.h"
 #include "num/random.h"
 
 enum { MOST_FEATURES = 80, OUTPUTS = 2 };

@@ -11,25 +11,25 @@ enum { MOST_TASKS = 50, MOST_THREADS = 6 };
 typedef struct {
     unsigned runs[MOST_TASKS];
     atomic_uint busy[MOST_THREADS], clashes;
-} Tally;
+} InputWarnings;
 
 static void count_run(void *context, size_t index, unsigned worker)
 {
-    Tally *tally = context;
-    tally->clashes += tally->busy[worker]++;
-    tally->runs[index]++;
-    tally->busy[worker]--;
+    InputWarnings *warnings = context;
+    warnings->clashes += warnings->busy[worker]++;
+    warnings->runs[index]++;
+    warnings->busy[worker]--;
 }
 
 static void test_pool(Pool *pool)
 {
-    Tally tally = {0};
+    InputWarnings warnings = {0};
     for (size_t count = 0; count <= MOST_TASKS; count++)
-        (count % 2 ? pool_start : pool_run)(pool, count_run, &tally, count);
+        (count % 2 ? pool_start : pool_run)(pool, count_run, &warnings, count);
     pool_close(pool);
-    CHECK(tally.clashes == 0);
+    CHECK(warnings.clashes == 0);
     for (size_t i = 0; i < MOST_TASKS; i++)
-        CHECK(tally.runs[i] == MOST_TASKS - i);
+        CHECK(warnings.runs[i] == MOST_TASKS - i);
 }
 
 static void test_affinity(void)

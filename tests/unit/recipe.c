@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/limits.h"
-#include "model/kind.h"
+#include "reservoir/kind.h"
 #include "specs.h"
 
 static bool refuses(Recipe recipe, const char *words)
@@ -107,7 +107,7 @@ static void check_stored_specs(void)
     CHECK(!spec_validate(&spec, &error));
     *source = 19;
     CHECK(spec_validate(&spec, &error));
-    weight_set(&spec, ARRAY_FEEDBACK, 3, 3, NAN);
+    weight_set(&spec, ARRAY_RECURRENT, 3, 3, NAN);
     CHECK(!spec_validate(&spec, &error));
     spec.recipe.taps = UNSET;
     CHECK(!spec_allocate(&spec, &error) && error.kind == ERROR_DATA);

@@ -1,7 +1,7 @@
 /* Readouts and their errors, against what the rows themselves say. */
 #include "base/cpu.h"
+#include "fit/penalty_search.h"
 #include "fitting.h"
-#include "model/search.h"
 
 /* At the optimum the residuals sum to 0, and their product with a feature is its pull. */
 static void check_optimal(const Table *table, const Readout *readout)

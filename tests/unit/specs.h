@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "check.h"
-#include "model/reservoir.h"
+#include "reservoir/reservoir.h"
 
 static inline Recipe recipe_of(Kind kind, Precision precision, unsigned units)
 {

@@ -1,5 +1,5 @@
 /* Every kernel makes the reference's spec and states, to the byte, at odd sizes. */
-#include "model/kind.h"
+#include "reservoir/kind.h"
 #include "specs.h"
 
 enum { ROWS = 37, MOST_INPUTS = 3 };

@@ -7,9 +7,9 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "format/text_frames.h"
 #include "text/echo.h"
 #include "text/number.h"
-#include "text/text_frames.h"
 
 enum { RIG_COLUMNS = 4 };
 

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "check.h"
-#include "model/sample.h"
-#include "model/tuning.h"
+#include "tune/sample.h"
+#include "tune/tuning.h"
 
 static Recipe default_recipe(void)
 {
@@ -19,12 +19,12 @@ static void check_sample(unsigned keys, unsigned rows_per_key)
     Error error;
     Goal goal = {1, NULL, 1, (uint32_t[]){3}, .washout = 10};
     Sample sample;
-    SampleLane lanes[64] = {0};
+    SamplePlace key_table[64] = {0};
     sample_plan(&sample, &(Spec){default_recipe(), .input_count = 1}, &goal);
     REQUIRE(sample_allocate(&sample, &error));
     for (unsigned age = 0; age < rows_per_key; age++) {
         for (unsigned key = 0; key < keys; key++) {
-            SampleRow *row = sample_offer(&sample, &lanes[key], age);
+            SampleRow *row = sample_offer(&sample, &key_table[key], age);
             if (row) {
                 row->stepped = true;
                 row->values[1] = key * 1e6 + age;
@@ -48,10 +48,10 @@ static void check_sample(unsigned keys, unsigned rows_per_key)
     sample_free(&sample);
 }
 
-static Score level_score(double error)
+static TrialScore level_score(double error)
 {
-    Score score = {MAX_FOLDS, .overall = error, .one_step = 1, .firm_penalty = 100,
-                   .penalty = {PENALTY_PAIR, 1, 100}};
+    TrialScore score = {MAX_FOLDS, .overall = error, .one_step = 1, .firm_penalty = 100,
+                        .penalty = {PENALTY_PAIR, 1, 100}};
     for (size_t i = 0; i < MAX_FOLDS; i++)
         score.folds[i] = score.far[i] = error;
     return score;
@@ -59,22 +59,23 @@ static Score level_score(double error)
 
 static void check_rule(void)
 {
-    const Score rival = level_score(0.5), better = level_score(0.35), level = level_score(0.499);
+    const TrialScore rival = level_score(0.5), better = level_score(0.35),
+                     level = level_score(0.499);
     CHECK(score_gain_holds(&better, &rival) && !score_gain_holds(&level, &rival));
 
-    Score patchy = level_score(0.1);
+    TrialScore patchy = level_score(0.1);
     patchy.folds[7] = 1;
     CHECK(!score_gain_holds(&patchy, &rival));
 
-    Score drifting = better;
+    TrialScore drifting = better;
     drifting.far[6] = drifting.far[7] = 5;
     CHECK(!score_gain_holds(&drifting, &rival));
 
-    Score brittle = better;
+    TrialScore brittle = better;
     brittle.penalty.units = 1e-6;
     CHECK(!score_gain_holds(&brittle, &rival));
 
-    Score runaway = level_score(0.01);
+    TrialScore runaway = level_score(0.01);
     runaway.folds[0] = runaway.overall = INFINITY;
     CHECK(score_gain_holds(&better, &runaway) && !score_gain_holds(&runaway, &rival));
 }

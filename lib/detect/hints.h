@@ -1,0 +1,29 @@
+/* What is known about a text before it is read: the user's options, and the columns wanted. */
+#ifndef ESN_DETECT_HINTS_H
+#define ESN_DETECT_HINTS_H
+
+#include "detect/reader.h"
+
+typedef struct {
+    bool format_given;
+    TextFormat format;
+    char separator;       /* or 0 */
+    char decimal_mark;    /* or 0 */
+    uint64_t header_line; /* or 0 */
+    bool no_header;
+    TextList markers;
+    TextList wanted; /* the first few */
+} Hints;
+
+/* `wanted` may be NULL. Call hints_free even after a failure. */
+bool hints_read(Hints *hints, const ReaderOptions *options, const TextList *wanted, Error *error);
+void hints_free(Hints *hints);
+
+/* Is this the name of a wanted column, and not just a number that could be one's position? */
+bool hints_name_wanted(const Hints *hints, Span name, size_t width);
+/* Could a text of this width have any wanted column, if its header names none of them? */
+bool hints_allow_unnamed(const Hints *hints, size_t width);
+bool hints_want_position(const Hints *hints, uint64_t least);
+bool hints_want_just(const Hints *hints, uint64_t position);
+
+#endif

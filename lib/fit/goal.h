@@ -1,0 +1,41 @@
+/* What a readout predicts. */
+#ifndef ESN_FIT_GOAL_H
+#define ESN_FIT_GOAL_H
+
+#include "base/names.h"
+
+#define NOT_AN_INPUT UINT32_MAX
+
+typedef struct {
+    Column column;
+    uint32_t input; /* which of the spec's inputs is the same column, or NOT_AN_INPUT */
+} Target;
+
+/* Owns all that it points to. Start from {0}. */
+typedef struct {
+    size_t target_count;
+    Target *targets;
+    size_t horizon_count;
+    uint32_t *horizons; /* ascending */
+    uint32_t washout;
+    bool classify; /* then there is one target and one horizon */
+} Goal;
+
+/* Output i is target i / horizon_count at horizon i % horizon_count. */
+static inline size_t goal_output_count(const Goal *goal)
+{
+    return goal->target_count * goal->horizon_count;
+}
+
+static inline uint32_t goal_reach(const Goal *goal)
+{
+    return goal->horizons[goal->horizon_count - 1];
+}
+
+bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error *error);
+/* The same targets at the same horizons; the washouts may differ. */
+bool goal_same_outputs(const Goal *a, const Goal *b);
+bool goal_copy(Goal *copy, const Goal *goal, Error *error);
+void goal_free(Goal *goal);
+
+#endif

@@ -1,0 +1,219 @@
+#include "fit/penalty_search.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "num/elementary.h"
+
+/* Penalties are the rungs of a ladder, ... 0.1, 0.3, 1, 3, 10 ..., so that they print short. */
+enum {
+    DECADE = 2,
+    RUNGS_ABOVE = 2 * DECADE, /* the mean diagonal */
+    RUNGS_BELOW = 14 * DECADE,
+    MOST_TRIALS = 64,
+    USUAL_TRIALS = 20,
+};
+
+/* A small penalty lets in weights that fail when the data drifts, so each decade must earn this. */
+#define TOLL_PER_DECADE 0.03
+/* Student's t at 5 % for seven folds. */
+#define STANDARD_ERRORS 2.5
+/* Errors that differ by less than about this share are level. */
+#define TIE 0.01
+/* A gain in merit that is too small to walk on for. */
+#define NEGLIGIBLE 1e-3
+/* A sweep stops at a merit this much worse than its best: the error has grown by half. */
+#define HOPELESS 0.4
+
+/* Rungs are counted down from 0, which is an infinite penalty. */
+typedef struct {
+    int top;     /* rung r is 10^((top - r) / 2), roughly */
+    int deepest; /* 0 if the features are all constant, or there are none */
+} Ladder;
+
+enum { TAPS, UNITS };
+
+typedef struct {
+    int rungs[2];
+    double errors[MAX_FOLDS];
+    double merit; /* the logarithm of an error: lower is better */
+} PenaltyTrial;
+
+typedef struct {
+    Validation *validation;
+    const Reporter *reporter;
+    Ladder ladders[2];
+    size_t count;
+    PenaltyTrial trials[MOST_TRIALS];
+} Search;
+
+static Ladder ladder_for(const Validation *validation, size_t first_slot, size_t count)
+{
+    double diagonal = 0;
+    for (size_t slot = first_slot; slot < first_slot + count; slot++)
+        diagonal += validation_slot_variance(validation, slot) / (double)count;
+    diagonal *= (double)validation->all->rows;
+    if (!(diagonal > 1e-200 && diagonal < 1e300))
+        return (Ladder){0};
+    int decades = (int)floor(portable_log(diagonal) / M_LN10 + 0.5);
+    return (Ladder){decades * DECADE + RUNGS_ABOVE + 1, RUNGS_ABOVE + RUNGS_BELOW + 1};
+}
+
+static double rung_penalty(Ladder ladder, int rung)
+{
+    if (rung == 0)
+        return INFINITY;
+    int step = ladder.top - rung, half = abs(step) % DECADE, decades = (step - half) / DECADE;
+    double digit = half ? 3 : 1, power = 1;
+    for (int i = 0; i < abs(decades); i++)
+        power *= 10;
+    return decades < 0 ? digit / power : digit * power;
+}
+
+static Penalty penalty_of(const Search *search, const PenaltyTrial *trial)
+{
+    return (Penalty){PENALTY_PAIR, rung_penalty(search->ladders[TAPS], trial->rungs[TAPS]),
+                     rung_penalty(search->ladders[UNITS], trial->rungs[UNITS])};
+}
+
+static int compare_descending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x < y) - (x > y);
+}
+
+/* Added to each fold's error, so that an idle stretch, with an error near 0, has no great say. */
+static double error_floor(const double *errors, size_t count)
+{
+    double sorted[MAX_FOLDS];
+    memcpy(sorted, errors, count * sizeof *errors);
+    qsort(sorted, count, sizeof *sorted, compare_descending);
+    return sorted[count / 4] / 4 + DBL_MIN;
+}
+
+static double log_root(double mean_square)
+{
+    return isinf(mean_square) ? INFINITY : portable_log(mean_square) / 2;
+}
+
+/* Logarithms give each fold one vote, so that no storm or start-up decides alone. */
+static double mean_log_error(const double *errors, size_t count)
+{
+    double least = error_floor(errors, count), sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log_root(errors[i] + least);
+    return sum / (double)count;
+}
+
+bool gain_holds(const double *errors, const double *rival, size_t count)
+{
+    double least = error_floor(rival, count), sum = 0, squares = 0, worst = INFINITY;
+    for (size_t i = 1; i < count; i++) {
+        double gain = log_root(rival[i] + least) - log_root(errors[i] + least);
+        sum += gain;
+        squares += gain * gain;
+        worst = fmin(worst, gain);
+    }
+    double judged = (double)(count - 1), mean = sum / judged;
+    if (!(mean > TIE))
+        return false;
+    double variance = fmax(squares / judged - mean * mean, 0);
+    return worst > -TIE || mean > STANDARD_ERRORS * sqrt(variance / (judged - 1));
+}
+
+static void search_start(Search *search, Validation *validation, const Reporter *reporter)
+{
+    const Sums *sums = validation->sums;
+    *search = (Search){.validation = validation, .reporter = reporter};
+    search->ladders[TAPS] = ladder_for(validation, 0, sums->tap_count);
+    search->ladders[UNITS] = ladder_for(validation, sums->first_unit, sums->spec->recipe.units);
+}
+
+/* NULL when the rungs are off the ladders, or the trials have run out. */
+static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
+{
+    for (int i = TAPS; i <= UNITS; i++)
+        if (rungs[i] < 0 || rungs[i] > search->ladders[i].deepest)
+            return NULL;
+    for (size_t i = 0; i < search->count; i++)
+        if (memcmp(search->trials[i].rungs, rungs, sizeof search->trials[i].rungs) == 0)
+            return &search->trials[i];
+    if (search->count == MOST_TRIALS)
+        return NULL;
+    double done = (double)search->count;
+    report_progress(search->reporter, "choosing penalties", done, fmax(USUAL_TRIALS, done + 2));
+    PenaltyTrial *trial = &search->trials[search->count++];
+    *trial = (PenaltyTrial){.rungs = {rungs[TAPS], rungs[UNITS]}};
+    validation_run(search->validation, penalty_of(search, trial), trial->errors);
+    double decades = fmax(rungs[UNITS] - RUNGS_ABOVE, 0) / DECADE;
+    trial->merit =
+        mean_log_error(trial->errors, search->validation->fold_count) + TOLL_PER_DECADE * decades;
+    return trial;
+}
+
+static const PenaltyTrial *better(const PenaltyTrial *best, const PenaltyTrial *other)
+{
+    return other && (!best || other->merit < best->merit) ? other : best;
+}
+
+/* Goes down a whole ladder from `start`: the error may be level for many decades before it falls.
+ */
+static const PenaltyTrial *sweep(Search *search, const int *start, const int *steps)
+{
+    const PenaltyTrial *best = NULL;
+    for (int rungs[2] = {start[TAPS], start[UNITS]};;) {
+        const PenaltyTrial *trial = try_rungs(search, rungs);
+        best = better(best, trial);
+        if (!trial || trial->merit > best->merit + HOPELESS)
+            return best;
+        rungs[TAPS] += steps[TAPS];
+        rungs[UNITS] += steps[UNITS];
+    }
+}
+
+/* Takes steps along one ladder, up or down, for as long as each gains something worth a trial. */
+static const PenaltyTrial *walk(Search *search, const PenaltyTrial *best, int ladder, int step)
+{
+    for (int direction = -1; direction <= 1; direction += 2) {
+        const PenaltyTrial *from;
+        do {
+            from = best;
+            int rungs[2] = {from->rungs[TAPS], from->rungs[UNITS]};
+            rungs[ladder] += direction * step;
+            best = better(best, try_rungs(search, rungs));
+        } while (best->merit < from->merit - NEGLIGIBLE);
+    }
+    return best;
+}
+
+Penalty search_linear(Validation *validation)
+{
+    Search search;
+    search_start(&search, validation, NULL);
+    const PenaltyTrial *best = sweep(&search, (int[]){0, 0}, (int[]){DECADE, 0});
+    return penalty_of(&search, walk(&search, best, TAPS, 1));
+}
+
+Penalty search_pair(Validation *validation, Penalty linear_penalty, const Reporter *reporter)
+{
+    Search search;
+    search_start(&search, validation, reporter);
+    int taps = 0;
+    while (rung_penalty(search.ladders[TAPS], taps) > linear_penalty.taps)
+        taps++;
+    const PenaltyTrial *linear = try_rungs(&search, (int[]){taps, 0});
+    const PenaltyTrial *best =
+        sweep(&search, (int[]){taps, RUNGS_ABOVE + 1}, (int[]){0, 2 * DECADE});
+    if (!best)
+        return linear_penalty;
+    best = walk(&search, best, UNITS, DECADE);
+    best = walk(&search, best, TAPS, 2 * DECADE);
+    best = walk(&search, best, TAPS, DECADE);
+    walk(&search, best, UNITS, 1);
+    best = linear;
+    for (size_t i = 0; i < search.count; i++)
+        if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))
+            best = better(best, &search.trials[i]);
+    return penalty_of(&search, best);
+}

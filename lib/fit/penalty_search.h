@@ -1,0 +1,22 @@
+/*
+ * Chooses the two penalties by cross-validation. The best model on the taps alone comes first, and
+ * the units are let in only for a gain that holds across the folds.
+ */
+#ifndef ESN_FIT_PENALTY_SEARCH_H
+#define ESN_FIT_PENALTY_SEARCH_H
+
+#include "fit/validation.h"
+
+/*
+ * Are these folds' mean squared errors dependably below the rival's? They are if they are lower on
+ * the whole, and either no fold is lost or the gain is 2.5 times its standard error. The first fold
+ * is not judged: it holds the start from a zero state, which no other fold can teach.
+ */
+bool gain_holds(const double *errors, const double *rival, size_t count);
+
+/* The best penalty on the taps, with the units left out. */
+Penalty search_linear(Validation *validation);
+/* The best of `linear` and the pairs that use the units. */
+Penalty search_pair(Validation *validation, Penalty linear, const Reporter *reporter);
+
+#endif

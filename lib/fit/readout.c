@@ -1,0 +1,54 @@
+#include "fit/readout.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
+{
+    size_t features = spec_feature_count(spec);
+    size_t outputs =
+        readout->goal.classify ? readout->labels.count : goal_output_count(&readout->goal);
+    readout->unit_count = spec->recipe.units;
+    readout->feature_count = features;
+    readout->output_count = outputs;
+    readout->precision = spec->recipe.precision;
+    readout->dot = dense_kernels()->dot[readout->precision];
+    readout->intercepts = allocate(outputs, sizeof(double), error);
+    readout->weights = allocate_vectors(outputs, features * sizeof(double), error);
+    readout->errors = allocate(outputs, sizeof *readout->errors, error);
+    readout->feature_means = allocate(features, sizeof(double), error);
+    readout->feature_variances = allocate(features, sizeof(double), error);
+    return readout->intercepts && readout->weights && readout->errors && readout->feature_means &&
+           readout->feature_variances;
+}
+
+void readout_free(Readout *readout)
+{
+    goal_free(&readout->goal);
+    text_list_free(&readout->labels);
+    free(readout->intercepts);
+    free(readout->weights);
+    free(readout->errors);
+    free(readout->feature_means);
+    free(readout->feature_variances);
+    *readout = (Readout){0};
+}
+
+double readout_expected_error(const Readout *readout, size_t output)
+{
+    const OutputErrors *errors = &readout->errors[output];
+    double error = isfinite(errors->held_out) ? errors->held_out : errors->training;
+    /* The sums cannot resolve an error far below the target's own size. */
+    double least = fmax(1e-8 * errors->deviation, 1e-12 * fabs(readout->intercepts[output]));
+    error = fmax(error, least);
+    return error > 0 && isfinite(error) ? error : 1e-12;
+}
+
+void readout_predict(const Readout *readout, const void *features, double *outputs)
+{
+    size_t count = readout->feature_count;
+    for (size_t i = 0; i < readout->output_count; i++)
+        outputs[i] =
+            readout->intercepts[i] + readout->dot(readout->weights + i * count, features, count);
+}

@@ -1,0 +1,64 @@
+/* Everything that turns a state into predictions. Its spec travels beside it. */
+#ifndef ESN_FIT_READOUT_H
+#define ESN_FIT_READOUT_H
+
+#include "fit/goal.h"
+#include "fit/sums.h"
+#include "kernel/dense.h"
+#include "reservoir/spec.h"
+
+typedef enum {
+    PENALTY_SEARCH, /* choose by cross-validation */
+    PENALTY_RIDGE,  /* --ridge: one penalty, on the target itself */
+    PENALTY_PAIR,   /* --penalty: restates what a search chose */
+} PenaltyMode;
+
+/* Added to the diagonal of the centred Gram matrix. Infinity leaves those features out. */
+typedef struct {
+    PenaltyMode mode;
+    double taps, units;
+} Penalty;
+
+/* Root mean squares in the target's units; NaN where unknown. */
+typedef struct {
+    double deviation;   /* of the target about its mean */
+    double training;    /* error on the fitted rows */
+    double held_out;    /* error across the folds */
+    double linear;      /* the same for the best model on the taps alone */
+    double persistence; /* error of the target's current value */
+} OutputErrors;
+
+/* Mean squared errors over the target's variance, averaged over the outputs. */
+typedef struct {
+    size_t count; /* 0 without cross-validation */
+    uint64_t rows[MAX_FOLDS];
+    double held_out[MAX_FOLDS], linear[MAX_FOLDS]; /* infinite if the other folds are singular */
+} FoldErrors;
+
+/* Owns all that it points to. Start from {0}. */
+typedef struct {
+    Goal goal;
+    TextList labels; /* when classifying: one output each, in byte order */
+    size_t unit_count, feature_count, output_count;
+    Precision precision;                       /* of the features */
+    double *intercepts;                        /* [output] */
+    double *weights;                           /* [output][feature], with persistence folded in */
+    OutputErrors *errors;                      /* [output] */
+    double *feature_means, *feature_variances; /* on the fitted rows */
+    Penalty penalty;                           /* never PENALTY_SEARCH */
+    uint64_t rows;
+    FoldErrors folds; /* from solving; not kept in files */
+    Dot *dot;         /* this CPU's kernel for the precision */
+} Readout;
+
+/* Makes the zeroed arrays for `goal` and `labels`, which must be set. */
+bool readout_allocate(Readout *readout, const Spec *spec, Error *error);
+void readout_free(Readout *readout);
+
+/* The error to expect of an output on new rows, as well as the fit can tell. Always above 0. */
+double readout_expected_error(const Readout *readout, size_t output);
+
+/* Reads exactly feature_count elements, at any alignment that suits their type. */
+void readout_predict(const Readout *readout, const void *features, double *outputs);
+
+#endif

@@ -1,0 +1,329 @@
+#include "fit/sums.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "fit/sums_parts.h"
+
+enum {
+    SHORTEST_FOLD = 4,
+    SPARE_ROWS = 32, /* that a fold of classes may take beyond twice its share */
+};
+
+static size_t most_folds(Folding folding)
+{
+    return folding == FOLDS_MANY ? MAX_FOLDS : 1;
+}
+
+static size_t most_outputs(const Goal *goal)
+{
+    return goal->classify ? MAX_CLASSES : goal_output_count(goal);
+}
+
+static GramShape gram_shape(const Spec *spec, const Goal *goal, Folding folding)
+{
+    return (GramShape){.size = round_up(spec_tap_count(spec), PANEL) + spec->recipe.units,
+                       .extra = most_outputs(goal) + 1,
+                       .queues = goal->classify ? most_folds(folding) : 1,
+                       .precision = spec->recipe.precision};
+}
+
+double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads)
+{
+    GramShape shape = gram_shape(spec, goal, folding);
+    /* The folds, their spare and their total, and one for each thread that scores them. */
+    size_t triangles = folding == FOLDS_MANY ? MAX_FOLDS + 2 + min_size(threads, MAX_FOLDS) : 2;
+    double weights = (double)shape.size * (double)shape.extra * sizeof(double);
+    return (double)triangles * triangle_bytes(shape.size, shape.extra) + gram_bytes(shape) +
+           weights;
+}
+
+static bool check_limits(const Spec *spec, const Goal *goal, Folding folding, Error *error)
+{
+    size_t features = spec_feature_count(spec);
+    if (features > MAX_FITTED_FEATURES)
+        return FAIL(error, "%zu units and taps are more than the %d that can be fitted; use fewer",
+                    features, MAX_FITTED_FEATURES);
+    if (folding == FOLDS_MANY && features > MAX_SEARCHED_FEATURES)
+        return FAIL(error,
+                    "%zu units and taps are more than the %d that can be cross-validated; use "
+                    "fewer, or give --ridge",
+                    features, MAX_SEARCHED_FEATURES);
+    if (most_outputs(goal) > MAX_OUTPUTS)
+        return FAIL_USAGE(error, "%zu outputs are more than %d; use fewer targets or horizons",
+                          most_outputs(goal), MAX_OUTPUTS);
+    return true;
+}
+
+static void set_output_count(Sums *sums, size_t count)
+{
+    sums->output_count = count;
+    for (size_t i = 0; i <= most_folds(sums->folding); i++)
+        fold_set_output_count(&sums->folds[i], count);
+}
+
+static bool allocate_parts(Sums *sums, unsigned threads, Error *error)
+{
+    const Goal *goal = sums->goal;
+    GramShape shape = gram_shape(sums->spec, goal, sums->folding);
+    sums->tap_count = spec_tap_count(sums->spec);
+    sums->first_unit = round_up(sums->tap_count, PANEL);
+    sums->slot_count = shape.size;
+    sums->fold_count = goal->classify ? most_folds(sums->folding) : 0;
+    for (size_t i = 0; i <= most_folds(sums->folding); i++)
+        if (!fold_allocate(&sums->folds[i], shape.size, most_outputs(goal), error))
+            return false;
+    set_output_count(sums, goal->classify ? 0 : goal_output_count(goal));
+    sums->origins = allocate(shape.size + shape.extra, sizeof(double), error);
+    sums->scratch = allocate(shape.size + shape.extra, sizeof(double), error);
+    sums->zeros = allocate(shape.extra, sizeof(double), error);
+    sums->pool = pool_open(threads, error);
+    sums->gram = gram_open(shape, sums->pool, error);
+    return sums->origins && sums->scratch && sums->zeros && sums->pool && sums->gram;
+}
+
+Sums *sums_open(const Spec *spec, const Goal *goal, Folding folding, unsigned threads, Error *error)
+{
+    Sums *sums = check_limits(spec, goal, folding, error) ? allocate(1, sizeof *sums, error) : NULL;
+    if (!sums)
+        return NULL;
+    *sums = (Sums){.spec = spec, .goal = goal, .folding = folding};
+    if (allocate_parts(sums, threads, error))
+        return sums;
+    sums_close(sums);
+    return NULL;
+}
+
+void sums_close(Sums *sums)
+{
+    if (!sums)
+        return;
+    gram_close(sums->gram);
+    pool_close(sums->pool);
+    for (size_t i = 0; i < COUNT_OF(sums->folds); i++)
+        fold_free(&sums->folds[i]);
+    text_list_free(&sums->labels);
+    free(sums->origins);
+    free(sums->scratch);
+    free(sums->zeros);
+    free(sums);
+}
+
+uint64_t sums_row_count(const Sums *sums)
+{
+    return sums->rows;
+}
+
+/* If there is a fold too many, joins the two neighbours that together are the shortest. */
+static void trim_folds(Sums *sums)
+{
+    if (sums->fold_count <= most_folds(sums->folding))
+        return;
+    Fold *folds = sums->folds;
+    size_t best = 0;
+    for (size_t i = 1; i + 1 < sums->fold_count; i++)
+        if (folds[i].rows + folds[i + 1].rows < folds[best].rows + folds[best + 1].rows)
+            best = i;
+    if (folds[sums->fold_count - 1].rows < sums->room) /* not half full: too short to judge by */
+        best = sums->fold_count - 2;
+    Fold emptied = folds[best + 1];
+    fold_add(&folds[best], &emptied);
+    fold_clear(&emptied);
+    sums->fold_count--;
+    for (size_t i = best + 1; i < sums->fold_count; i++)
+        folds[i] = folds[i + 1];
+    folds[sums->fold_count] = emptied;
+}
+
+static void close_folds(Sums *sums)
+{
+    if (sums->goal->classify)
+        for (size_t i = 0; i < sums->fold_count; i++)
+            gram_flush(sums->gram, i, &sums->folds[i].products);
+    else if (sums->fold_count > 0)
+        gram_flush(sums->gram, 0, &sums->folds[sums->fold_count - 1].products);
+    trim_folds(sums);
+    sums->room = 0;
+}
+
+bool sums_settle(Sums *sums, Error *error)
+{
+    close_folds(sums);
+    for (size_t i = 0; i < sums->fold_count; i++)
+        if (!fold_is_finite(&sums->folds[i]))
+            return FAIL(error, "the targets or states are too large to square; rescale the target, "
+                               "and scale the inputs with esn-gen --calibrate");
+    return true;
+}
+
+static void open_fold(Sums *sums)
+{
+    close_folds(sums);
+    if (sums->folding == FOLDS_ONE) {
+        sums->fold_count = 1;
+        sums->room = UINT64_MAX;
+        return;
+    }
+    sums->fold_count++;
+    sums->room = sums->rows / MAX_FOLDS > SHORTEST_FOLD ? sums->rows / MAX_FOLDS : SHORTEST_FOLD;
+}
+
+/* `scratch` holds the outputs from its second element on, less their origins. */
+static void add_row(Sums *sums, Fold *fold, size_t queue, const void *features)
+{
+    Precision precision = sums->spec->recipe.precision;
+    size_t units = sums->spec->recipe.units;
+    /* Float32 features keep their origin of 0, so that their products stay exact. */
+    if (sums->rows == 0 && precision == PRECISION_F64)
+        for (size_t i = 0; i < units + sums->tap_count; i++)
+            sums->origins[sums_slot(sums, i)] = element_get(precision, features, i);
+    const char *taps = (const char *)features + units * precision_bytes(precision);
+    sums->scratch[0] = 1;
+    gram_put(sums->gram, queue, 0, precision, taps, sums->origins, sums->tap_count);
+    gram_put(sums->gram, queue, sums->first_unit, precision, features,
+             sums->origins + sums->first_unit, units);
+    gram_put(sums->gram, queue, round_up(sums->slot_count, PANEL), PRECISION_F64, sums->scratch,
+             sums->zeros, sums->output_count + 1);
+    gram_end_row(sums->gram, queue, &fold->products);
+    fold->rows++;
+    sums->rows++;
+}
+
+void sums_add(Sums *sums, const void *features, const double *wanted, const double *current)
+{
+    if (sums->room == 0)
+        open_fold(sums);
+    sums->room--;
+    Fold *fold = &sums->folds[sums->fold_count - 1];
+    double *origins = sums->origins + sums->slot_count;
+    if (sums->rows == 0)
+        memcpy(origins, wanted, sums->output_count * sizeof *wanted);
+    for (size_t target = 0, i = 0; target < sums->goal->target_count; target++) {
+        for (size_t horizon = 0; horizon < sums->goal->horizon_count; horizon++, i++) {
+            OutputSums *output = &fold->outputs[i];
+            double value = wanted[i] - origins[i], change = wanted[i] - current[target];
+            sums->scratch[i + 1] = value;
+            output->sum += value;
+            output->squares += value * value;
+            if (!isnan(change)) {
+                output->persistence_rows++;
+                output->persistence_squares += change * change;
+            }
+        }
+    }
+    add_row(sums, fold, 0, features);
+}
+
+bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error)
+{
+    TextList *labels = &sums->labels;
+    if (labels->count == 0 || !span_equal(span_of(labels->items[sums->last_label]), label)) {
+        size_t found = text_list_find(labels, label);
+        if (found == MAX_CLASSES)
+            return FAIL(error,
+                        "the label %s makes more than %d classes; merge some, or leave out "
+                        "--classify if the column holds numbers",
+                        quoted(label).text, MAX_CLASSES);
+        if (label.length > MAX_NAME_BYTES || memchr(label.text, 0, label.length))
+            return FAIL(error, "the label %s has a NUL byte or more than %d bytes; rename it",
+                        quoted(label).text, MAX_NAME_BYTES);
+        if (found == labels->count && !text_list_add(labels, label, error))
+            return false;
+        sums->last_label = found;
+        set_output_count(sums, labels->count);
+    }
+    *output = sums->last_label;
+    return true;
+}
+
+/*
+ * Labels come in runs, so contiguous folds would hold out whole classes. Sequences are dealt
+ * instead, each round from a new start in case the classes come in rotation. A fold that is
+ * overfull is passed over, which splits the sequences when there are only a few.
+ */
+static size_t deal(Sums *sums, uint64_t sequence)
+{
+    uint64_t start = (sequence / sums->fold_count * UINT64_C(0x9e3779b97f4a7c15)) >> 61;
+    for (;; sums->turn++) {
+        size_t fold = (size_t)((start + sequence + sums->turn) % sums->fold_count);
+        if (sums->folds[fold].rows < 2 * sums->rows / sums->fold_count + SPARE_ROWS)
+            return fold;
+    }
+}
+
+bool sums_add_labelled(Sums *sums, const void *features, Span label, uint64_t sequence,
+                       Error *error)
+{
+    size_t output;
+    if (!sums_find_label(sums, label, &output, error))
+        return false;
+    size_t queue = deal(sums, sequence);
+    Fold *fold = &sums->folds[queue];
+    for (size_t i = 0; i < sums->output_count; i++)
+        sums->scratch[i + 1] = i == output;
+    fold->outputs[output].sum++;
+    fold->outputs[output].squares++;
+    add_row(sums, fold, queue, features);
+    return true;
+}
+
+void sums_take_spare(Sums *sums)
+{
+    Fold *spare = &sums->folds[sums->fold_count];
+    sums->rows += spare->rows;
+    if (!sums->goal->classify) {
+        sums->fold_count++;
+        trim_folds(sums);
+        return;
+    }
+    Fold *shortest = sums->folds;
+    for (size_t i = 1; i < sums->fold_count; i++)
+        if (sums->folds[i].rows < shortest->rows)
+            shortest = &sums->folds[i];
+    fold_add(shortest, spare);
+    fold_clear(spare);
+}
+
+/* Copies a fold of `later` to the spare, with the outputs in the order that these sums have. */
+static bool copy_to_spare(Sums *sums, const Sums *later, const Fold *fold, Error *error)
+{
+    Fold *spare = &sums->folds[sums->fold_count];
+    spare->rows = fold->rows;
+    memcpy(spare->products.cells, fold->products.cells,
+           (size_t)triangle_bytes(sums->slot_count, 0));
+    for (size_t slot = 0; slot < sums->slot_count; slot++)
+        *fold_sum_at(spare, slot) = *fold_sum_at(fold, slot);
+    for (size_t from = 0; from < later->output_count; from++) {
+        size_t to = from;
+        if (sums->goal->classify &&
+            !sums_find_label(sums, span_of(later->labels.items[from]), &to, error))
+            return false;
+        spare->outputs[to] = fold->outputs[from];
+        for (size_t slot = 0; slot < sums->slot_count; slot++)
+            *fold_cross_at(spare, to, slot) = *fold_cross_at(fold, from, slot);
+    }
+    return true;
+}
+
+bool sums_merge(Sums *sums, Sums *later, Error *error)
+{
+    if (!sums_settle(sums, error) || !sums_settle(later, error))
+        return false;
+    if (sums->rows + later->rows > MAX_SUMMED_ROWS)
+        return FAIL(error, "the sums hold more than 2^53 rows; merge fewer");
+    size_t count = sums->slot_count + most_outputs(sums->goal);
+    if (sums->rows == 0)
+        memcpy(sums->origins, later->origins, count * sizeof(double));
+    for (size_t i = 0; i < count; i++)
+        sums->scratch[i] = later->origins[i] - sums->origins[i];
+    for (size_t i = 0; i < later->fold_count; i++) {
+        if (later->folds[i].rows == 0)
+            continue;
+        if (!copy_to_spare(sums, later, &later->folds[i], error))
+            return false;
+        fold_shift(&sums->folds[sums->fold_count], sums->scratch);
+        sums_take_spare(sums);
+    }
+    return true;
+}

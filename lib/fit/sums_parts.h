@@ -1,0 +1,49 @@
+/* The inside of a Sums, for the code that solves and stores it. */
+#ifndef ESN_FIT_SUMS_PARTS_H
+#define ESN_FIT_SUMS_PARTS_H
+
+#include "fit/fold.h"
+#include "fit/sums.h"
+#include "num/gram.h"
+
+/* Row counts stay exact as doubles. */
+#define MAX_SUMMED_ROWS (UINT64_C(1) << 53)
+
+/*
+ * Features are kept in slots: the taps, zeros up to a whole panel, then the units. With the taps
+ * first, the linear model is a corner of the whole.
+ */
+struct Sums {
+    const Spec *spec;
+    const Goal *goal;
+    Folding folding;
+    Pool *pool;
+    Gram *gram;
+    size_t tap_count, first_unit, slot_count;
+    size_t output_count;
+    TextList labels; /* one for each output, in the order in which they came */
+    double *origins; /* [slot, then output]; 0 for float32 features and for classes */
+    double *scratch; /* as long as that, and one more */
+    double *zeros;   /* one for each output, and one more */
+    uint64_t rows;
+    size_t fold_count;         /* when classifying, some may be empty */
+    Fold folds[MAX_FOLDS + 1]; /* once settled, the one after the last is an empty spare */
+    uint64_t room;             /* rows that the last fold will still take */
+    uint64_t turn;             /* moves a long sequence on to another fold */
+    size_t last_label;
+};
+
+static inline size_t sums_slot(const Sums *sums, size_t feature)
+{
+    size_t units = sums->slot_count - sums->first_unit;
+    return feature < units ? sums->first_unit + feature : feature - units;
+}
+
+/* Brings every row into the folds, and refuses sums that have overflowed. */
+bool sums_settle(Sums *sums, Error *error);
+/* The output for this label, which is added if it is new. */
+bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error);
+/* Settled sums take in what the caller has put in the spare fold, as rows that follow theirs. */
+void sums_take_spare(Sums *sums);
+
+#endif

@@ -1,0 +1,105 @@
+#include "fit/validation.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static bool add_up_folds(Validation *validation, Error *error)
+{
+    const Sums *sums = validation->sums;
+    for (size_t i = 0; i < sums->fold_count; i++)
+        if (sums->folds[i].rows > 0)
+            validation->folds[validation->fold_count++] = &sums->folds[i];
+    validation->all = validation->folds[0];
+    if (validation->fold_count == 1)
+        return true;
+    if (!fold_allocate(&validation->total, sums->slot_count, sums->output_count, error))
+        return false;
+    for (size_t i = 0; i < validation->fold_count; i++)
+        fold_add(&validation->total, validation->folds[i]);
+    validation->all = &validation->total;
+    return true;
+}
+
+bool validation_open(Validation *validation, const Sums *sums, Error *error)
+{
+    *validation = (Validation){.sums = sums};
+    if (!add_up_folds(validation, error))
+        return false;
+    for (size_t i = 0; i < min_size(pool_size(sums->pool), validation->fold_count); i++)
+        if (!ridge_allocate(&validation->ridges[i], sums, error))
+            return false;
+    validation->squares = allocate(MAX_FOLDS * sums->output_count, sizeof(double), error);
+    return validation->squares != NULL;
+}
+
+void validation_close(Validation *validation)
+{
+    fold_free(&validation->total);
+    for (size_t i = 0; i < MAX_FOLDS; i++)
+        ridge_free(&validation->ridges[i]);
+    free(validation->squares);
+    *validation = (Validation){0};
+}
+
+static double variance(const Fold *fold, double sum, double squares)
+{
+    double rows = (double)fold->rows, mean = sum / rows;
+    return fmax(squares / rows - mean * mean, 0);
+}
+
+double validation_output_variance(const Validation *validation, size_t output)
+{
+    const Fold *all = validation->all;
+    return variance(all, all->outputs[output].sum, all->outputs[output].squares);
+}
+
+double validation_slot_variance(const Validation *validation, size_t slot)
+{
+    const Fold *all = validation->all;
+    return variance(all, *fold_sum_at(all, slot), *triangle_at(&all->products, slot, slot));
+}
+
+typedef struct {
+    Validation *validation;
+    Penalty penalty;
+} Run;
+
+static void score_fold(void *context, size_t index, unsigned worker)
+{
+    const Run *run = context;
+    Validation *validation = run->validation;
+    size_t outputs = validation->sums->output_count;
+    bool few_workers = pool_size(validation->sums->pool) < validation->fold_count;
+    Ridge *ridge = &validation->ridges[few_workers ? worker : index];
+    double *squares = validation->squares + index * outputs;
+    if (ridge_fit(ridge, validation->all, validation->folds[index], run->penalty, NULL, NULL))
+        ridge_score(ridge, validation->folds[index], squares);
+    else
+        for (size_t i = 0; i < outputs; i++)
+            squares[i] = INFINITY;
+}
+
+void validation_run(Validation *validation, Penalty penalty, double *fold_errors)
+{
+    size_t outputs = validation->sums->output_count;
+    pool_run(validation->sums->pool, score_fold, &(Run){validation, penalty},
+             validation->fold_count);
+    for (size_t fold = 0; fold < validation->fold_count; fold++) {
+        double sum = 0;
+        for (size_t i = 0; i < outputs; i++) {
+            double spread = validation_output_variance(validation, i);
+            sum += validation->squares[fold * outputs + i] / (spread > 0 ? spread : INFINITY);
+        }
+        sum /= (double)outputs * (double)validation->folds[fold]->rows;
+        fold_errors[fold] = isfinite(sum) ? sum : INFINITY;
+    }
+}
+
+double validation_error(const Validation *validation, size_t output)
+{
+    double sum = 0;
+    for (size_t fold = 0; fold < validation->fold_count; fold++)
+        sum += validation->squares[fold * validation->sums->output_count + output];
+    return isfinite(sum) ? sqrt(sum / (double)validation->all->rows) : NAN;
+}

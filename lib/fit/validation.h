@@ -1,0 +1,31 @@
+/* Cross-validation from the sums alone: each fold is scored by a fit to all the others. */
+#ifndef ESN_FIT_VALIDATION_H
+#define ESN_FIT_VALIDATION_H
+
+#include "fit/ridge.h"
+
+/* Start from {0}. */
+typedef struct {
+    const Sums *sums;
+    size_t fold_count;
+    const Fold *folds[MAX_FOLDS]; /* those that have rows */
+    const Fold *all;              /* their total */
+    Fold total;                   /* holds that, if there are several */
+    Ridge ridges[MAX_FOLDS];      /* at least one */
+    double *squares;              /* [fold][output] squared errors in the latest validation */
+} Validation;
+
+/* The sums must be settled, and have rows. */
+bool validation_open(Validation *validation, const Sums *sums, Error *error);
+void validation_close(Validation *validation);
+
+/* On all the rows. */
+double validation_output_variance(const Validation *validation, size_t output);
+double validation_slot_variance(const Validation *validation, size_t slot);
+
+/* Needs two folds. Fills in FoldErrors.held_out; a fold that cannot be fitted gets infinity. */
+void validation_run(Validation *validation, Penalty penalty, double *fold_errors);
+/* An output's root mean square error in the latest run, or NaN. */
+double validation_error(const Validation *validation, size_t output);
+
+#endif

@@ -1,0 +1,64 @@
+#include "flow/closed_loop.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* A free run this many deviations from the target's mean has left anything that was learned. */
+#define SANE_DEVIATIONS 1000
+
+static Range sane_range(const Readout *readout, size_t output)
+{
+    const double *weights = readout->weights + output * readout->feature_count;
+    double mean = readout->intercepts[output];
+    for (size_t i = 0; i < readout->feature_count; i++)
+        mean += weights[i] * readout->feature_means[i];
+    double reach = SANE_DEVIATIONS * fmax(readout->errors[output].deviation, 1e-9 * fabs(mean));
+    return (Range){mean - reach, mean + reach};
+}
+
+bool feedback_open(Feedback *feedback, const Spec *spec, const Readout *readout, LoopMode mode,
+                   bool generating, Error *error)
+{
+    const Goal *goal = &readout->goal;
+    *feedback = (Feedback){.input_count = spec->input_count,
+                           .outputs = allocate(spec->input_count, sizeof(size_t), error),
+                           .sane = allocate(spec->input_count, sizeof(Range), error)};
+    if (!feedback->outputs || !feedback->sane)
+        return false;
+    feedback->loop = (ClosedLoop){mode, goal->washout, feedback->sane};
+    for (size_t i = 0; i < spec->input_count; i++)
+        feedback->outputs[i] = SIZE_MAX;
+
+    bool any = false;
+    for (size_t output = 0; !goal->classify && output < readout->output_count; output++) {
+        uint32_t input = goal->targets[output / goal->horizon_count].input;
+        if (input != NOT_AN_INPUT && goal->horizons[output % goal->horizon_count] == 1) {
+            feedback->outputs[input] = output;
+            feedback->sane[input] = sane_range(readout, output);
+            any = true;
+        }
+    }
+    if (!any && (mode != LOOP_OPEN || generating))
+        return FAIL_USAGE(error, "a closed loop needs a readout that predicts an input one row "
+                                 "ahead; fit one with --target INPUT --horizon 1");
+    for (size_t i = 0; generating && i < spec->input_count; i++)
+        if (feedback->outputs[i] == SIZE_MAX)
+            return FAIL_USAGE(error,
+                              "--generate has no future values of input %s; make it a target at "
+                              "horizon 1 too, or append rows that give it and use --fill",
+                              QUOTED(spec->inputs[i].column.name));
+    return true;
+}
+
+void feedback_close(Feedback *feedback)
+{
+    free(feedback->outputs);
+    free(feedback->sane);
+}
+
+void feedback_store(const Feedback *feedback, const double *predictions, double *next_inputs)
+{
+    for (size_t i = 0; i < feedback->input_count; i++)
+        next_inputs[i] = feedback->outputs[i] == SIZE_MAX ? NAN : predictions[feedback->outputs[i]];
+}

@@ -1,0 +1,119 @@
+#include "format/shared_frames.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+static Span take_name(Cursor *cursor)
+{
+    Span name = take_text(cursor, MAX_NAME_BYTES);
+    cursor->failed |= memchr(name.text, '\0', name.length) != NULL;
+    return name;
+}
+
+void put_column(Buffer *out, const Column *column)
+{
+    put_u32(out, column->name ? column->lookup + 1 : 0);
+    if (!column->name)
+        return;
+    put_u32(out, column->position);
+    put_text(out, span_of(column->name));
+}
+
+bool take_column(Cursor *cursor, Column *column, Error *error)
+{
+    uint32_t tag = take_at_most(cursor, COLUMN_BY_POSITION + 1);
+    if (tag == 0)
+        return true;
+    column->lookup = tag - 1;
+    column->position = take_at_most(cursor, MAX_COLUMNS);
+    cursor->failed |= column->lookup == COLUMN_BY_POSITION && column->position == 0;
+    column->name = copy_text(take_name(cursor), error);
+    return column->name != NULL;
+}
+
+void put_text_list(Buffer *out, const TextList *list)
+{
+    put_u32(out, (uint32_t)list->count);
+    for (size_t i = 0; i < list->count; i++)
+        put_text(out, span_of(list->items[i]));
+}
+
+bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
+{
+    for (uint32_t left = take_at_most(cursor, most); left > 0; left--)
+        if (!text_list_add(list, take_name(cursor), error))
+            return false;
+    return true;
+}
+
+bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
+{
+    Buffer *out = frame_begin(writer, "GOAL");
+    put_u32(out, goal->washout);
+    put_u32(out, goal->classify);
+    put_u32(out, (uint32_t)goal->target_count);
+    put_u32(out, (uint32_t)goal->horizon_count);
+    for (size_t i = 0; i < goal->horizon_count; i++)
+        put_u32(out, goal->horizons[i]);
+    bool ok = frame_end(writer, error);
+    for (size_t i = 0; ok && i < goal->target_count; i++) {
+        put_u32(frame_begin(writer, "TRGT"), goal->targets[i].input);
+        put_column(out, &goal->targets[i].column);
+        ok = frame_end(writer, error);
+    }
+    return ok;
+}
+
+static bool target_read(FrameReader *reader, size_t input_count, Target *target, Error *error)
+{
+    Cursor in;
+    if (!frame_read(reader, "TRGT", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    target->input = take_u32(&in);
+    if (!take_column(&in, &target->column, error))
+        return false;
+    bool sound = cursor_done(&in) && target->column.name &&
+                 (target->input < input_count || target->input == NOT_AN_INPUT);
+    return sound || container_damaged(reader, "a target is malformed", error);
+}
+
+bool goal_read(FrameReader *reader, size_t input_count, Goal *goal, Error *error)
+{
+    Cursor in;
+    if (!frame_read(reader, "GOAL", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    goal->washout = take_u32(&in);
+    goal->classify = take_at_most(&in, 1);
+    size_t targets = take_at_most(&in, MAX_OUTPUTS);
+    size_t horizons = take_at_most(&in, MAX_OUTPUTS);
+    if (!goal_allocate(goal, targets, horizons, error))
+        return false;
+    for (size_t i = 0; i < horizons; i++) {
+        goal->horizons[i] = take_at_most(&in, MAX_HORIZON);
+        in.failed |= i > 0 && goal->horizons[i] <= goal->horizons[i - 1];
+    }
+    size_t outputs = goal_output_count(goal);
+    if (!cursor_done(&in) || outputs == 0 || outputs > (goal->classify ? 1 : MAX_OUTPUTS))
+        return container_damaged(reader, "the targets are malformed", error);
+    for (size_t i = 0; i < targets; i++)
+        if (!target_read(reader, input_count, &goal->targets[i], error))
+            return false;
+    return true;
+}
+
+bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error)
+{
+    return container_write_array(writer, values, 1, count * sizeof *values, 0, error);
+}
+
+bool doubles_read(FrameReader *reader, double *values, size_t count, Error *error)
+{
+    if (!container_read_array(reader, values, 1, count * sizeof *values, 0, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return container_damaged(reader, "a number is not finite", error);
+    return true;
+}

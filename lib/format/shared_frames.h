@@ -1,0 +1,24 @@
+/* Pieces that several kinds of file hold. A malformed piece sets the cursor's `failed`. */
+#ifndef ESN_FORMAT_SHARED_FRAMES_H
+#define ESN_FORMAT_SHARED_FRAMES_H
+
+#include "fit/goal.h"
+#include "format/container.h"
+
+/* Frames that hold a few names and numbers. */
+enum { SMALL_FRAME_BYTES = 1 << 21 };
+
+/* These return false only when memory runs out. */
+void put_column(Buffer *out, const Column *column);
+bool take_column(Cursor *cursor, Column *column, Error *error);
+void put_text_list(Buffer *out, const TextList *list);
+bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error);
+
+bool goal_write(FrameWriter *writer, const Goal *goal, Error *error);
+bool goal_read(FrameReader *reader, size_t input_count, Goal *goal, Error *error);
+
+bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error);
+/* Refuses values that are not finite. */
+bool doubles_read(FrameReader *reader, double *values, size_t count, Error *error);
+
+#endif

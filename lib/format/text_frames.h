@@ -1,0 +1,52 @@
+/* The state stream as delimited text: each record's columns, then esn_key, esn_age and the state.
+ */
+#ifndef ESN_FORMAT_TEXT_FRAMES_H
+#define ESN_FORMAT_TEXT_FRAMES_H
+
+#include "detect/reader.h"
+#include "text/fields.h"
+
+typedef struct {
+    const char *digest; /* in hex */
+    size_t unit_count, tap_count;
+    bool wide; /* double, not float */
+    bool keyed;
+} TextFramesShape;
+
+typedef struct {
+    Record record; /* without our columns */
+    Span key;
+    uint64_t age;
+    const void *features; /* NULL for a skipped row, whose state cells are empty */
+} TextFrame;
+
+typedef struct TextFramesWriter TextFramesWriter;
+
+/* Writes the records that `fields` splits. Refuses text that is not delimited. */
+TextFramesWriter *text_frames_writer_open(Fields *fields, const TextFramesShape *shape,
+                                          Error *error);
+void text_frames_writer_close(TextFramesWriter *writer);
+/* "#esn states 1 DIGEST" and the header. */
+void text_frames_begin(const TextFramesWriter *writer, Buffer *out);
+/* The record is the current one of `fields`. */
+bool text_frames_add(TextFramesWriter *writer, const TextFrame *frame, Buffer *out, Error *error);
+/* "#esn end" or "#esn interrupted". */
+void text_frames_end(bool interrupted, Buffer *out);
+
+/* Do text frames come next? It consumes nothing, and waits only while they still might. */
+bool text_frames_ahead(Input *input, bool *ahead, Error *error);
+
+/* Reads one stream, and leaves `input` just after it. `shape->keyed` is found from the header. */
+typedef struct TextFramesReader TextFramesReader;
+
+/* Refuses another digest or shape. */
+TextFramesReader *text_frames_reader_open(Input *input, const TextFramesShape *shape, Error *error);
+void text_frames_reader_close(TextFramesReader *reader);
+/* READ_END at the closing line; input that ends without one is an error. */
+ReadStatus text_frames_next(TextFramesReader *reader, TextFrame *frame, Error *error);
+/* Known after the first text_frames_next. */
+const Layout *text_frames_layout(const TextFramesReader *reader);
+bool text_frames_keyed(const TextFramesReader *reader);
+bool text_frames_interrupted(const TextFramesReader *reader);
+
+#endif

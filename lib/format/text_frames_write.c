@@ -1,0 +1,121 @@
+#include "base/memory.h"
+#include "format/text_frames_internal.h"
+#include "text/echo_internal.h"
+#include "text/number.h"
+#include "text/scan.h"
+
+struct TextFramesWriter {
+    const Fields *fields;
+    TextFramesShape shape;
+    char *digest;
+    char mark;
+};
+
+static bool is_ours(Span name)
+{
+    if (span_skip(&name, "esn_s") || span_skip(&name, "esn_tap"))
+        return name.length > 0 && leading_digits(name) == name.length;
+    return span_equal(name, span_of("esn_key")) || span_equal(name, span_of("esn_age"));
+}
+
+static bool check_layout(const Layout *layout, Error *error)
+{
+    if (layout->format != FORMAT_DELIMITED)
+        return FAIL(error, "text frames take delimited text, and this is %s; leave out --text",
+                    text_format_names[layout->format]);
+    /* A reader finds the end of a header of several lines by our names. */
+    if (strpbrk(layout->header, "\r\n") && strstr(layout->header, "esn_"))
+        return FAIL(error,
+                    "the header has both a line break and \"esn_\" in its names, which text frames "
+                    "cannot tell from their own; rename the column, or leave out --text");
+    for (size_t i = 0; i < layout->names.count; i++)
+        if (is_ours(span_of(layout->names.items[i])))
+            return FAIL(error,
+                        "the text already has a column %s, a name that text frames use; "
+                        "rename or remove it",
+                        QUOTED(layout->names.items[i]));
+    return true;
+}
+
+TextFramesWriter *text_frames_writer_open(Fields *fields, const TextFramesShape *shape,
+                                          Error *error)
+{
+    TextFramesWriter *writer =
+        check_layout(fields->layout, error) ? allocate(1, sizeof *writer, error) : NULL;
+    if (!writer)
+        return NULL;
+    *writer = (TextFramesWriter){
+        .fields = fields, .shape = *shape, .digest = copy_text(span_of(shape->digest), error)};
+    if (writer->digest)
+        return writer;
+    free(writer);
+    return NULL;
+}
+
+void text_frames_writer_close(TextFramesWriter *writer)
+{
+    if (writer)
+        free(writer->digest);
+    free(writer);
+}
+
+static void add_name(const char *name, size_t number, char separator, Buffer *out)
+{
+    buffer_add_char(out, separator);
+    buffer_add_text(out, name);
+    if (number > 0)
+        number_add_integer(out, number);
+}
+
+void text_frames_add_names(const TextFramesShape *shape, char separator, Buffer *out)
+{
+    if (shape->keyed)
+        add_name("esn_key", 0, separator, out);
+    add_name("esn_age", 0, separator, out);
+    for (size_t i = 1; i <= shape->unit_count; i++)
+        add_name("esn_s", i, separator, out);
+    for (size_t i = 1; i <= shape->tap_count; i++)
+        add_name("esn_tap", i, separator, out);
+}
+
+void text_frames_begin(const TextFramesWriter *writer, Buffer *out)
+{
+    const Layout *layout = writer->fields->layout;
+    const char *decimal = layout->decimal_mark == ',' ? FRAMES_DECIMAL_COMMA : FRAMES_DECIMAL_POINT;
+    buffer_printf(out, FRAMES_OPENING FRAMES_VERSION "%s%s%s\n%s", writer->digest,
+                  layout->decimal_given ? decimal : "",
+                  layout->joining == JOIN_TIMES ? FRAMES_TIMES_JOINED : "", layout->header);
+    text_frames_add_names(&writer->shape, layout->separator, out);
+    buffer_add_char(out, '\n');
+}
+
+bool text_frames_add(TextFramesWriter *writer, const TextFrame *frame, Buffer *out, Error *error)
+{
+    const Layout *layout = writer->fields->layout;
+    const TextFramesShape *shape = &writer->shape;
+    char separator = layout->separator;
+    char mark = (char)(separator == ',' ? '.' : echo_mark(writer->fields, &writer->mark));
+    echo_cells(writer->fields, out);
+    buffer_add_char(out, separator);
+    if (shape->keyed) {
+        cell_add(out, frame->key, separator);
+        buffer_add_char(out, separator);
+    }
+    number_add_integer(out, frame->age);
+    for (size_t i = 0; i < shape->unit_count + shape->tap_count; i++) {
+        buffer_add_char(out, separator);
+        if (!frame->features)
+            buffer_add_text(out, empty_cell(layout));
+        else if (shape->wide)
+            number_add_double_marked(out, ((const double *)frame->features)[i], mark);
+        else
+            number_add_float_marked(out, ((const float *)frame->features)[i], mark);
+    }
+    buffer_add_char(out, '\n');
+    return buffer_check(out, error);
+}
+
+void text_frames_end(bool interrupted, Buffer *out)
+{
+    buffer_add_text(out, interrupted ? FRAMES_INTERRUPTED "\n" : FRAMES_END "\n");
+}

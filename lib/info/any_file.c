@@ -1,0 +1,97 @@
+#include "info/any_file.h"
+
+#include "base/memory.h"
+#include "format/readout_file.h"
+#include "format/spec_file.h"
+#include "format/stream_file.h"
+#include "format/sums_file.h"
+
+#define OWNER "the part before it"
+
+static bool read_stream(AnyFile *file, Input *input, uint64_t max_memory, Error *error)
+{
+    StreamReader reader;
+    if (!stream_read_start(&reader, input, max_memory, &file->spec, OWNER, error))
+        return false;
+    StreamItem item;
+    ReadStatus status;
+    while ((status = stream_read_next(&reader, &item, error)) == READ_OK)
+        file->sequences += !item.is_text && item.row.role != ROW_FOREIGN && item.row.age == 0;
+    file->rows += reader.rows;
+    file->interrupted |= reader.interrupted;
+    return status == READ_END;
+}
+
+static bool read_sums(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
+{
+    Goal *goal = &file->sums_goal;
+    goal_free(goal);
+    ShardList shards = {0};
+    Sums *sums = NULL;
+    bool ok = sums_read_start(reader, max_memory, &file->spec, OWNER, goal, &shards, error) &&
+              memory_allows(max_memory, sums_rest_bytes(&file->spec, goal), NULL, error) &&
+              (sums = sums_read_rest(reader, &file->spec, goal, error));
+    if (ok) {
+        file->rows += sums_row_count(sums);
+        file->shards += shards.count;
+        sums_close(sums);
+    }
+    free(shards.ids);
+    return ok;
+}
+
+static bool read_checkpoint(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
+{
+    CheckpointHead *head = &file->checkpoint;
+    bool ok = container_read_head(reader, FILE_CHECKPOINT, error) &&
+              spec_read(reader, max_memory, &file->spec, error) &&
+              checkpoint_read_head(reader, &file->spec, head, error);
+    for (uint64_t i = 0; ok && i < head->key_count; i++) {
+        Span key;
+        CheckpointKeyState key_state = {0};
+        ok = checkpoint_read_key(reader, &key, error) &&
+             checkpoint_read_key_state(reader, head, &key_state, error);
+        file->rows += key_state.next_age;
+    }
+    return ok && checkpoint_read_end(reader, head, NULL, error);
+}
+
+static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
+{
+    ReadStatus more = READ_OK;
+    while (more == READ_OK) {
+        if (file->kind == FILE_STREAM ? !read_stream(file, reader->input, max_memory, error)
+                                      : !read_sums(file, reader, max_memory, error))
+            return false;
+        more = input_need(reader->input, 1, error);
+    }
+    return more == READ_END;
+}
+
+bool any_file_read(AnyFile *file, Input *input, uint64_t max_memory, Error *error)
+{
+    FrameReader reader = {.input = input};
+    if (!container_peek_kind(input, "a spec, a readout, sums, a checkpoint or binary states",
+                             &file->kind, error))
+        return false;
+    switch (file->kind) {
+    case FILE_SPEC:
+        return spec_read(&reader, max_memory, &file->spec, error) &&
+               container_expect_nothing_more(input, error);
+    case FILE_READOUT:
+        return readout_read(&reader, max_memory, &file->spec, &file->readout, error) &&
+               container_expect_nothing_more(input, error);
+    case FILE_CHECKPOINT:
+        return read_checkpoint(file, &reader, max_memory, error);
+    default:
+        return read_concatenated(file, &reader, max_memory, error);
+    }
+}
+
+void any_file_free(AnyFile *file)
+{
+    readout_free(&file->readout);
+    goal_free(&file->sums_goal);
+    column_free(&file->checkpoint.key);
+    spec_free(&file->spec);
+}

@@ -1,0 +1,160 @@
+#include "info/describe.h"
+
+#include <math.h>
+
+#include "cli/model_options.h"
+#include "cli/summary.h"
+
+enum { SHOWN_DIGITS = 7 };
+
+static double count_or_absent(unsigned count)
+{
+    return count == UNSET ? NAN : (double)count;
+}
+
+static const char *choice_or_absent(const char *const *names, unsigned choice)
+{
+    return choice == UNSET ? NULL : names[choice];
+}
+
+/* Takes the text that was built in `text`, and frees it. */
+static void add_built(Summary *summary, const char *key, const char *label, Buffer *text)
+{
+    buffer_add_char(text, '\0');
+    summary->out->failed |= text->failed;
+    summary_text(summary, key, label, text->length > 1 ? text->data : NULL);
+    buffer_free(text);
+}
+
+static void add_range(Summary *summary, const char *key, const char *label, Range range)
+{
+    Buffer text = {0};
+    if (!isnan(range.low))
+        range_add_text(&text, range);
+    add_built(summary, key, label, &text);
+}
+
+static void add_recipe(Summary *summary, const Recipe *recipe)
+{
+    summary_heading(summary, "Reservoir");
+    summary_text(summary, "reservoir", "kind", kind_names[recipe->kind]);
+    summary_count(summary, "units", "units", recipe->units);
+    summary_count(summary, "taps", "taps for each input", recipe->taps);
+    summary_whole(summary, "seed", "seed", recipe->seed);
+    summary_text(summary, "precision", "precision", precision_names[recipe->precision]);
+    summary_text(summary, "activation", "activation", activation_names[recipe->activation]);
+    summary_count(summary, "links", "links into each unit", count_or_absent(recipe->links));
+    add_range(summary, "gain", "gain", recipe->gain);
+    add_range(summary, "leak", "leak", recipe->leak);
+    add_range(summary, "input_scale", "input scale", recipe->input_scale);
+    summary_count(summary, "memory", "memory", count_or_absent(recipe->memory));
+    summary_text(summary, "decoder", "decoder", choice_or_absent(decoder_names, recipe->decoder));
+    summary_text(summary, "weights", "weights",
+                 choice_or_absent(weight_law_names, recipe->weights));
+    summary_number(summary, "weight_scale", "weight scale", recipe->weight_scale);
+    summary_number(summary, "bias_scale", "bias scale", recipe->bias_scale);
+}
+
+static void add_inputs(Summary *summary, const Spec *spec)
+{
+    summary_heading(summary, "Rules");
+    summary_count(summary, "default_washout", "default washout", spec->washout);
+    summary_text(summary, "missing", "a missing input", missing_rule_names[spec->missing]);
+    summary_texts(summary, "na", "more markers of one", &spec->markers);
+    summary_text(summary, "time", "time column", spec->time.name);
+    summary_number(summary, "max_gap", "longest gap, in seconds",
+                   spec->max_gap > 0 ? spec->max_gap : NAN);
+    summary_list_begin(summary, "inputs");
+    for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
+        bool seen = input->seen.count > 0;
+        summary_item(summary, "Input");
+        summary_text(summary, "name", "name", input->column.name);
+        summary_count(summary, "position", "position",
+                      input->column.lookup == COLUMN_BY_POSITION ? (double)input->column.position
+                                                                 : NAN);
+        summary_whole(summary, "count", "values in calibration", input->seen.count);
+        summary_number(summary, "mean", "mean", seen ? input->seen.mean : NAN);
+        summary_number(summary, "min", "least", seen ? input->seen.low : NAN);
+        summary_number(summary, "max", "greatest", seen ? input->seen.high : NAN);
+        summary_number(summary, "offset", "offset, subtracted", input->offset);
+        summary_number(summary, "scale", "scale, then divided by", input->scale);
+    }
+    summary_list_end(summary);
+}
+
+/* `errors` is NULL where there are none to show. */
+static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *errors)
+{
+    summary_count(summary, "washout", "washout", goal->washout);
+    summary_flag(summary, "classify", "classes", goal->classify);
+    summary_list_begin(summary, "outputs");
+    for (size_t i = 0; i < goal_output_count(goal); i++) {
+        summary_item(summary, "Output");
+        summary_text(summary, "target", "target",
+                     goal->targets[i / goal->horizon_count].column.name);
+        summary_count(summary, "horizon", "horizon", goal->horizons[i % goal->horizon_count]);
+        if (!errors)
+            continue;
+        summary_number(summary, "deviation", "standard deviation", errors[i].deviation);
+        summary_number(summary, "training_rmse", "RMSE on the fitted rows", errors[i].training);
+        summary_number(summary, "held_out_rmse", "RMSE held out", errors[i].held_out);
+        summary_number(summary, "linear_rmse", "RMSE held out, of the linear model",
+                       errors[i].linear);
+        summary_number(summary, "persistence_rmse", "RMSE of persistence", errors[i].persistence);
+    }
+    summary_list_end(summary);
+}
+
+static void add_readout(Summary *summary, const Readout *readout)
+{
+    summary_heading(summary, "Fit");
+    summary_whole(summary, "rows", "rows fitted", readout->rows);
+    Buffer penalty = {0};
+    penalty_add_text(&penalty, readout->penalty);
+    add_built(summary, "penalty", "penalties", &penalty);
+    summary_texts(summary, "labels", "labels", &readout->labels);
+    add_outputs(summary, &readout->goal, readout->goal.classify ? NULL : readout->errors);
+}
+
+static void add_contents(Summary *summary, const AnyFile *file)
+{
+    switch (file->kind) {
+    case FILE_SPEC:
+        break;
+    case FILE_STREAM:
+        summary_heading(summary, "Stream");
+        summary_whole(summary, "rows", "rows", file->rows);
+        summary_whole(summary, "sequences", "sequences begun", file->sequences);
+        summary_flag(summary, "interrupted", "interrupted", file->interrupted);
+        break;
+    case FILE_READOUT:
+        add_readout(summary, &file->readout);
+        break;
+    case FILE_SUMS:
+        summary_heading(summary, "Sums");
+        summary_whole(summary, "rows", "rows summed", file->rows);
+        summary_whole(summary, "shards", "shards", file->shards);
+        add_outputs(summary, &file->sums_goal, NULL);
+        break;
+    case FILE_CHECKPOINT:
+        summary_heading(summary, "Checkpoint");
+        summary_text(summary, "key", "key column", file->checkpoint.key.name);
+        summary_whole(summary, "sequences", "sequences under way", file->checkpoint.key_count);
+        summary_whole(summary, "rows", "rows in them", file->rows);
+        summary_flag(summary, "adapted", "holds what --adapt learned",
+                     file->checkpoint.learned_bytes > 0);
+        break;
+    }
+}
+
+void describe_file(Buffer *out, const AnyFile *file, bool json)
+{
+    Summary summary = {out, json, .digits = SHOWN_DIGITS};
+    summary_heading(&summary, "File");
+    summary_text(&summary, "kind", "kind", file_kind_name(file->kind));
+    summary_text(&summary, "digest", "digest of the spec", digest_hex(&file->spec.digest).text);
+    add_recipe(&summary, &file->spec.recipe);
+    add_inputs(&summary, &file->spec);
+    add_contents(&summary, file);
+    summary_end(&summary);
+}

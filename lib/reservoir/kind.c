@@ -1,0 +1,50 @@
+#include "reservoir/kind.h"
+
+#include "base/memory.h"
+
+const char *const kind_names[] = {"shift", "sparse", "ring", "dense", "universal", "window", NULL};
+
+const KindRules *kind_rules(Kind kind)
+{
+    static const KindRules *const rules[KIND_COUNT] = {
+        &kind_shift, &kind_sparse, &kind_ring, &kind_dense, &kind_universal, &kind_window,
+    };
+    return rules[kind];
+}
+
+void kind_shape(const Recipe *recipe, size_t inputs, Array *arrays)
+{
+    memset(arrays, 0, SPEC_ARRAYS * sizeof *arrays);
+    array_shape(&arrays[ARRAY_BIAS], 1, recipe->units);
+    if (recipe_is_papers(recipe)) {
+        array_shape(&arrays[ARRAY_INPUT], recipe->memory * inputs, recipe->units);
+    } else {
+        array_shape(&arrays[ARRAY_INPUT], inputs, recipe->units);
+        array_shape(&arrays[ARRAY_LEAK], 1, recipe->units);
+    }
+    if (kind_rules(recipe->kind)->shape)
+        kind_rules(recipe->kind)->shape(recipe, inputs, arrays);
+    for (int i = 0; i < SPEC_ARRAYS; i++) {
+        arrays[i].stride = round_up(arrays[i].columns, STEP_TILE);
+        arrays[i].element_bytes =
+            i == ARRAY_SOURCES ? sizeof(uint32_t) : precision_bytes(recipe->precision);
+    }
+}
+
+Layer kind_layer(const Spec *spec)
+{
+    const Array *arrays = spec->arrays;
+    return (Layer){
+        .units = spec->recipe.units,
+        .stride = arrays[ARRAY_BIAS].stride,
+        .activation = spec->recipe.activation,
+        .bias = arrays[ARRAY_BIAS].data,
+        .inputs = arrays[ARRAY_INPUT].rows,
+        .input_weights = arrays[ARRAY_INPUT].data,
+        .wiring = kind_rules(spec->recipe.kind)->wiring,
+        .links = arrays[ARRAY_RECURRENT].rows,
+        .link_weights = arrays[ARRAY_RECURRENT].data,
+        .sources = arrays[ARRAY_SOURCES].data,
+        .leak = arrays[ARRAY_LEAK].data,
+    };
+}

@@ -1,0 +1,346 @@
+#include "score/align.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "format/container.h"
+#include "score/track.h"
+
+/* The reader's buffers, and a key state's links in the table. */
+#define READING_BYTES 0x1p21
+#define LANE_OVERHEAD 256
+
+static bool keyed(const Aligner *aligner)
+{
+    return aligner->options->keys.column.name != NULL;
+}
+
+static bool present(const Aligner *aligner, size_t slot)
+{
+    return slot != NO_SLOT && fields_present(aligner->records.fields, slot);
+}
+
+static bool by_sequence(const Aligner *aligner, size_t output)
+{
+    return keyed(aligner) && aligner->outputs[output].kind == PREDICTS_CLASSES;
+}
+
+static Track *next_track(Track *track, const Prediction *prediction)
+{
+    return (Track *)((char *)track + track_bytes(prediction->horizon));
+}
+
+static bool give(Aligner *aligner, size_t output, Pair pair, Error *error)
+{
+    return aligner->sink.take(aligner->sink.context, output, &pair, error);
+}
+
+static bool give_verdict(Aligner *aligner, size_t output, Track *track, Error *error)
+{
+    bool due = track->has_verdict;
+    track->has_verdict = false;
+    return !due || give(aligner, output,
+                        (Pair){track->verdict_actual, track->verdict, NAN, NAN, NAN, NAN}, error);
+}
+
+static bool finish_track(Aligner *aligner, size_t output, Track *track, Error *error)
+{
+    if (by_sequence(aligner, output))
+        return give_verdict(aligner, output, track, error);
+    const Pair nothing = {NAN, NAN, NAN, NAN, NAN, NAN};
+    uint32_t horizon = aligner->outputs[output].horizon;
+    for (uint32_t i = 0; aligner->at_end && track->started && i < horizon; i++)
+        if (!give(aligner, output, track_push(track, horizon, track_next_age(track), &nothing),
+                  error))
+            return false;
+    return true;
+}
+
+static void finish_key_state(void *context, void *key_state)
+{
+    Aligner *aligner = context;
+    Track *track = key_state;
+    for (size_t i = 0; i < aligner->output_count && !aligner->failed; i++) {
+        aligner->failed = !finish_track(aligner, i, track, &aligner->failure);
+        track = next_track(track, &aligner->outputs[i]);
+    }
+}
+
+static bool plan_lanes(const Aligner *aligner, size_t key_state_bytes, uint64_t *cap, Error *error)
+{
+    const AlignOptions *options = aligner->options;
+    double fixed = READING_BYTES + aligner->sink.memory_bytes +
+                   (double)(aligner->output_count * sizeof(Prediction));
+    return memory_allows(options->max_memory, fixed + (double)key_state_bytes + LANE_OVERHEAD,
+                         "keep fewer predictions", error) &&
+           keys_plan(&options->keys, keyed(aligner) && !options->one_key, (double)key_state_bytes,
+                     fixed, options->max_memory, cap, error);
+}
+
+/* A key state is one track after another, so those of new outputs go at its end. */
+static bool widen_lanes(Aligner *aligner, Error *error)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < aligner->output_count; i++)
+        bytes += track_bytes(aligner->outputs[i].horizon);
+    uint64_t cap;
+    if (!plan_lanes(aligner, bytes, &cap, error))
+        return false;
+    KeyTable *narrow = aligner->key_table;
+    aligner->key_table = keys_open(bytes, cap, aligner->options->text.reporter, error);
+    bool ok = aligner->key_table != NULL;
+    if (ok)
+        keys_on_farewell(aligner->key_table, finish_key_state, aligner);
+    for (KeyEntry *at = narrow ? keys_oldest(narrow) : NULL; ok && at; at = key_newer(at)) {
+        void *key_state = keys_find(aligner->key_table, key_text(at), error);
+        ok = key_state != NULL;
+        if (ok)
+            memcpy(key_state, key_state_of(at), aligner->key_state_bytes);
+    }
+    keys_close(narrow);
+    aligner->key_state_bytes = bytes;
+    return ok;
+}
+
+static bool add_output(Aligner *aligner, Span name, Error *error)
+{
+    Prediction *outputs = realloc(aligner->outputs, (aligner->output_count + 1) * sizeof *outputs);
+    if (!outputs)
+        return FAIL(error, "out of memory; free some and try again");
+    aligner->outputs = outputs;
+    return prediction_open(&outputs[aligner->output_count++], &aligner->records, name, error);
+}
+
+static void meet_name(void *context, Span name)
+{
+    Aligner *aligner = context;
+    TextList *met = &aligner->names_met;
+    Span target;
+    uint32_t horizon;
+    if (aligner->failed || !prediction_name_split(name, &target, &horizon) ||
+        text_list_find(met, name) < met->count)
+        return;
+    if (met->count == MAX_OUTPUTS)
+        error_set(&aligner->failure, ERROR_DATA,
+                  "%s: has more than %d prediction columns; keep fewer", aligner->records.name,
+                  MAX_OUTPUTS);
+    aligner->failed = met->count == MAX_OUTPUTS || !text_list_add(met, name, &aligner->failure);
+}
+
+/* Makes outputs of the names that were met since the last call. */
+static bool add_outputs(Aligner *aligner, Error *error)
+{
+    const PairSink *sink = &aligner->sink;
+    size_t known = aligner->output_count;
+    while (aligner->names_weighed < aligner->names_met.count) {
+        Span name = span_of(aligner->names_met.items[aligner->names_weighed++]);
+        Span target;
+        uint32_t horizon;
+        prediction_name_split(name, &target, &horizon);
+        if ((!sink->wants || sink->wants(sink->context, target, horizon)) &&
+            !add_output(aligner, name, error))
+            return false;
+    }
+    return aligner->output_count == known || widen_lanes(aligner, error);
+}
+
+static bool check_callbacks(const Aligner *aligner, Error *error)
+{
+    if (aligner->failed)
+        *error = aligner->failure;
+    return !aligner->failed;
+}
+
+static bool check_found(const Aligner *aligner, Error *error)
+{
+    return aligner->names_met.count > 0 ||
+           FAIL(error,
+                "%s: no column is named like flow_pred or flow_pred_h2; give the output of "
+                "esn-apply, with more rows than its washout",
+                aligner->records.name);
+}
+
+static bool check_text(Input *input, Error *error)
+{
+    bool binary;
+    return container_ahead(input, &binary, error) != READ_FAILED &&
+           (!binary ||
+            FAIL(error, "%s: is binary, perhaps from esn-run; give the text that esn-apply writes",
+                 input->name));
+}
+
+bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, PairSink sink,
+                  Error *error)
+{
+    *aligner = (Aligner){.options = options, .sink = sink, .key_slot = NO_SLOT};
+    Records *records = &aligner->records;
+    const Column age = {.name = "esn_age", .lookup = COLUMN_BY_NAME};
+    if (!check_text(input, error) ||
+        !records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
+        !records_want(records, &age, COLUMN_OPTIONAL, &aligner->age_slot, error))
+        return false;
+    if (keyed(aligner) &&
+        !records_want(records, &options->keys.column, COLUMN_REQUIRED, &aligner->key_slot, error))
+        return false;
+    if (options->only_key) {
+        aligner->chosen_key = copy_text(span_of(options->only_key), error);
+        if (!aligner->chosen_key)
+            return false;
+    }
+    if (records->layout->format != FORMAT_DELIMITED) {
+        fields_on_unwanted(records->fields, meet_name, aligner);
+        return true;
+    }
+    for (size_t i = 0; i < records->layout->names.count; i++)
+        meet_name(aligner, span_of(records->layout->names.items[i]));
+    return check_callbacks(aligner, error) && check_found(aligner, error) &&
+           add_outputs(aligner, error);
+}
+
+void aligner_close(Aligner *aligner)
+{
+    keys_close(aligner->key_table);
+    for (size_t i = 0; i < aligner->output_count; i++)
+        prediction_free(&aligner->outputs[i]);
+    free(aligner->outputs);
+    free(aligner->chosen_key);
+    text_list_free(&aligner->names_met);
+    records_close(&aligner->records);
+}
+
+/* NaN where the record states none. */
+static bool read_age(Aligner *aligner, double *age, Error *error)
+{
+    *age = NAN;
+    if (!present(aligner, aligner->age_slot))
+        return true;
+    if (fields_number(aligner->records.fields, aligner->age_slot, age, error) &&
+        (isnan(*age) || (*age >= 0 && *age < 0x1p53 && *age == floor(*age)) ||
+         FAIL_ROW(error, "column \"esn_age\": is no count of rows; leave it as it was written")))
+        return true;
+    *age = NAN;
+    return records_tolerate(&aligner->records, error);
+}
+
+/*
+ * Without an age, a row whose prediction turns empty may begin a new washout or be a skipped row,
+ * and a lost record may have been a row. Starting afresh loses pairs but never makes a false one.
+ */
+static uint64_t age_of_row(Aligner *aligner, size_t output, Track *track, double stated,
+                           const Pair *cells)
+{
+    uint64_t next = track_next_age(track);
+    uint32_t horizon = aligner->outputs[output].horizon;
+    bool matters = horizon > 0 || by_sequence(aligner, output);
+    bool lost = horizon > 0 && track->lost_records != aligner->lost_records;
+    track->lost_records = aligner->lost_records;
+    if (!isnan(stated)) {
+        track->aged = true;
+        aligner->age_jumps += matters && track->started && stated > 0 && stated != (double)next;
+        return (uint64_t)stated;
+    }
+    bool stopped = track->predicting && (lost || isnan(cells->predicted));
+    aligner->unexplained_stops += matters && stopped;
+    return stopped ? 0 : next;
+}
+
+static bool pair_output(Aligner *aligner, size_t output, Track *track, double stated_age,
+                        Error *error)
+{
+    Prediction *prediction = &aligner->outputs[output];
+    bool is_row = present(aligner, prediction->slots.predicted) || !isnan(stated_age) ||
+                  (!track->aged && present(aligner, prediction->slots.actual));
+    if (!is_row)
+        return true;
+    Pair cells;
+    if (!prediction_read(prediction, &aligner->records, &cells, error))
+        return false;
+    uint64_t age = age_of_row(aligner, output, track, stated_age, &cells);
+    if ((age == 0 || age < track_next_age(track)) && !give_verdict(aligner, output, track, error))
+        return false;
+    Pair pair = track_push(track, prediction->horizon, age, &cells);
+    if (!by_sequence(aligner, output))
+        return give(aligner, output, pair, error);
+    if (!isnan(pair.actual) && !isnan(pair.predicted)) {
+        track->has_verdict = true;
+        track->verdict_actual = pair.actual;
+        track->verdict = pair.predicted;
+    }
+    return true;
+}
+
+/* Other programs' records pass through esn-apply, and must take no key state. */
+static bool is_foreign(const Aligner *aligner)
+{
+    for (size_t i = 0; i < aligner->output_count; i++)
+        if (present(aligner, aligner->outputs[i].slots.predicted) ||
+            present(aligner, aligner->outputs[i].slots.actual))
+            return false;
+    return aligner->output_count == 0 || !present(aligner, aligner->age_slot);
+}
+
+static bool pair_record(Aligner *aligner, Error *error)
+{
+    Records *records = &aligner->records;
+    if (aligner->names_weighed < aligner->names_met.count) {
+        if (!add_outputs(aligner, error))
+            return false;
+        if (!fields_split(records->fields, records->record.text, error))
+            return records_tolerate(records, error);
+    }
+    if (is_foreign(aligner))
+        return true;
+    Span key = keyed(aligner) ? fields_text(records->fields, aligner->key_slot) : span_of("");
+    if (aligner->options->one_key) {
+        if (!aligner->chosen_key && !(aligner->chosen_key = copy_text(key, error)))
+            return false;
+        if (!span_equal(key, span_of(aligner->chosen_key))) {
+            aligner->other_keys = true;
+            return true;
+        }
+    }
+    double age;
+    if (!read_age(aligner, &age, error))
+        return false;
+    Track *track = keys_find(aligner->key_table, key, error);
+    if (!track)
+        return records_tolerate(records, error);
+    for (size_t i = 0; i < aligner->output_count; i++) {
+        if (!pair_output(aligner, i, track, age, error))
+            return false;
+        track = next_track(track, &aligner->outputs[i]);
+    }
+    return true;
+}
+
+static void warn_of_doubts(const Aligner *aligner)
+{
+    const Reporter *reporter = aligner->options->text.reporter;
+    const char *name = aligner->records.name;
+    if (aligner->unexplained_stops > 0)
+        report_warning(reporter,
+                       "%s: wherever the predictions break off, a new sequence was assumed; if "
+                       "those are skipped rows, use esn-apply --age%s",
+                       name, keyed(aligner) ? "" : ", and if sensors are interleaved, --key");
+    if (aligner->age_jumps > 0)
+        report_warning(reporter, "%s: esn_age jumps, and no rows were paired across a jump%s", name,
+                       keyed(aligner) ? "" : "; if sensors are interleaved, give --key");
+}
+
+bool aligner_run(Aligner *aligner, Error *error)
+{
+    Records *records = &aligner->records;
+    ReadStatus status;
+    do {
+        uint64_t faults = records->faults.count;
+        status = records_next(records, error);
+        aligner->lost_records += records->faults.count - faults;
+    } while (status == READ_OK && check_callbacks(aligner, error) && pair_record(aligner, error));
+    if (status == READ_OK || (status == READ_FAILED && error->kind != ERROR_INTERRUPTED))
+        return false;
+    aligner->at_end = true;
+    if (aligner->key_table)
+        keys_clear(aligner->key_table);
+    warn_of_doubts(aligner);
+    return check_callbacks(aligner, error) && check_found(aligner, error);
+}

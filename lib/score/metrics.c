@@ -1,0 +1,105 @@
+#include "score/metrics.h"
+
+#include <math.h>
+
+static double ratio(double above, double below)
+{
+    return below > 0 ? above / below : NAN;
+}
+
+/* Kahan's summation. A NaN is no value. */
+static void mean_add(Mean *mean, double value)
+{
+    if (isnan(value))
+        return;
+    double term = value + mean->dropped;
+    double sum = mean->sum + term;
+    mean->dropped = term - (sum - mean->sum);
+    mean->sum = sum;
+    mean->count++;
+}
+
+static double mean_of(Mean mean)
+{
+    return ratio(mean.sum, (double)mean.count);
+}
+
+static void add_to_spread(ErrorSums *sums, double actual)
+{
+    uint64_t rows = sums->squared.count;
+    if (rows == 1)
+        sums->origin = actual;
+    double shifted = actual - sums->origin;
+    double step = shifted - sums->center;
+    sums->center += step / (double)rows;
+    sums->spread += step * (shifted - sums->center);
+}
+
+void error_sums_add(ErrorSums *sums, const Pair *pair)
+{
+    sums->alarm_rows += pair->alarm >= 0;
+    sums->alarms += pair->alarm > 0;
+    double error = fabs(pair->predicted - pair->actual);
+    if (isnan(error))
+        return;
+    mean_add(&sums->squared, error * error);
+    mean_add(&sums->absolute, error);
+    if (error > sums->largest)
+        sums->largest = error;
+    add_to_spread(sums, pair->actual);
+    double change = pair->actual - pair->persisted;
+    mean_add(&sums->persistence_squared, change * change);
+    double width = pair->high - pair->low;
+    if (!isnan(width)) {
+        mean_add(&sums->width, width);
+        mean_add(&sums->covered, pair->low <= pair->actual && pair->actual <= pair->high);
+    }
+}
+
+ErrorFigures error_figures(const ErrorSums *sums)
+{
+    uint64_t rows = sums->squared.count;
+    double variance = ratio(sums->spread, (double)rows);
+    double squared = mean_of(sums->squared);
+    return (ErrorFigures){
+        .rows = rows,
+        .rmse = sqrt(squared),
+        .nrmse = ratio(sqrt(squared), sqrt(variance)),
+        .mae = mean_of(sums->absolute),
+        .max_error = rows > 0 ? sums->largest : NAN,
+        .r2 = 1 - ratio(squared, variance),
+        .persistence_nrmse = ratio(sqrt(mean_of(sums->persistence_squared)), sqrt(variance)),
+        .coverage = mean_of(sums->covered),
+        .width = mean_of(sums->width),
+    };
+}
+
+void confusion_add(Confusion *confusion, size_t actual, size_t predicted)
+{
+    confusion->rows++;
+    confusion->as_actual[actual]++;
+    confusion->as_predicted[predicted]++;
+    confusion->counts[actual][predicted]++;
+}
+
+bool confusion_has(const Confusion *confusion, size_t label)
+{
+    return confusion->as_actual[label] + confusion->as_predicted[label] > 0;
+}
+
+double confusion_accuracy(const Confusion *confusion)
+{
+    uint64_t right = 0;
+    for (size_t i = 0; i < MAX_CLASSES; i++)
+        right += confusion->counts[i][i];
+    return ratio((double)right, (double)confusion->rows);
+}
+
+double confusion_macro_f1(const Confusion *confusion)
+{
+    Mean f1 = {0};
+    for (size_t i = 0; i < MAX_CLASSES; i++)
+        mean_add(&f1, ratio(2 * (double)confusion->counts[i][i],
+                            (double)(confusion->as_actual[i] + confusion->as_predicted[i])));
+    return mean_of(f1);
+}

@@ -1,0 +1,53 @@
+/* How good predictions are, from sums whose size does not depend on the number of rows. */
+#ifndef ESN_SCORE_METRICS_H
+#define ESN_SCORE_METRICS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+/* One row's true value, and what was said about it. NaN is no value; a class is its index. */
+typedef struct {
+    double actual, predicted, low, high;
+    double persisted; /* the last true value that was known when the prediction was made */
+    double alarm;     /* 0 or 1 */
+} Pair;
+
+/* A mean that keeps what rounding drops from its sum. */
+typedef struct {
+    uint64_t count;
+    double sum, dropped;
+} Mean;
+
+/* Start from {0}. */
+typedef struct {
+    Mean squared, absolute, persistence_squared, covered, width;
+    double largest;
+    double origin, center, spread; /* of the true values, by Welford's method about the first */
+    uint64_t alarms, alarm_rows;
+} ErrorSums;
+
+/* NaN where a figure is undefined. */
+typedef struct {
+    uint64_t rows;
+    double rmse, nrmse, mae, max_error, r2, persistence_nrmse, coverage, width;
+} ErrorFigures;
+
+void error_sums_add(ErrorSums *sums, const Pair *pair);
+ErrorFigures error_figures(const ErrorSums *sums);
+
+/* Start from {0}. */
+typedef struct {
+    uint64_t rows;
+    uint64_t as_actual[MAX_CLASSES], as_predicted[MAX_CLASSES];
+    uint64_t counts[MAX_CLASSES][MAX_CLASSES]; /* [actual][predicted] */
+} Confusion;
+
+void confusion_add(Confusion *confusion, size_t actual, size_t predicted);
+bool confusion_has(const Confusion *confusion, size_t label);
+double confusion_accuracy(const Confusion *confusion);
+/* Over the classes that occur on either side. */
+double confusion_macro_f1(const Confusion *confusion);
+
+#endif

@@ -1,0 +1,155 @@
+#include "score/prediction.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "text/number.h"
+#include "text/scan.h"
+
+static bool cut_suffix(Span *text, const char *suffix)
+{
+    if (!span_ends(*text, suffix))
+        return false;
+    text->length -= strlen(suffix);
+    return true;
+}
+
+bool prediction_name_split(Span name, Span *target, uint32_t *horizon)
+{
+    *target = name;
+    while (target->length > 0 && is_digit(target->text[target->length - 1]))
+        target->length--;
+    Span digits = span_after(name, target->length);
+    uint64_t rows = 0;
+    if (digits.length > 0 &&
+        !(cut_suffix(target, "_h") && number_parse_integer(digits, &rows) && rows <= MAX_HORIZON))
+        return false;
+    *horizon = (uint32_t)rows;
+    return cut_suffix(target, "_pred");
+}
+
+static bool want(Records *records, const char *stem, const char *suffix, size_t *slot, Error *error)
+{
+    Buffer name = {0};
+    buffer_printf(&name, "%s%s", stem, suffix);
+    bool ok = buffer_check(&name, error) &&
+              records_want(records, &(Column){.name = name.data, .lookup = COLUMN_BY_NAME},
+                           COLUMN_OPTIONAL, slot, error);
+    buffer_free(&name);
+    return ok;
+}
+
+bool prediction_open(Prediction *prediction, Records *records, Span name, Error *error)
+{
+    *prediction = (Prediction){0};
+    Span stem;
+    prediction_name_split(name, &stem, &prediction->horizon);
+    const char *own = prediction->name = copy_text(name, error);
+    const char *target = prediction->target = copy_text(stem, error);
+    bool ok = own && target && want(records, own, "", &prediction->slots.predicted, error) &&
+              want(records, own, "_lo", &prediction->slots.low, error) &&
+              want(records, own, "_hi", &prediction->slots.high, error) &&
+              want(records, own, "_conf", &prediction->slots.confidence, error) &&
+              want(records, target, "", &prediction->slots.actual, error) &&
+              want(records, target, "_alarm", &prediction->slots.alarm, error);
+    prediction->target_seen =
+        records->layout->format == FORMAT_DELIMITED && prediction->slots.actual != NO_SLOT;
+    return ok;
+}
+
+void prediction_free(Prediction *prediction)
+{
+    free(prediction->name);
+    free(prediction->target);
+    buffer_free(&prediction->label_text);
+}
+
+Span prediction_label(const Prediction *prediction, size_t index)
+{
+    size_t start = index > 0 ? prediction->label_ends[index - 1] : 0;
+    return (Span){prediction->label_text.data + start, prediction->label_ends[index] - start};
+}
+
+static bool add_label(Prediction *prediction, Span label, Error *error)
+{
+    if (label.length > MAX_NAME_BYTES)
+        return FAIL_ROW(error, "the label %s is longer than %d bytes; use a shorter one",
+                        quoted(label).text, MAX_NAME_BYTES);
+    if (prediction->label_count == MAX_CLASSES)
+        return FAIL(error, "column %s: the label %s makes more than %d classes; merge some",
+                    QUOTED(prediction->target), quoted(label).text, MAX_CLASSES);
+    buffer_add_span(&prediction->label_text, label);
+    prediction->label_ends[prediction->label_count++] = (uint32_t)prediction->label_text.length;
+    return buffer_check(&prediction->label_text, error);
+}
+
+static bool read_label(Prediction *prediction, Records *records, size_t slot, double *value,
+                       Error *error)
+{
+    if (fields_missing(records->fields, slot))
+        return true;
+    Span label = fields_text(records->fields, slot);
+    size_t i = 0;
+    while (i < prediction->label_count && !span_equal(prediction_label(prediction, i), label))
+        i++;
+    if (i == prediction->label_count && !add_label(prediction, label, error))
+        return records_tolerate(records, error);
+    *value = (double)i;
+    return true;
+}
+
+static bool read_number(Records *records, size_t slot, double *value, Error *error)
+{
+    if (slot == NO_SLOT || fields_number(records->fields, slot, value, error))
+        return true;
+    *value = NAN;
+    return records_tolerate(records, error);
+}
+
+static double number_or_nan(const Fields *fields, size_t slot)
+{
+    double value;
+    Error ignored;
+    return fields_number(fields, slot, &value, &ignored) ? value : NAN;
+}
+
+/* A user's own T_alarm may hold anything, and must not keep T from being scored. */
+static double read_alarm(const Fields *fields, size_t slot)
+{
+    double flag = slot == NO_SLOT ? NAN : number_or_nan(fields, slot);
+    return flag == 0 || flag == 1 ? flag : NAN;
+}
+
+/* Text beside a true value that is a number is a bad prediction, not a class. */
+static PredictionKind kind_of(const Prediction *prediction, const Fields *fields)
+{
+    if (fields_missing(fields, prediction->slots.predicted))
+        return PREDICTS_UNKNOWN;
+    bool classes = !fields_missing(fields, prediction->slots.confidence) ||
+                   (isnan(number_or_nan(fields, prediction->slots.predicted)) &&
+                    isnan(number_or_nan(fields, prediction->slots.actual)));
+    return classes ? PREDICTS_CLASSES : PREDICTS_NUMBERS;
+}
+
+bool prediction_read(Prediction *prediction, Records *records, Pair *cells, Error *error)
+{
+    const Fields *fields = records->fields;
+    *cells = (Pair){NAN, NAN, NAN, NAN, NAN, NAN};
+    if (!prediction->target_seen && prediction->slots.actual != NO_SLOT)
+        prediction->target_seen = fields_present(fields, prediction->slots.actual);
+    if (prediction->kind == PREDICTS_UNKNOWN)
+        prediction->kind = kind_of(prediction, fields);
+    if (prediction->kind == PREDICTS_UNKNOWN) {
+        cells->actual = number_or_nan(fields, prediction->slots.actual);
+        return true;
+    }
+    if (prediction->kind == PREDICTS_CLASSES)
+        return read_label(prediction, records, prediction->slots.actual, &cells->actual, error) &&
+               read_label(prediction, records, prediction->slots.predicted, &cells->predicted,
+                          error);
+    cells->alarm = read_alarm(fields, prediction->slots.alarm);
+    return read_number(records, prediction->slots.actual, &cells->actual, error) &&
+           read_number(records, prediction->slots.predicted, &cells->predicted, error) &&
+           read_number(records, prediction->slots.low, &cells->low, error) &&
+           read_number(records, prediction->slots.high, &cells->high, error);
+}

@@ -1,0 +1,37 @@
+/* A prediction column of a text, with the columns that go with it. */
+#ifndef ESN_SCORE_PREDICTION_H
+#define ESN_SCORE_PREDICTION_H
+
+#include "flow/records.h"
+#include "score/metrics.h"
+
+/* Is `name` T_pred or T_pred_hN? */
+bool prediction_name_split(Span name, Span *target, uint32_t *horizon);
+
+/* The first prediction that has a value decides. */
+typedef enum { PREDICTS_UNKNOWN, PREDICTS_NUMBERS, PREDICTS_CLASSES } PredictionKind;
+
+/* Owns its texts. */
+typedef struct {
+    char *name, *target;
+    uint32_t horizon;
+    PredictionKind kind;
+    bool target_seen;
+    struct {
+        size_t actual, predicted, low, high, confidence, alarm;
+    } slots;
+    Buffer label_text; /* the classes in the order met, end to end */
+    uint32_t label_ends[MAX_CLASSES];
+    size_t label_count;
+} Prediction;
+
+/* `name` must be a prediction's. Free it even if this fails. */
+bool prediction_open(Prediction *prediction, Records *records, Span name, Error *error);
+void prediction_free(Prediction *prediction);
+
+/* The current record's cells, not yet aligned. With --keep-going a bad cell is a missing one. */
+bool prediction_read(Prediction *prediction, Records *records, Pair *cells, Error *error);
+
+Span prediction_label(const Prediction *prediction, size_t index);
+
+#endif

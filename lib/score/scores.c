@@ -1,0 +1,84 @@
+#include "score/scores.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+static bool add_verdict(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
+{
+    if (isnan(pair->actual) || isnan(pair->predicted))
+        return true;
+    if (!score->confusion) {
+        double bytes = (double)(++scores->confusion_count * sizeof(Confusion));
+        if (memory_allows(scores->aligner.options->max_memory, bytes, "keep fewer predictions",
+                          error))
+            score->confusion = allocate(1, sizeof(Confusion), error);
+        if (!score->confusion)
+            return false;
+    }
+    confusion_add(score->confusion, (size_t)pair->actual, (size_t)pair->predicted);
+    return true;
+}
+
+static bool take_pair(void *context, size_t output, const Pair *pair, Error *error)
+{
+    Scores *scores = context;
+    if (scores->aligner.outputs[output].kind == PREDICTS_CLASSES)
+        return add_verdict(scores, &scores->items[output], pair, error);
+    error_sums_add(&scores->items[output].sums, pair);
+    return true;
+}
+
+static void explain_no_target(const Aligner *aligner, size_t output, Error *error)
+{
+    const Prediction *prediction = &aligner->outputs[output];
+    error_set(error, ERROR_DATA,
+              "%s: there is no column %s to score %s against; give esn-apply data that holds the "
+              "true values",
+              aligner->records.name, QUOTED(prediction->target), QUOTED(prediction->name));
+}
+
+/* A prediction without its target may be a user's own column, so it stops nothing by itself. */
+static bool keep_those_with_targets(Scores *scores, Error *error)
+{
+    const Aligner *aligner = &scores->aligner;
+    bool any_rows = false;
+    for (size_t i = 0; i < aligner->output_count; i++) {
+        OutputScore score = scores->items[i];
+        scores->items[i].confusion = NULL;
+        score.prediction = &aligner->outputs[i];
+        any_rows |= score.confusion || score.sums.squared.count > 0;
+        if (score.prediction->target_seen)
+            scores->items[scores->count++] = score;
+    }
+    for (size_t i = 0; i < aligner->output_count; i++) {
+        if (aligner->outputs[i].target_seen)
+            continue;
+        explain_no_target(aligner, i, error);
+        if (scores->count == 0)
+            return false;
+        report_warning(aligner->options->text.reporter, "%s", error->text);
+    }
+    return any_rows ||
+           FAIL(error,
+                "%s: no row has both a prediction and a true value; give esn-apply the true "
+                "values, in sequences longer than the washout and the horizon together",
+                aligner->records.name);
+}
+
+bool scores_read(Scores *scores, Input *input, const AlignOptions *options, Error *error)
+{
+    *scores = (Scores){.by_sequence = options->keys.column.name != NULL};
+    scores->items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error);
+    PairSink sink = {.take = take_pair, .context = scores, .memory_bytes = sizeof(Confusion)};
+    return scores->items && aligner_open(&scores->aligner, input, options, sink, error) &&
+           aligner_run(&scores->aligner, error) && keep_those_with_targets(scores, error);
+}
+
+void scores_free(Scores *scores)
+{
+    for (size_t i = 0; i < scores->aligner.output_count; i++)
+        free(scores->items[i].confusion);
+    free(scores->items);
+    aligner_close(&scores->aligner);
+}

@@ -1,0 +1,191 @@
+#include "tune/rebuild.h"
+
+#include <inttypes.h>
+
+#include "cli/model_options.h"
+#include "text/layout.h"
+#include "text/number.h"
+
+static bool is_control(char byte)
+{
+    return (unsigned char)byte < ' ' || byte == 0x7f;
+}
+
+/* Control bytes are spelled out, as $'\n', so that a command is one line and safe on a terminal. */
+static void add_quoted(Buffer *out, Span word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%";
+    bool bare = word.length > 0;
+    for (size_t i = 0; i < word.length; i++)
+        bare &= strchr(plain, word.text[i]) != NULL;
+    buffer_add_text(out, bare ? "" : "'");
+    for (const char *at = word.text; at < word.text + word.length; at++) {
+        if (*at == '\'')
+            buffer_add_text(out, "'\\''");
+        else if (is_control(*at))
+            buffer_printf(out, "'$'\\%03o''", (unsigned)*at);
+        else
+            buffer_add_char(out, *at);
+    }
+    buffer_add_text(out, bare ? "" : "'");
+}
+
+/* Nothing if `value` is NULL. */
+static void add_text(Buffer *out, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    buffer_printf(out, " --%s ", option);
+    add_quoted(out, span_of(value));
+}
+
+static void add_range(Buffer *out, const char *option, Range range)
+{
+    buffer_printf(out, " --%s ", option);
+    range_add_text(out, range);
+}
+
+static void add_number(Buffer *out, const char *option, double value)
+{
+    add_range(out, option, (Range){value, value});
+}
+
+/* One name of a list that follows its option. */
+static void add_column(Buffer *out, const char *name, size_t index)
+{
+    Buffer cell = {0};
+    names_add_quoted(&cell, name);
+    buffer_add_text(out, index > 0 ? "," : " ");
+    out->failed |= cell.failed;
+    if (cell.data)
+        add_quoted(out, buffer_span(&cell));
+    buffer_free(&cell);
+}
+
+static void add_optional_column(Buffer *out, const char *option, const Column *column)
+{
+    if (!column->name)
+        return;
+    buffer_printf(out, " --%s", option);
+    add_column(out, column->name, 0);
+}
+
+/* What came through a pipe is gone, so it gets a name for the user to save it under. */
+static void add_file(Buffer *out, const Corpus *corpus, const Rereadable *text)
+{
+    if (text->copied) {
+        buffer_printf(out, " piped%zu.txt", (size_t)(text - corpus->texts) + 1);
+        return;
+    }
+    buffer_add_text(out, text->path[0] == '-' ? " ./" : " ");
+    add_quoted(out, span_of(text->path));
+}
+
+static void add_reading(Buffer *out, const TextOptions *text)
+{
+    add_text(out, "format", text->reader.format);
+    add_text(out, "separator", text->reader.separator);
+    add_text(out, "decimal", text->reader.decimal);
+    add_text(out, "header", text->reader.header);
+    buffer_add_text(out, text->keep_going ? " --keep-going" : "");
+}
+
+static void add_key_memory(Buffer *out, const KeyOptions *keys)
+{
+    if (keys->cap > 0)
+        buffer_printf(out, " --key-memory %" PRIu64, keys->cap);
+}
+
+void recipe_add_options(Buffer *out, const Recipe *recipe)
+{
+    buffer_printf(out, " --seed %" PRIu64 " --units %u --kind %s --activation %s --taps %u",
+                  recipe->seed, recipe->units, kind_names[recipe->kind],
+                  activation_names[recipe->activation], recipe->taps);
+    if (recipe->kind == KIND_WINDOW) {
+        add_number(out, "memory", recipe->memory);
+        add_number(out, "weight-scale", recipe->weight_scale);
+    } else {
+        add_range(out, "gain", recipe->gain);
+        add_range(out, "leak", recipe->leak);
+        add_range(out, "input-scale", recipe->input_scale);
+    }
+    add_number(out, "bias-scale", recipe->bias_scale);
+    if (recipe->precision != recipe_blank().precision)
+        add_text(out, "precision", precision_names[recipe->precision]);
+}
+
+static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
+{
+    const Corpus *corpus = &tuner->options.corpus;
+    buffer_add_text(out, "esn-gen --inputs");
+    for (size_t i = 0; i < inputs->input_count; i++)
+        add_column(out, inputs->inputs[i].column.name, i);
+    for (size_t i = 0; i < tuner->calibrated_count; i++) {
+        buffer_add_text(out, " --calibrate");
+        add_file(out, corpus, tuner->calibrated[i]);
+    }
+    for (size_t i = 0; i < inputs->markers.count; i++)
+        add_text(out, "na", inputs->markers.items[i]);
+    if (inputs->missing != MISSING_HOLD)
+        add_text(out, "missing", missing_rule_names[inputs->missing]);
+    add_optional_column(out, "time", &inputs->time);
+    if (inputs->max_gap > 0)
+        add_number(out, "max-gap", inputs->max_gap);
+    add_reading(out, corpus->options);
+    recipe_add_options(out, &tuner->spec.recipe);
+}
+
+static void add_run(Buffer *out, const Tuner *tuner)
+{
+    const Corpus *corpus = &tuner->options.corpus;
+    const Candidate *candidate = &tuner->choice->candidate;
+    buffer_add_text(out, "esn-run");
+    if (candidate->noise > 0) {
+        add_number(out, "noise", candidate->noise);
+        buffer_printf(out, " --seed %" PRIu64, candidate->recipe.seed);
+    }
+    add_optional_column(out, "key", &corpus->keys->column);
+    add_key_memory(out, corpus->keys);
+    add_reading(out, corpus->options);
+    buffer_add_text(out, " tuned.spec");
+    for (size_t i = 0; i < corpus->count; i++)
+        add_file(out, corpus, &corpus->texts[i]);
+}
+
+static void add_horizons(Buffer *out, const GoalRequest *request)
+{
+    const uint32_t *horizons = request->horizons;
+    for (size_t first = 0, last = 0; first < request->horizon_count; first = ++last) {
+        while (last + 1 < request->horizon_count && horizons[last + 1] == horizons[last] + 1)
+            last++;
+        buffer_printf(out, "%s%u", first > 0 ? "," : " --horizon ", horizons[first]);
+        if (last > first)
+            buffer_printf(out, "-%u", horizons[last]);
+    }
+}
+
+static void add_fit(Buffer *out, const Tuner *tuner)
+{
+    const Corpus *corpus = &tuner->options.corpus;
+    const GoalRequest *request = &tuner->request;
+    buffer_printf(out, "esn-fit%s --target", request->classify ? " --classify" : "");
+    for (size_t i = 0; i < request->targets.count; i++)
+        add_column(out, request->targets.items[i], i);
+    add_horizons(out, request);
+    buffer_printf(out, " --washout %u ", request->washout);
+    penalty_add_text(out, tuner->readout.penalty);
+    add_key_memory(out, corpus->keys);
+    buffer_add_text(out, corpus->options->keep_going ? " --keep-going" : "");
+}
+
+void rebuild_add_commands(Buffer *out, const Tuner *tuner, const Spec *inputs)
+{
+    buffer_add_text(out, "  ");
+    add_gen(out, tuner, inputs);
+    buffer_add_text(out, " > tuned.spec\n  ");
+    add_run(out, tuner);
+    buffer_add_text(out, " | ");
+    add_fit(out, tuner);
+    buffer_add_text(out, " > tuned.readout\n");
+}

@@ -1,0 +1,106 @@
+#include "tune/sampler.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "flow/example_maker.h"
+#include "flow/frame_source.h"
+
+enum { ROWS_PER_PROGRESS = 4096 };
+
+typedef struct {
+    Sample *sample;
+    Goal *goal;
+    Spec probe; /* one unit and one lag, so that its taps are the inputs as a reservoir gets them */
+    size_t *slots;
+    const Segment *segment;
+    const Reporter *reporter;
+} Sampler;
+
+static bool make_probe(Spec *probe, const Spec *spec, Error *error)
+{
+    probe->recipe = recipe_blank();
+    probe->recipe.precision = PRECISION_F64;
+    probe->recipe.units = probe->recipe.taps = 1;
+    return spec_copy_inputs(probe, spec, error) &&
+           recipe_settle(&probe->recipe, probe->input_count, NULL, error) &&
+           spec_generate(probe, NULL, error);
+}
+
+static bool begin(void *context, const Segment *segment, Error *error)
+{
+    Sampler *sampler = context;
+    sampler->segment = segment;
+    return goal_bind(sampler->goal, &sampler->probe, segment->fields, sampler->slots, error) ||
+           FAIL_AT(error, "%s: ", segment->name);
+}
+
+/* One label too many is kept, for the sums to refuse. */
+static bool read_label(Sampler *sampler, double *value, Error *error)
+{
+    const Fields *fields = sampler->segment->fields;
+    TextList *labels = &sampler->sample->labels;
+    *value = NAN;
+    if (fields_missing(fields, sampler->slots[0]))
+        return true;
+    Span label = fields_text(fields, sampler->slots[0]);
+    size_t index = text_list_find(labels, label);
+    if (index > MAX_CLASSES || label.length > MAX_NAME_BYTES)
+        return true;
+    *value = (double)index;
+    return index < labels->count || text_list_add(labels, label, error);
+}
+
+static bool take_row(void *context, const Row *row, Error *error)
+{
+    Sampler *sampler = context;
+    if (row->role == ROW_FOREIGN)
+        return true;
+    if (sampler->sample->offered % ROWS_PER_PROGRESS == 0)
+        report_progress(sampler->reporter, "rows sampled", (double)sampler->sample->offered, 0);
+    SampleRow *kept = sample_offer(sampler->sample, row->key_state, row->age);
+    if (!kept)
+        return true;
+    const Spec *probe = &sampler->probe;
+    kept->stepped = row->features != NULL;
+    for (size_t i = 0; kept->stepped && i < probe->input_count; i++) {
+        double tap = ((const double *)row->features)[probe->recipe.units + i];
+        kept->values[i] = tap * probe->inputs[i].scale + probe->inputs[i].offset;
+    }
+    double *targets = kept->values + probe->input_count;
+    if (sampler->goal->classify)
+        return read_label(sampler, targets, error);
+    return targets_read(sampler->goal, sampler->slots, sampler->segment, row, targets, error);
+}
+
+static bool step_text(void *stepper, Input *input, Error *error)
+{
+    return expect_plain_text(input, error) && stepper_run(stepper, input, error);
+}
+
+bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const Spec *spec,
+                  const Corpus *corpus, uint64_t max_memory, Error *error)
+{
+    Sampler sampler = {sample, goal, .reporter = corpus->options->reporter};
+    RowSink sink = {begin, take_row, &sampler, .key_state_bytes = sizeof(SamplePlace)};
+    StepperOptions stepping = {&sampler.probe, corpus->options, &corpus->keys->column,
+                               .wanted = &request->targets};
+    Stepper *stepper = NULL;
+    bool ok =
+        make_probe(&sampler.probe, spec, error) &&
+        keys_plan(corpus->keys, corpus->keys->column.name != NULL,
+                  (double)key_state_bytes(key_state_shape(&sampler.probe, sink.key_state_bytes)),
+                  (double)sample->capacity * (double)sample->row_bytes, max_memory, &sink.key_cap,
+                  error) &&
+        sample_allocate(sample, error) &&
+        (sampler.slots = allocate(goal->target_count, sizeof(size_t), error)) &&
+        (stepper = stepper_open(&stepping, &sink, error));
+    for (size_t i = 0; ok && i < corpus->count; i++)
+        ok = rereadable_read(&corpus->texts[i], step_text, stepper, error);
+    if (ok)
+        sample_finish(sample);
+    stepper_close(stepper);
+    free(sampler.slots);
+    spec_free(&sampler.probe);
+    return ok;
+}

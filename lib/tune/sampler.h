@@ -1,0 +1,22 @@
+/* Fills a sample from texts, through the stepper, so that it has the rows that a fit would. */
+#ifndef ESN_TUNE_SAMPLER_H
+#define ESN_TUNE_SAMPLER_H
+
+#include "base/rereadable.h"
+#include "flow/goal_request.h"
+#include "flow/stepper.h"
+#include "tune/sample.h"
+
+/* The texts to learn from, and how to read them. */
+typedef struct {
+    Rereadable *texts;
+    size_t count;
+    const TextOptions *options;
+    const KeyOptions *keys;
+} Corpus;
+
+/* `spec` is calibrated. `goal` is the sample's own, and the first text settles its columns. */
+bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const Spec *spec,
+                  const Corpus *corpus, uint64_t max_memory, Error *error);
+
+#endif

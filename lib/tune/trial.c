@@ -1,0 +1,100 @@
+#include "tune/trial.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "fit/solve.h"
+#include "fit/transfer.h"
+#include "flow/input_reader.h"
+#include "flow/stepper.h"
+#include "tune/free_run.h"
+
+typedef struct {
+    const Sample *sample;
+    Spec spec;
+    Reservoir *reservoir;
+    Sums *sums;
+    void *state;
+    double *scaled, *wanted;
+} Fitting;
+
+bool candidate_make_spec(const Candidate *candidate, const Spec *inputs, Spec *spec, Error *error)
+{
+    spec->recipe = candidate->recipe;
+    return spec_copy_inputs(spec, inputs, error) && spec_generate(spec, NULL, error);
+}
+
+double trial_memory_bytes(const TrialSetting *setting, const Candidate *candidate)
+{
+    Spec spec = {candidate->recipe, .input_count = setting->inputs->input_count};
+    return spec_generation_bytes(&spec) + (setting->run_length > 0 ? free_run_bytes(&spec) : 0) +
+           sums_memory_bytes(&spec, setting->sample->goal, FOLDS_MANY, setting->threads);
+}
+
+static bool add_rows(Fitting *fitting, double noise, Error *error)
+{
+    const Sample *sample = fitting->sample;
+    const Spec *spec = &fitting->spec;
+    Random random;
+    random_start(&random, spec->recipe.seed, "training noise");
+    uint64_t sequences = 0;
+    bool counted = false;
+    for (size_t index = 0; index < sample->count; index++) {
+        const SampleRow *row = sample_row(sample, index);
+        if (row->age == 0) {
+            memset(fitting->state, 0, reservoir_state_bytes(spec));
+            counted = false;
+        }
+        if (!row->stepped)
+            continue;
+        for (size_t i = 0; i < spec->input_count; i++)
+            fitting->scaled[i] = input_scaled(&spec->inputs[i], row->values[i]) +
+                                 (noise > 0 ? noise * random_normal(&random) : 0);
+        if (!reservoir_step(fitting->reservoir, fitting->state, fitting->scaled))
+            return stepper_diverged(spec, error);
+        if (!sample_wanted(sample, index, fitting->wanted))
+            continue;
+        sequences += !counted;
+        counted = true;
+        if (!sample->goal->classify)
+            sums_add(fitting->sums, fitting->state, fitting->wanted,
+                     row->values + spec->input_count);
+        else if (!sums_add_labelled(fitting->sums, fitting->state,
+                                    span_of(sample->labels.items[(size_t)*fitting->wanted]),
+                                    sequences - 1, error))
+            return false;
+    }
+    return true;
+}
+
+bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialScore *score,
+               Error *error)
+{
+    const Goal *goal = setting->sample->goal;
+    Fitting fitting = {.sample = setting->sample};
+    const Spec *spec = &fitting.spec;
+    Readout fit = {0};
+    *score = (TrialScore){.overall = INFINITY, .one_step = INFINITY};
+    bool ok = candidate_make_spec(candidate, setting->inputs, &fitting.spec, error) &&
+              (fitting.reservoir = reservoir_open(spec, error)) &&
+              (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error)) &&
+              (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
+              (fitting.scaled = allocate(spec->input_count, sizeof(double), error)) &&
+              (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
+    if (ok && add_rows(&fitting, candidate->noise, error) &&
+        solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
+        *score = score_of_fit(&fit);
+        ok = setting->run_length == 0
+                 ? transfer_errors(fitting.sums, fit.penalty, score->far, error)
+                 : free_run_score(spec, setting->sample, fitting.sums, &fit, setting->run_length,
+                                  score, error);
+    }
+    readout_free(&fit);
+    free(fitting.state);
+    free(fitting.scaled);
+    free(fitting.wanted);
+    sums_close(fitting.sums);
+    reservoir_close(fitting.reservoir);
+    spec_free(&fitting.spec);
+    return ok;
+}

@@ -1,0 +1,85 @@
+#include "tune/tune_report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/fit_report.h"
+#include "cli/model_options.h"
+#include "tune/rebuild.h"
+
+static void list_trials(const Reporter *reporter, const Tuning *tuning)
+{
+    for (size_t i = 0; i < tuning->count; i++) {
+        const Trial *trial = &tuning->trials[i];
+        const TrialScore *score = &trial->score;
+        Buffer line = {0};
+        recipe_add_options(&line, &trial->candidate.recipe);
+        if (trial->candidate.noise > 0)
+            buffer_printf(&line, " --noise %g", trial->candidate.noise);
+        if (score->fold_count > 0) {
+            buffer_add_char(&line, ' ');
+            penalty_add_text(&line, score->penalty);
+        }
+        if (!line.failed)
+            report_warning(reporter, "trial %zu: NRMSE %.4g, wins %zu:%.*s", i + 1,
+                           sqrt(score->overall), score_wins(score, &tuning->trials[0].score),
+                           (int)line.length, line.data);
+        buffer_free(&line);
+    }
+}
+
+static void report_search(const Reporter *reporter, const Tuner *tuner)
+{
+    const Tuning *tuning = &tuner->tuning;
+    const TrialScore *defaults = &tuning->trials[0].score, *tuned = &tuner->choice->score;
+    if (defaults->fold_count == 0) {
+        report_warning(reporter,
+                       "kept the defaults: the %zu rows sampled have too few targets or "
+                       "classes to compare reservoirs on",
+                       tuner->sample.count);
+        return;
+    }
+    report_warning(reporter, "trials: %zu, on %zu of %" PRIu64 " rows", tuning->count,
+                   tuner->sample.count, tuner->sample.offered);
+    char measure[64] = "held-out NRMSE";
+    if (tuner->run_length > 0)
+        (void)snprintf(measure, sizeof measure, "held-out NRMSE in free runs of up to %zu rows",
+                       tuner->run_length);
+    if (tuned == defaults)
+        report_warning(reporter,
+                       "%s: default %.3g; kept the defaults, as no gain held across the "
+                       "folds",
+                       measure, sqrt(defaults->overall));
+    else
+        report_warning(reporter, "%s: default %.3g, tuned %.3g, better on %zu of %zu folds",
+                       measure, sqrt(defaults->overall), sqrt(tuned->overall),
+                       score_wins(tuned, defaults), tuned->fold_count);
+}
+
+static void report_commands(const Reporter *reporter, const Tuner *tuner, const Spec *inputs)
+{
+    const Corpus *corpus = &tuner->options.corpus;
+    bool piped = false;
+    for (size_t i = 0; i < corpus->count; i++)
+        piped |= corpus->texts[i].copied;
+    report_warning(reporter, "these commands rebuild the readout%s:",
+                   piped ? ", once the piped text is saved under the name that they give it" : "");
+    /* Not a message, which has a prefix and a greatest length. */
+    Buffer commands = {0};
+    rebuild_add_commands(&commands, tuner, inputs);
+    if (!commands.failed)
+        (void)fwrite(commands.data, 1, commands.length, stderr);
+    buffer_free(&commands);
+}
+
+void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *inputs, bool verbose)
+{
+    if (!reporter->warn)
+        return;
+    if (verbose)
+        list_trials(reporter, &tuner->tuning);
+    report_search(reporter, tuner);
+    fit_report(reporter, &tuner->trainer, &tuner->readout);
+    report_commands(reporter, tuner, inputs);
+}

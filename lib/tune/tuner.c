@@ -1,0 +1,251 @@
+#include "tune/tuner.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "fit/solve.h"
+#include "flow/calibrate.h"
+#include "tune/trial.h"
+
+/*
+ * A signal that runs by itself may be chaotic, and then only the start of a run says anything. A
+ * driven plant stays on track, and its slow drifts show only in a long run.
+ */
+enum { AUTONOMOUS_RUN = 100, DRIVEN_RUN = 1000 };
+enum { MOST_REFITS = 4 };
+
+static const Reporter *reporter_of(const Tuner *tuner)
+{
+    return tuner->options.corpus.options->reporter;
+}
+
+typedef struct {
+    Tuner *tuner;
+    const TextOptions *options;
+    const Rereadable *text;
+    const char *name;
+} Calibrating;
+
+static bool calibrate_text(void *context, Input *input, Error *error)
+{
+    Calibrating *job = context;
+    Tuner *tuner = job->tuner;
+    job->name = input->name;
+    ReadStatus status = input_need(input, 1, error);
+    if (status != READ_OK)
+        return status == READ_END;
+    tuner->calibrated[tuner->calibrated_count++] = job->text;
+    return expect_plain_text(input, error) &&
+           calibrate_add(tuner->options.inputs, input, job->options, error);
+}
+
+static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
+{
+    Calibrating job = {tuner, .options = corpus->options};
+    for (size_t i = 0; i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
+        job.text = &corpus->texts[i];
+        if (!rereadable_read(&corpus->texts[i], calibrate_text, &job, error))
+            return false;
+    }
+    if (tuner->calibrated_count == 0)
+        return FAIL(error, "%s: is empty; give a text with data rows", job.name);
+    return calibrate_finish(tuner->options.inputs, job.name, error);
+}
+
+static bool settle_space(const TunerOptions *options, Space *space, Error *error)
+{
+    *space =
+        (Space){options->recipe, options->inputs->input_count, .closed_loop = options->simulate,
+                .any_precision = (unsigned)options->recipe.precision == UNSET};
+    if (space->any_precision)
+        space->defaults.precision = recipe_blank().precision;
+    if (!recipe_settle(&space->defaults, space->input_count, NULL, error))
+        return false;
+    size_t features = space->defaults.units + space->defaults.taps * space->input_count;
+    return features <= MAX_SEARCHED_FEATURES ||
+           FAIL_USAGE(error,
+                      "%zu units and taps are more than the %d that can be tuned; use fewer units "
+                      "or inputs",
+                      features, MAX_SEARCHED_FEATURES);
+}
+
+/* Candidates can be compared only on the same rows, so all get the defaults' washout. */
+static bool plan_sample(Tuner *tuner, Space *space, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    Spec spec = {space->defaults, .input_count = space->input_count};
+    bool ok =
+        memory_allows(options->max_memory, spec_generation_bytes(&spec), "use fewer units",
+                      error) &&
+        candidate_make_spec(&(Candidate){space->defaults, 0}, options->inputs, &spec, error) &&
+        goal_from_request(&tuner->goal, options->goal, &spec, error);
+    if (ok) {
+        sample_plan(&tuner->sample, &spec, &tuner->goal);
+        space->washout = tuner->goal.washout;
+    }
+    spec_free(&spec);
+    return ok;
+}
+
+/* The final fit reads every row again, and gives the warnings then. */
+static bool read_sample(Tuner *tuner, Space *space, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    Reporter progress_only = *reporter_of(tuner);
+    progress_only.warn = NULL;
+    TextOptions text = *options->corpus.options;
+    text.reporter = &progress_only;
+    Corpus corpus = options->corpus;
+    corpus.options = &text;
+    return calibrate(tuner, &corpus, error) && plan_sample(tuner, space, error) &&
+           sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, &corpus,
+                        options->max_memory, error);
+}
+
+static bool choose_run_length(Tuner *tuner, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    const Goal *goal = &tuner->goal;
+    if (!options->simulate)
+        return true;
+    size_t fed = 0;
+    for (size_t i = 0; !goal->classify && goal->horizons[0] == 1 && i < goal->target_count; i++)
+        fed += goal->targets[i].input != NOT_AN_INPUT;
+    if (fed == 0)
+        return FAIL_USAGE(error, "--simulate needs an input that is predicted one row ahead; give "
+                                 "--target INPUT --horizon 1");
+    size_t usual = fed == options->inputs->input_count ? AUTONOMOUS_RUN : DRIVEN_RUN;
+    tuner->run_length = options->run_length > 0 ? options->run_length : usual;
+    return true;
+}
+
+typedef struct {
+    TrialSetting setting;
+    Tuner *tuner;
+    size_t first;
+    struct {
+        bool failed;
+        Error error;
+    } workers[TRIALS_PER_ROUND];
+} Round;
+
+static void run_trial(void *context, size_t index, unsigned worker)
+{
+    Round *round = context;
+    Tuning *tuning = &round->tuner->tuning;
+    Trial *trial = &tuning->trials[round->first + index];
+    if (worker == 0)
+        report_progress(reporter_of(round->tuner), "searching", (double)(round->first + index),
+                        (double)tuning->budget);
+    if (!round->workers[worker].failed)
+        round->workers[worker].failed = !trial_run(&round->setting, &trial->candidate,
+                                                   &trial->score, &round->workers[worker].error);
+}
+
+/* Trials run side by side as far as memory allows, and share out the threads that are left. */
+static bool plan_workers(const Tuner *tuner, TrialSetting *setting, unsigned *workers, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    Candidate largest = space_largest(&tuner->tuning.space);
+    double sample = (double)tuner->sample.capacity * (double)tuner->sample.row_bytes;
+    for (*workers = (unsigned)min_size(options->threads, TRIALS_PER_ROUND);; --*workers) {
+        setting->threads = (options->threads + *workers - 1) / *workers;
+        double bytes = sample + *workers * trial_memory_bytes(setting, &largest);
+        if (memory_allows(options->max_memory, bytes, "use fewer units or threads", error))
+            return true;
+        if (*workers == 1)
+            return false;
+    }
+}
+
+static bool run_rounds(Tuner *tuner, Error *error)
+{
+    Tuning *tuning = &tuner->tuning;
+    Round round = {{tuner->options.inputs, &tuner->sample, .run_length = tuner->run_length},
+                   .tuner = tuner};
+    unsigned workers = 1;
+    Pool *pool = NULL;
+    bool ok =
+        plan_workers(tuner, &round.setting, &workers, error) && (pool = pool_open(workers, error));
+    for (size_t count; ok && (count = tuning_propose(tuning)) > 0; round.first += count) {
+        pool_run(pool, run_trial, &round, count);
+        for (unsigned i = 0; ok && i < workers; i++) {
+            ok = !round.workers[i].failed;
+            *error = round.workers[i].error;
+        }
+        /* If it is the data that cannot be fitted, the final fit will say why. */
+        if (tuning->trials[0].score.fold_count == 0)
+            break;
+    }
+    pool_close(pool);
+    return ok;
+}
+
+bool tuner_search(Tuner *tuner, Error *error)
+{
+    Space space;
+    if (!settle_space(&tuner->options, &space, error) || !read_sample(tuner, &space, error) ||
+        !choose_run_length(tuner, error) ||
+        !tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
+        !run_rounds(tuner, error))
+        return false;
+    tuner->choice = tuning_choice(&tuner->tuning);
+    free(tuner->sample.rows);
+    tuner->sample.rows = NULL;
+    return true;
+}
+
+static bool train_on_text(void *trainer, Input *input, Error *error)
+{
+    ReadStatus status = input_need(input, 1, error);
+    return status == READ_END || (status == READ_OK && trainer_read(trainer, input, error));
+}
+
+/* A closed loop keeps the penalties that its free runs chose, in proportion to the rows. */
+static bool solve(Tuner *tuner, Error *error)
+{
+    const TrialScore *score = &tuner->choice->score;
+    Trainer *trainer = &tuner->trainer;
+    if (!trainer_solve(trainer, (Penalty){.mode = PENALTY_SEARCH}, &tuner->readout, error))
+        return false;
+    if (tuner->run_length == 0 || isinf(score->overall))
+        return true;
+    double growth = (double)tuner->readout.rows / (double)score->rows;
+    /* At the edge of rounding, every fold may be solved and yet not the whole. */
+    for (int decades = 0; decades < MOST_REFITS; decades++) {
+        Penalty penalty = {PENALTY_PAIR, penalty_shifted(score->penalty.taps * growth, decades),
+                           penalty_shifted(score->penalty.units * growth, decades)};
+        readout_free(&tuner->readout);
+        if (solve_readout(trainer->sums, penalty, &tuner->readout, reporter_of(tuner), error))
+            return true;
+    }
+    return false;
+}
+
+bool tuner_fit(Tuner *tuner, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    const Corpus *corpus = &options->corpus;
+    const Candidate *candidate = &tuner->choice->candidate;
+    tuner->request = *options->goal;
+    tuner->request.washout = tuner->goal.washout;
+    bool ok = candidate_make_spec(candidate, options->inputs, &tuner->spec, error);
+    trainer_init(&tuner->trainer,
+                 &(TrainerOptions){&tuner->spec, &tuner->request, corpus->options, corpus->keys,
+                                   FOLDS_MANY, options->threads, options->max_memory,
+                                   candidate->noise, candidate->recipe.seed});
+    for (size_t i = 0; ok && i < corpus->count; i++)
+        ok = rereadable_read(&corpus->texts[i], train_on_text, &tuner->trainer, error);
+    return ok && solve(tuner, error);
+}
+
+void tuner_close(Tuner *tuner)
+{
+    readout_free(&tuner->readout);
+    trainer_close(&tuner->trainer);
+    spec_free(&tuner->spec);
+    tuning_close(&tuner->tuning);
+    sample_free(&tuner->sample);
+    goal_free(&tuner->goal);
+}
