@@ -60,6 +60,7 @@ static unsigned most_lags(const Space *space)
     return (unsigned)max_size(defaults->taps, min_size(affordable, space->washout));
 }
 
+/* All trials share one washout, so none may remember further back than it, or than the defaults. */
 static void confine(const Space *space, Recipe *recipe)
 {
     recipe->taps = (unsigned)min_size(recipe->taps, most_lags(space));

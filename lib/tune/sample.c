@@ -15,6 +15,7 @@ enum {
 /* The share of the pieces that stays when the sample is full. */
 #define THINNING 0.9
 
+/* The size does not depend on the stream, so neither do the time and memory of a search. */
 void sample_plan(Sample *sample, const Spec *spec, const Goal *goal)
 {
     size_t waste = (size_t)goal->washout + goal_reach(goal);

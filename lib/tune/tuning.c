@@ -72,6 +72,7 @@ static double toll(const TrialScore *score)
     return weakness > 1 ? TOLL_PER_DECADE * portable_log(fmin(weakness, DBL_MAX)) / M_LN10 : 0;
 }
 
+/* The errors from half to half count as much as the folds: they show what fails under drift. */
 double score_merit(const TrialScore *score)
 {
     size_t count = score->fold_count;
@@ -250,6 +251,7 @@ static void add_reseeded(Tuning *tuning, const Trial *parent)
     while (!add_child(tuning, parent, other, (Move){0}));
 }
 
+/* Unlike reservoirs found the families, and take at most half of the trials. */
 static void propose_starts(Tuning *tuning)
 {
     size_t count = min_size(space_start_count(), max_size(tuning->budget / 2, 2));
