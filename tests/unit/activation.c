@@ -86,7 +86,7 @@ static void check_errors(Precision precision, Activation activation, void *point
     if (!CHECK(worst <= stated[activation].largest[precision]))
         printf("%s %s: %Lg\n", activation_names[activation], precision_names[precision], worst);
     for (Kernel kernel = KERNEL_BASELINE; kernel < KERNEL_COUNT; kernel++)
-        if (cpu_supports(kernel))
+        if (checks_have_kernel(kernel))
             CHECK(apply(kernel, precision, activation, points, POINTS, others) &&
                   memcmp(values, others, POINTS * precision_bytes(precision)) == 0);
 }
@@ -126,7 +126,7 @@ int main(void)
         for (Precision precision = PRECISION_F32; precision <= PRECISION_F64; precision++) {
             check_errors(precision, activation, points, values, others);
             for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
-                if (cpu_supports(kernel))
+                if (checks_have_kernel(kernel))
                     check_extremes(kernel, precision, activation, points, values);
         }
     }

@@ -18,7 +18,7 @@ static void checksum_matches_its_definition(void)
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (unsigned char)(i * i * 2654435761U >> 13);
     for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        if (!cpu_supports(kernel))
+        if (!checks_have_kernel(kernel))
             continue;
         cpu_force(kernel);
         CHECK(checksum("123456789", 9) == 0xe3069283U); /* the catalogue's check value */

@@ -51,7 +51,7 @@ static void test_kernels_agree(size_t size, size_t sides, Pool *pool)
     Triangle reference = make_system(size, sides);
     CHECK(cholesky_factor(&reference, NULL, NULL));
     substitute_and_check(&reference);
-    for (Kernel kernel = 0; kernel < KERNEL_COUNT && cpu_supports(kernel); kernel++) {
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT && checks_have_kernel(kernel); kernel++) {
         cpu_force(kernel);
         Triangle system = make_system(size, sides);
         CHECK(cholesky_factor(&system, pool, NULL));

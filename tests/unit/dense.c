@@ -33,7 +33,7 @@ static void test_dot(Precision precision, size_t count)
     cpu_force(KERNEL_REFERENCE);
     double reference = dense_kernels()->dot[precision](weights, values, count);
     CHECK(fabs(reference - plain) < 1e-12);
-    for (Kernel kernel = 0; kernel < KERNEL_COUNT && cpu_supports(kernel); kernel++) {
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT && checks_have_kernel(kernel); kernel++) {
         cpu_force(kernel);
         CHECK(dense_kernels()->dot[precision](weights, values, count) == reference);
     }
@@ -100,7 +100,7 @@ static void test_gram(Precision precision, size_t size, size_t extra, size_t cou
     cpu_force(KERNEL_REFERENCE);
     Triangle reference = accumulate(&rows, 1);
     check_against_plain_sums(&rows, &reference);
-    for (Kernel kernel = 0; kernel < KERNEL_COUNT && cpu_supports(kernel); kernel++) {
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT && checks_have_kernel(kernel); kernel++) {
         cpu_force(kernel);
         Triangle sums = accumulate(&rows, 2 + kernel);
         CHECK(memcmp(sums.cells, reference.cells, (size_t)triangle_bytes(size, extra)) == 0);

@@ -11,25 +11,25 @@ enum { MOST_TASKS = 50, MOST_THREADS = 6 };
 typedef struct {
     unsigned runs[MOST_TASKS];
     atomic_uint busy[MOST_THREADS], clashes;
-} InputWarnings;
+} Counts;
 
 static void count_run(void *context, size_t index, unsigned worker)
 {
-    InputWarnings *warnings = context;
-    warnings->clashes += warnings->busy[worker]++;
-    warnings->runs[index]++;
-    warnings->busy[worker]--;
+    Counts *counts = context;
+    counts->clashes += counts->busy[worker]++;
+    counts->runs[index]++;
+    counts->busy[worker]--;
 }
 
 static void test_pool(Pool *pool)
 {
-    InputWarnings warnings = {0};
+    Counts counts = {0};
     for (size_t count = 0; count <= MOST_TASKS; count++)
-        (count % 2 ? pool_start : pool_run)(pool, count_run, &warnings, count);
+        (count % 2 ? pool_start : pool_run)(pool, count_run, &counts, count);
     pool_close(pool);
-    CHECK(warnings.clashes == 0);
+    CHECK(counts.clashes == 0);
     for (size_t i = 0; i < MOST_TASKS; i++)
-        CHECK(warnings.runs[i] == MOST_TASKS - i);
+        CHECK(counts.runs[i] == MOST_TASKS - i);
 }
 
 static void test_affinity(void)

@@ -90,7 +90,8 @@ static void test_same_bytes(Precision precision)
     Table table = table_make(precision, 43, 11, 9001, 0.2);
     cpu_force(KERNEL_REFERENCE);
     Readout reference = table_fit(&table, search, FOLDS_MANY, 1);
-    for (Kernel kernel = KERNEL_BASELINE; kernel < KERNEL_COUNT && cpu_supports(kernel); kernel++) {
+    for (Kernel kernel = KERNEL_BASELINE; kernel < KERNEL_COUNT && checks_have_kernel(kernel);
+         kernel++) {
         cpu_force(kernel);
         Readout other = table_fit(&table, search, FOLDS_MANY, kernel * kernel + 1);
         for (size_t i = 0; i < OUTPUTS; i++)

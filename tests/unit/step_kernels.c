@@ -50,7 +50,7 @@ static void compare_kernels(Recipe recipe, size_t inputs)
 {
     Digest reference = digest_with(KERNEL_REFERENCE, recipe, inputs);
     for (Kernel kernel = KERNEL_BASELINE; kernel < KERNEL_COUNT; kernel++) {
-        if (!cpu_supports(kernel))
+        if (!checks_have_kernel(kernel))
             continue;
         Digest digest = digest_with(kernel, recipe, inputs);
         if (!CHECK(digest_equal(&digest, &reference)))

@@ -118,10 +118,8 @@ static void check_spectrum(const char *name)
 
 int main(void)
 {
-    if (!getenv("ESN_CORPUS")) {
-        printf("skipped: ESN_CORPUS is unset\n");
-        return 0;
-    }
+    if (!checks_have(getenv("ESN_CORPUS") != NULL, "ESN_CORPUS"))
+        return checks_finish();
     Buffer table = load("loggers", "expected", ".tsv");
     char *rest = table.data;
     strsep(&rest, "\n");
