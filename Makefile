@@ -31,7 +31,8 @@ LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 
-.PHONY: all unit-tests deps demo test test-sanitized test-cluster fuzz lint reproduce bench clean
+.PHONY: all unit-tests deps demo test test-sanitized test-races test-cluster fuzz lint reproduce \
+	bench clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -89,6 +90,11 @@ test: all unit-tests
 
 test-sanitized: | $(filter deps,$(MAKECMDGOALS))
 	ESN_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CC=gcc CFLAGS='$(SANITIZE)' LDFLAGS= test
+
+test-races: | $(filter deps,$(MAKECMDGOALS))
+	$(MAKE) BUILD=$(BUILD)/races CC=gcc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS= \
+		all $(BUILD)/races/unit/parallel
+	@ESN_BUILD=$(ESN_BUILD)/races tests/races/run
 
 test-cluster: all
 	@tests/cluster/run
