@@ -1,12 +1,12 @@
-# For the tests that run esn(7)'s recipes against real servers. Load it after common.
+# For the tests that run esn-recipes(7) against real servers. Load it after common.
 
-# recipe NAME: prints the block that follows the comment '.\" recipe: NAME' in the guide.
+# recipe NAME: prints the block that follows the comment '.\" recipe: NAME' in the page.
 recipe() {
     awk -v name="$1" '
         $2 == "recipe:" && $3 == name { found = 1; getline; next }
         found && $0 == ".Ed" { exit }
         found { print }
-        END { exit !found }' "$ROOT/man/esn.7" | sed 's/\\&//g; s/\\e/\\/g'
+        END { exit !found }' "$ROOT/man/esn-recipes.7" | sed 's/\\&//g; s/\\e/\\/g'
 }
 
 # follow NAME: runs it. Its variables come from the environment.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The recipes in esn(7), as printed, against real servers on loopback.
+# The recipes in esn-recipes(7), as printed, against real servers on loopback.
 # shellcheck disable=SC2154 # start sets $started
 load common
 load recipes
@@ -203,7 +203,7 @@ start_unit() {
     recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - 100 - 2 * 10)) "
 }
 
-@test "the guide quotes the example files truly" {
+@test "the page quotes the example files truly" {
     recipe systemd >quoted
     run -1 grep -vxFf "$ROOT/man/examples/esn-tanks.service" quoted
     diff <(recipe telegraf) <(grep -v '^#' "$ROOT/man/examples/telegraf.conf")

@@ -1,6 +1,6 @@
 """Fit a readout to many shards with Apache Spark, and then predict each of them.
 
-Run it with spark-submit. See "TRAINING ON MANY MACHINES" in esn(7).
+Run it with spark-submit. See "TRAINING ON MANY MACHINES" in esn-recipes(7).
 """
 
 import argparse
