@@ -49,6 +49,21 @@ run_examples() {
     done
 }
 
+@test "every page is in the README, and every page that is referred to exists" {
+    cd "$ROOT"
+    for page in man/*.[157]; do
+        grep -F "($page)" README.md
+    done
+    pages=$({
+        sed -n 's/^\..*Xr \(esn[a-z-]*\) \([0-9]\).*/\1(\2)/p' man/*.[157]
+        grep -rIohE '\besn(-[a-z]+)?\([157]\)' README.md man lib tools
+    } | sort -u | tr '(' . | tr -d ')')
+    [[ $pages == *esn-recipes.7* ]]
+    for page in $pages; do
+        ls "man/$page"
+    done
+}
+
 @test "every tool has a version, and takes bad usage as status 2" {
     for tool in "$BUILD"/bin/*; do
         [[ $("$tool" --version) =~ ^${tool##*/}\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
