@@ -40,7 +40,7 @@ static bool wait_unless_stopped(void *context, int fd, bool may_block, Error *er
     return false;
 }
 
-static bool plot(Tool *tool, const AlignOptions *options, const PanelChoice *choice, Chart *chart)
+static bool plot(Tool *tool, const AlignOptions *options, const SelectOptions *choice, Chart *chart)
 {
     Error *error = &tool->error;
     if (options->only_key && !options->keys.column.name)
@@ -48,16 +48,16 @@ static bool plot(Tool *tool, const AlignOptions *options, const PanelChoice *cho
     if (choice->from > choice->to)
         return FAIL_USAGE(error, "--to is before --from; give the first row and then the last");
     Input input = {0};
-    Panels panels = {0};
+    Selection selection = {0};
     bool ok = chart_settle(chart, tool->output_path, error) &&
               tool_open_output(tool, chart->type == CHART_PNG ? OUTPUT_BINARY : OUTPUT_TEXT) &&
               gnuplot_check(error) && input_open(&input, tool_operand(tool, 0), error) &&
               signals_catch(false, error);
     input.hook.call = wait_unless_stopped;
-    ok = ok && panels_read(&panels, &input, options, choice, error);
+    ok = ok && selection_read(&selection, &input, options, choice, error);
     chart_suit_terminal(chart, tool->output.fd); /* only now, as the window may have changed */
-    ok = ok && chart_draw(chart, &panels, &tool->output.buffer, error);
-    panels_free(&panels);
+    ok = ok && chart_draw(chart, &selection, &tool->output.buffer, error);
+    selection_free(&selection);
     input_close(&input);
     return ok;
 }
@@ -65,7 +65,7 @@ static bool plot(Tool *tool, const AlignOptions *options, const PanelChoice *cho
 int main(int argc, char **argv)
 {
     AlignOptions options = {.one_key = true};
-    PanelChoice choice = {.horizon = ANY_HORIZON, .from = 1, .to = UINT64_MAX};
+    SelectOptions choice = {.horizon = ANY_HORIZON, .from = 1, .to = UINT64_MAX};
     Chart chart = {.type = CHART_UNSAID};
     const Option own[] = {
         {"target", 't', "COLS", "draw these targets only", AS_COLUMNS(&choice.targets)},

@@ -14,15 +14,12 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...)
 
 void error_prefix(Error *error, const char *format, ...)
 {
-    Error reason = *error;
+    Error place, reason = *error;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(error->text, sizeof error->text, format, arguments);
+    (void)vsnprintf(place.text, sizeof place.text, format, arguments);
     va_end(arguments);
-    size_t used = strlen(error->text);
-    size_t kept = strnlen(reason.text, sizeof error->text - used - 1);
-    memcpy(error->text + used, reason.text, kept);
-    error->text[used + kept] = '\0';
+    error_set(error, reason.kind, "%s%s", place.text, reason.text);
 }
 
 Quoted quoted(Span text)

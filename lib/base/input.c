@@ -24,11 +24,6 @@ bool input_open(Input *input, const char *path, Error *error)
     return !S_ISDIR(status.st_mode) || FAIL(error, "%s: is a directory; name a file", input->name);
 }
 
-void input_open_memory(Input *input, const char *name, Span bytes)
-{
-    *input = (Input){.name = name, .read_size = READ_BYTES, .fd = -1, .memory = bytes};
-}
-
 void input_close(Input *input)
 {
     if (input->fd > STDIN_FILENO)
@@ -58,16 +53,6 @@ static bool make_room(Input *input, Error *error)
     }
     input_compact(input);
     return true;
-}
-
-static ssize_t read_memory(Input *input, size_t count)
-{
-    count = min_size(count, input->memory.length);
-    if (count > 0) {
-        memcpy(input->data + input->end, input->memory.text, count);
-        input->memory = (Span){input->memory.text + count, input->memory.length - count};
-    }
-    return (ssize_t)count;
 }
 
 static ssize_t fail_read(Input *input, const char *reason, Error *error)
@@ -104,7 +89,7 @@ ReadStatus input_more(Input *input, Error *error)
     if (!make_room(input, error))
         return READ_FAILED;
     size_t count = min_size(input->read_size, input->capacity - input->end);
-    ssize_t got = input->fd < 0 ? read_memory(input, count) : read_file(input, count, error);
+    ssize_t got = read_file(input, count, error);
     if (got < 0)
         return READ_FAILED;
     input->end += (size_t)got;

@@ -19,8 +19,7 @@ typedef struct {
     size_t start, end; /* the unread bytes */
     size_t capacity;
     size_t read_size; /* the most that one read asks for; tests make it small */
-    int fd;           /* negative when reading from `memory` */
-    Span memory;
+    int fd;
     bool may_block;
     bool terminal;
     bool ended;
@@ -30,8 +29,6 @@ typedef struct {
 
 /* "-" is stdin. An Input that is {0}, or that failed to open, may be closed. */
 bool input_open(Input *input, const char *path, Error *error);
-/* `bytes` must outlive the Input. */
-void input_open_memory(Input *input, const char *name, Span bytes);
 void input_close(Input *input);
 
 /* Moves the unread bytes to the front of the buffer, which is aligned. */

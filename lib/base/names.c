@@ -7,12 +7,9 @@ bool text_list_add(TextList *list, Span text, Error *error)
 {
     bool full = (list->count & (list->count - 1)) == 0; /* the capacity is a power of two */
     if (full) {
-        char **items = allocate(list->count * 2, sizeof *items, error);
+        char **items = realloc(list->items, max_size(list->count * 2, 1) * sizeof *items);
         if (!items)
-            return false;
-        for (size_t i = 0; i < list->count; i++)
-            items[i] = list->items[i];
-        free(list->items);
+            return FAIL(error, "out of memory; free some and try again");
         list->items = items;
     }
     list->items[list->count] = copy_text(text, error);

@@ -26,8 +26,8 @@ static double spread(const Theorem *theorem)
 
 double bound_error_constant(const Theorem *theorem)
 {
-    double feedback = 3 * theorem->memory * window_size(theorem) + 1;
-    return sqrt(2) * theorem->density * feedback * spread(theorem);
+    double loop_gain = 3 * theorem->memory * window_size(theorem) + 1;
+    return sqrt(2) * theorem->density * loop_gain * spread(theorem);
 }
 
 double bound_size_constant(const Theorem *theorem)

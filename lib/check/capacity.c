@@ -18,8 +18,7 @@ enum {
     FEWEST_TEST_ROWS = 1000,
 };
 
-/* Old inputs live in the faintest directions of the state, so the least ridge that works is used.
- */
+/* Old inputs live in the state's faintest directions, so the least ridge that works is used. */
 static const double ridges[] = {1e-14, 1e-11, 1e-8};
 
 typedef struct {
@@ -74,39 +73,12 @@ double capacity_bytes(const Capacity *capacity, const Spec *spec)
            (double)(reservoir_state_bytes(spec) + (readouts + 2) * (units + 6) * sizeof(double));
 }
 
-static bool open_experiment(Experiment *experiment, Error *error)
-{
-    const Spec *spec = experiment->spec;
-    size_t units = experiment->units, readouts = experiment->readouts;
-    experiment->reservoir = reservoir_open(spec, error);
-    experiment->state = allocate_vectors(reservoir_state_bytes(spec), 1, error);
-    experiment->history = allocate(spec->input_count + readouts, sizeof(double), error);
-    experiment->origin = allocate(units, sizeof(double), error);
-    experiment->centred = allocate(units, sizeof(double), error);
-    experiment->weights = allocate(readouts * units, sizeof(double), error);
-    experiment->agreements = allocate(readouts, sizeof(Agreement), error);
-    return experiment->reservoir && experiment->state && experiment->history &&
-           experiment->origin && experiment->centred && experiment->weights &&
-           experiment->agreements;
-}
-
-static void close_experiment(Experiment *experiment)
-{
-    reservoir_close(experiment->reservoir);
-    free(experiment->state);
-    free(experiment->history);
-    free(experiment->origin);
-    free(experiment->centred);
-    free(experiment->weights);
-    free(experiment->agreements);
-}
-
 /* False when the state diverges, here and below. */
 static bool advance(Experiment *experiment)
 {
     const Spec *spec = experiment->spec;
-    for (size_t i = experiment->readouts; i-- > 0;)
-        experiment->history[spec->input_count + i] = experiment->history[i];
+    memmove(experiment->history + spec->input_count, experiment->history,
+            experiment->readouts * sizeof(double));
     noise_fill(&experiment->random, experiment->history, spec->input_count);
     if (!reservoir_step(experiment->reservoir, experiment->state, experiment->history))
         return false;
@@ -225,14 +197,30 @@ bool capacity_measure(Capacity *capacity, const Spec *spec, uint64_t seed, const
 {
     if (capacity->skipped)
         return true;
+    size_t units = spec->recipe.units, readouts = capacity->delays * spec->input_count;
     Experiment experiment = {
         .spec = spec,
         .reporter = reporter,
-        .units = spec->recipe.units,
-        .readouts = capacity->delays * spec->input_count,
+        .units = units,
+        .readouts = readouts,
+        .reservoir = reservoir_open(spec, error),
+        .state = allocate_vectors(reservoir_state_bytes(spec), 1, error),
+        .history = allocate(spec->input_count + readouts, sizeof(double), error),
+        .origin = allocate(units, sizeof(double), error),
+        .centred = allocate(units, sizeof(double), error),
+        .weights = allocate(readouts * units, sizeof(double), error),
+        .agreements = allocate(readouts, sizeof(Agreement), error),
     };
     random_start(&experiment.random, seed, "capacity inputs");
-    bool ok = open_experiment(&experiment, error) && run(&experiment, capacity, error);
-    close_experiment(&experiment);
+    bool ok = experiment.reservoir && experiment.state && experiment.history && experiment.origin &&
+              experiment.centred && experiment.weights && experiment.agreements &&
+              run(&experiment, capacity, error);
+    reservoir_close(experiment.reservoir);
+    free(experiment.state);
+    free(experiment.history);
+    free(experiment.origin);
+    free(experiment.centred);
+    free(experiment.weights);
+    free(experiment.agreements);
     return ok;
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "check/bound.h"
-#include "check/echo_state.h"
 
 #define LOST_WINDOW_SHARE 0.5
 #define UNWASHED_DISTANCE 0.1
@@ -149,7 +148,7 @@ bool check_report_judge(const CheckReport *report, const Reporter *reporter, Err
         return FAIL(error,
                     "the reservoir does not forget its start: two starts went %" PRIu64
                     " rows without halving their distance; %s",
-                    echo_test_patience(report->spec), remedy_for(report));
+                    echo_state_patience(report->spec), remedy_for(report));
     if (findings->verdict == VERDICT_UNDECIDED)
         return FAIL(error,
                     "the reservoir was not seen to forget its start in %" PRIu64

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "check/echo_state.h"
 #include "num/noise.h"
 
 /* Noise goes on for USUAL_ROWS past the washout, unless that would read too many weights. */
@@ -28,7 +27,7 @@ struct Diagnosis {
     uint64_t seed;
     Reservoir *reservoir;
     void *state;
-    EchoTest echo_test;
+    EchoStateTest echo_state;
     uint64_t rows, values_out_of_range;
     bool diverged;
 
@@ -57,28 +56,24 @@ double diagnosis_bytes(const Spec *spec)
                     spec->recipe.units * sizeof(UnitRecord) + value_count(spec) * sizeof(double));
 }
 
-static bool allocate_parts(Diagnosis *diagnosis, Error *error)
-{
-    const Spec *spec = diagnosis->spec;
-    diagnosis->reservoir = reservoir_open(spec, error);
-    diagnosis->state = allocate_vectors(reservoir_state_bytes(spec), 1, error);
-    diagnosis->encoded = allocate_vectors(encoded_bytes(spec), 1, error);
-    diagnosis->units = allocate(spec->recipe.units, sizeof *diagnosis->units, error);
-    diagnosis->inputs = allocate(value_count(spec), sizeof *diagnosis->inputs, error);
-    return diagnosis->reservoir && diagnosis->state && diagnosis->encoded && diagnosis->units &&
-           diagnosis->inputs &&
-           echo_test_open(&diagnosis->echo_test, spec, diagnosis->reservoir, diagnosis->seed,
-                          error);
-}
-
 Diagnosis *diagnosis_open(const Spec *spec, uint64_t seed, Error *error)
 {
     Diagnosis *diagnosis = allocate(1, sizeof *diagnosis, error);
     if (!diagnosis)
         return NULL;
-    *diagnosis =
-        (Diagnosis){.spec = spec, .seed = seed, .window_length = reservoir_window_length(spec)};
-    if (!allocate_parts(diagnosis, error)) {
+    *diagnosis = (Diagnosis){
+        .spec = spec,
+        .seed = seed,
+        .reservoir = reservoir_open(spec, error),
+        .state = allocate_vectors(reservoir_state_bytes(spec), 1, error),
+        .units = allocate(spec->recipe.units, sizeof(UnitRecord), error),
+        .window_length = reservoir_window_length(spec),
+        .inputs = allocate(value_count(spec), sizeof(double), error),
+        .encoded = allocate_vectors(encoded_bytes(spec), 1, error),
+    };
+    if (!diagnosis->reservoir || !diagnosis->state || !diagnosis->units || !diagnosis->inputs ||
+        !diagnosis->encoded ||
+        !echo_state_open(&diagnosis->echo_state, spec, diagnosis->reservoir, seed, error)) {
         diagnosis_close(diagnosis);
         return NULL;
     }
@@ -91,7 +86,7 @@ void diagnosis_close(Diagnosis *diagnosis)
 {
     if (!diagnosis)
         return;
-    echo_test_close(&diagnosis->echo_test);
+    echo_state_close(&diagnosis->echo_state);
     reservoir_close(diagnosis->reservoir);
     free(diagnosis->state);
     free(diagnosis->encoded);
@@ -140,9 +135,8 @@ static void compare_estimate(const Diagnosis *diagnosis, Errors *errors)
 static void slide_window(Diagnosis *diagnosis, const double *inputs)
 {
     size_t count = diagnosis->spec->input_count, older = diagnosis->window_length - count;
-    for (size_t place = 0; place < diagnosis->window_length; place++)
-        diagnosis->window[place] =
-            place < older ? diagnosis->window[place + count] : inputs[place - older];
+    memmove(diagnosis->window, diagnosis->window + count, older * sizeof(double));
+    memcpy(diagnosis->window + older, inputs, count * sizeof(double));
 }
 
 /* Straight after the state's step, while the reservoir still holds the window that it used. */
@@ -164,7 +158,7 @@ static bool watch_window(Diagnosis *diagnosis)
 static bool step(Diagnosis *diagnosis, const double *inputs)
 {
     bool washed = diagnosis->rows++ >= diagnosis->spec->washout;
-    if (!echo_test_before_step(&diagnosis->echo_test, diagnosis->state) ||
+    if (!echo_state_before_step(&diagnosis->echo_state, diagnosis->state) ||
         !reservoir_step(diagnosis->reservoir, diagnosis->state, inputs))
         return false;
     if (washed)
@@ -174,7 +168,7 @@ static bool step(Diagnosis *diagnosis, const double *inputs)
         if (washed && !watch_window(diagnosis))
             return false;
     }
-    return echo_test_after_step(&diagnosis->echo_test, diagnosis->state, inputs);
+    return echo_state_after_step(&diagnosis->echo_state, diagnosis->state, inputs);
 }
 
 bool diagnosis_add(Diagnosis *diagnosis, const double *inputs)
@@ -185,21 +179,12 @@ bool diagnosis_add(Diagnosis *diagnosis, const double *inputs)
     return !diagnosis->diverged;
 }
 
-static EchoVerdict verdict_so_far(const Diagnosis *diagnosis)
-{
-    if (diagnosis->diverged)
-        return VERDICT_DIVERGES;
-    if (diagnosis->echo_test.stuck)
-        return VERDICT_REMEMBERS;
-    return diagnosis->echo_test.forgotten > 0 ? VERDICT_FORGETS : VERDICT_UNDECIDED;
-}
-
 /* One start may find the same attractor by luck, and the slowest trial yet may never end. */
 static bool is_in_doubt(const Diagnosis *diagnosis)
 {
-    const EchoTest *echo_test = &diagnosis->echo_test;
-    bool slowest = echo_test->trial.rows > 0 && echo_test->trial.rows_apart >= echo_test->most_rows;
-    return !echo_test->stuck && (echo_test->forgotten < FEWEST_TRIALS || slowest);
+    const EchoStateTest *test = &diagnosis->echo_state;
+    bool slowest = test->trial.rows > 0 && test->trial.rows_apart >= test->most_rows;
+    return !test->stuck && (test->forgotten < FEWEST_TRIALS || slowest);
 }
 
 void diagnosis_add_noise(Diagnosis *diagnosis, uint64_t rows, const Reporter *reporter)
@@ -241,18 +226,17 @@ static Deviation deviation_of(const Diagnosis *diagnosis, const Errors *errors)
 
 Findings diagnosis_finish(Diagnosis *diagnosis)
 {
-    EchoTest *echo_test = &diagnosis->echo_test;
-    echo_test_finish(echo_test);
+    EchoStateTest *test = &diagnosis->echo_state;
+    EchoVerdict verdict = echo_state_finish(test);
     Findings findings = {
-        .verdict = verdict_so_far(diagnosis),
+        .verdict = diagnosis->diverged ? VERDICT_DIVERGES : verdict,
         .rows = diagnosis->rows,
         .values_out_of_range = diagnosis->values_out_of_range,
-        .trials = echo_test->forgotten,
+        .trials = test->forgotten,
         .mean_rows_to_forget = NAN,
         .most_rows_to_forget = NAN,
-        .distance_at_washout = echo_test->most_at_washout,
-        .distance_left =
-            diagnosis->diverged || diagnosis->rows == 0 ? NAN : echo_test->trial.latest,
+        .distance_at_washout = test->most_at_washout,
+        .distance_left = diagnosis->diverged || diagnosis->rows == 0 ? NAN : test->trial.latest,
         .saturated_units = NAN,
         .dead_units = NAN,
         .window = deviation_of(diagnosis, &diagnosis->window_size),
@@ -260,9 +244,9 @@ Findings diagnosis_finish(Diagnosis *diagnosis)
         .closed_loop = deviation_of(diagnosis, &diagnosis->closed_loop),
     };
     if (findings.verdict == VERDICT_FORGETS) {
-        findings.mean_rows_to_forget = (double)echo_test->total_rows / (double)findings.trials;
-        findings.most_rows_to_forget = (double)echo_test->most_rows;
-        findings.distance_left = echo_test->most_left;
+        findings.mean_rows_to_forget = (double)test->total_rows / (double)findings.trials;
+        findings.most_rows_to_forget = (double)test->most_rows;
+        findings.distance_left = test->most_left;
     }
     if (!diagnosis->diverged && diagnosis->unit_rows > 1)
         count_units(diagnosis, &findings);

@@ -2,14 +2,7 @@
 #ifndef ESN_CHECK_DIAGNOSIS_H
 #define ESN_CHECK_DIAGNOSIS_H
 
-#include "reservoir/reservoir.h"
-
-typedef enum {
-    VERDICT_FORGETS,
-    VERDICT_REMEMBERS,
-    VERDICT_DIVERGES,
-    VERDICT_UNDECIDED, /* too few rows */
-} EchoVerdict;
+#include "check/echo_state.h"
 
 typedef struct {
     double rms, largest;

@@ -11,6 +11,13 @@
 /* Well above rounding, so that a decoder which forgets only approximately can reach it. */
 #define FORGOTTEN_DISTANCE 1e-3
 
+typedef enum {
+    VERDICT_FORGETS,
+    VERDICT_REMEMBERS,
+    VERDICT_DIVERGES,
+    VERDICT_UNDECIDED, /* too few rows */
+} EchoVerdict;
+
 typedef struct {
     uint64_t rows;
     uint64_t rows_apart; /* up to the last one at which the start was not forgotten */
@@ -32,19 +39,19 @@ typedef struct {
     uint64_t most_rows, total_rows;    /* that those took to forget */
     double most_left, most_at_washout; /* distances; NaN until there is one */
     bool stuck;                        /* a trial stopped coming closer, and there are no more */
-} EchoTest;
+} EchoStateTest;
 
-bool echo_test_open(EchoTest *echo_test, const Spec *spec, Reservoir *reservoir, uint64_t seed,
-                    Error *error);
-void echo_test_close(EchoTest *echo_test);
+bool echo_state_open(EchoStateTest *test, const Spec *spec, Reservoir *reservoir, uint64_t seed,
+                     Error *error);
+void echo_state_close(EchoStateTest *test);
 
 /* The rows that a trial may take to halve its distance. */
-uint64_t echo_test_patience(const Spec *spec);
+uint64_t echo_state_patience(const Spec *spec);
 
 /* Around each step of `state`. Either is false when the twin diverges. */
-bool echo_test_before_step(EchoTest *echo_test, const void *state);
-bool echo_test_after_step(EchoTest *echo_test, const void *state, const double *inputs);
+bool echo_state_before_step(EchoStateTest *test, const void *state);
+bool echo_state_after_step(EchoStateTest *test, const void *state, const double *inputs);
 /* At the end of the input: counts a first trial that had forgotten but was still being watched. */
-void echo_test_finish(EchoTest *echo_test);
+EchoVerdict echo_state_finish(EchoStateTest *test);
 
 #endif

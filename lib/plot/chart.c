@@ -134,9 +134,9 @@ static ChartSize panel_size(const Chart *chart, size_t count)
     return size;
 }
 
-static const char *x_name(const Panels *panels)
+static const char *x_name(const Selection *selection)
 {
-    return panels->choice->time.name ? "time" : "row";
+    return selection->choice->time.name ? "time" : "row";
 }
 
 static void add_setup(Buffer *script, const Chart *chart, ChartSize size)
@@ -155,20 +155,21 @@ static void add_setup(Buffer *script, const Chart *chart, ChartSize size)
                   medium->above, medium->below, medium->setup);
 }
 
-static void add_heading(Buffer *script, const Chart *chart, const Panels *panels, size_t index)
+static void add_heading(Buffer *script, const Chart *chart, const Selection *selection,
+                        size_t index)
 {
     static const char *const rise_and_font[] = {
         [CHART_TEXT] = "1",
         [CHART_SVG] = "0.8 font ',16'",
         [CHART_PNG] = "0.8 font ',12'",
     };
-    const Prediction *prediction = panels->items[index].prediction;
+    const Prediction *prediction = &selection->aligner.outputs[index];
     Buffer heading = {0};
     if (chart->title && index == 0)
         buffer_printf(&heading, "%s: ", chart->title);
     buffer_add_text(&heading, prediction->target);
-    if (panels->aligner.options->keys.column.name)
-        buffer_printf(&heading, " of %s", panels->aligner.chosen_key);
+    if (selection->aligner.options->keys.column.name)
+        buffer_printf(&heading, " of %s", selection->aligner.chosen_key);
     if (prediction->horizon > 0)
         buffer_printf(&heading, ", %" PRIu32 " row%s ahead", prediction->horizon,
                       prediction->horizon > 1 ? "s" : "");
@@ -179,12 +180,12 @@ static void add_heading(Buffer *script, const Chart *chart, const Panels *panels
     buffer_free(&heading);
 }
 
-static void add_plot(Buffer *script, const Medium *medium, const Trace *trace)
+static void add_plot(Buffer *script, const Medium *medium, const Downsampler *curves)
 {
     Buffer data = {0};
     const char *word = "plot";
     for (ChartLayer layer = 0; layer < LAYER_COUNT; layer++) {
-        if (medium->styles[layer] && layer_add_data(&data, trace, layer)) {
+        if (medium->styles[layer] && layer_add_data(&data, curves, layer)) {
             buffer_printf(script, "%s '-' %s", word, medium->styles[layer]);
             word = ",";
         }
@@ -196,34 +197,34 @@ static void add_plot(Buffer *script, const Medium *medium, const Trace *trace)
 }
 
 /* Text panels simply follow one another; an image is divided among them. */
-static void add_script(Buffer *script, const Chart *chart, const Panels *panels)
+static void add_script(Buffer *script, const Chart *chart, const Selection *selection)
 {
     const Medium *medium = medium_of(chart);
-    ChartSize size = panel_size(chart, panels->count);
+    ChartSize size = panel_size(chart, selection->count);
     bool image = chart->type != CHART_TEXT;
-    add_setup(
-        script, chart,
-        (ChartSize){size.width, image ? size.height * (unsigned)panels->count : size.height - 1});
+    add_setup(script, chart,
+              (ChartSize){size.width,
+                          image ? size.height * (unsigned)selection->count : size.height - 1});
     if (image)
         buffer_printf(script,
                       "set label 2 '%s' at graph 0, 0 left offset 0, -2.5 textcolor '#444444'\nset "
                       "multiplot layout %zu, 1\n",
-                      x_name(panels), panels->count);
+                      x_name(selection), selection->count);
     unsigned x_ticks = size.width / medium->between_ticks.width;
     unsigned y_ticks = size.height / medium->between_ticks.height;
-    for (size_t i = 0; i < panels->count; i++) {
-        axes_add(script, panels, i, x_ticks, y_ticks);
-        add_heading(script, chart, panels, i);
-        add_plot(script, medium, panels->items[i].trace);
+    for (size_t i = 0; i < selection->count; i++) {
+        axes_add(script, selection, i, x_ticks, y_ticks);
+        add_heading(script, chart, selection, i);
+        add_plot(script, medium, selection->panels[i].curves);
     }
     if (image)
         buffer_add_text(script, "unset multiplot\n");
 }
 
-static bool any_panel_has(const Panels *panels, Series series)
+static bool any_panel_has(const Selection *selection, Series series)
 {
-    for (size_t i = 0; i < panels->count; i++)
-        if (trace_has(panels->items[i].trace, series))
+    for (size_t i = 0; i < selection->count; i++)
+        if (downsample_has(selection->panels[i].curves, series))
             return true;
     return false;
 }
@@ -243,7 +244,7 @@ static void add_trimmed_lines(Buffer *out, Span picture)
 }
 
 /* gnuplot's own key would take several lines. In colour it draws a line with strokes. */
-static void add_text_key(Buffer *out, const Panels *panels, bool colour)
+static void add_text_key(Buffer *out, const Selection *selection, bool colour)
 {
     static const struct {
         Series series;
@@ -254,23 +255,23 @@ static void add_text_key(Buffer *out, const Panels *panels, bool colour)
         {SERIES_LOW, ". interval", "\033[36m. interval\033[0m"},
         {SERIES_ALARM, "! alarm", "\033[31m! alarm\033[0m"},
     };
-    buffer_printf(out, "by %s:", x_name(panels));
+    buffer_printf(out, "by %s:", x_name(selection));
     for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (any_panel_has(panels, entries[i].series))
+        if (any_panel_has(selection, entries[i].series))
             buffer_printf(out, "  %s", colour ? entries[i].coloured : entries[i].plain);
     buffer_add_char(out, '\n');
 }
 
-bool chart_draw(const Chart *chart, const Panels *panels, Buffer *out, Error *error)
+bool chart_draw(const Chart *chart, const Selection *selection, Buffer *out, Error *error)
 {
     Buffer script = {0};
     Buffer text = {0};
-    add_script(&script, chart, panels);
+    add_script(&script, chart, selection);
     bool ok = buffer_check(&script, error) &&
               gnuplot_run(buffer_span(&script), chart->type == CHART_TEXT ? &text : out, error);
     if (ok && chart->type == CHART_TEXT) {
         add_trimmed_lines(out, buffer_span(&text));
-        add_text_key(out, panels, chart->colour);
+        add_text_key(out, selection, chart->colour);
     }
     buffer_free(&script);
     buffer_free(&text);

@@ -1,4 +1,4 @@
-/* Turns panels into a picture, by way of a gnuplot script. */
+/* Turns the selected panels into a picture, by way of a gnuplot script. */
 #ifndef ESN_PLOT_CHART_H
 #define ESN_PLOT_CHART_H
 
@@ -24,6 +24,6 @@ bool chart_settle(Chart *chart, const char *path, Error *error);
 /* If `fd` is a terminal, text gets its size and its colours. */
 void chart_suit_terminal(Chart *chart, int fd);
 
-bool chart_draw(const Chart *chart, const Panels *panels, Buffer *out, Error *error);
+bool chart_draw(const Chart *chart, const Selection *selection, Buffer *out, Error *error);
 
 #endif

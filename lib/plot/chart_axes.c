@@ -22,12 +22,12 @@ static double round_step(double least)
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-static Axis y_axis(const Trace *trace, unsigned tick_count)
+static Axis y_axis(const Downsampler *curves, unsigned tick_count)
 {
     double low = INFINITY;
     double high = -INFINITY;
     for (Series series = 0; series < SERIES_COUNT; series++) {
-        Extremes extremes = trace_extremes(trace, series);
+        Extremes extremes = downsample_extremes(curves, series);
         low = fmin(low, extremes.least.y);
         high = fmax(high, extremes.most.y);
     }
@@ -37,12 +37,12 @@ static Axis y_axis(const Trace *trace, unsigned tick_count)
     return (Axis){low - margin, high + margin, round_step((high - low + 2 * margin) / tick_count)};
 }
 
-static Axis x_axis(const Panels *panels, unsigned tick_count)
+static Axis x_axis(const Selection *selection, unsigned tick_count)
 {
     Axis axis = {INFINITY, -INFINITY, 0};
-    for (size_t i = 0; i < panels->count; i++) {
-        axis.low = fmin(axis.low, panels->items[i].trace->least_x);
-        axis.high = fmax(axis.high, panels->items[i].trace->most_x);
+    for (size_t i = 0; i < selection->count; i++) {
+        axis.low = fmin(axis.low, selection->panels[i].curves->least_x);
+        axis.high = fmax(axis.high, selection->panels[i].curves->most_x);
     }
     if (axis.low == axis.high)
         axis = (Axis){axis.low - 1, axis.high + 1, 0};
@@ -87,16 +87,16 @@ static void add_axis(Buffer *script, char name, Axis axis)
                   axis.high, name, axis.step);
 }
 
-void axes_add(Buffer *script, const Panels *panels, size_t index, unsigned x_ticks,
+void axes_add(Buffer *script, const Selection *selection, size_t index, unsigned x_ticks,
               unsigned y_ticks)
 {
     int widest = 0;
-    for (size_t i = 0; i < panels->count; i++)
-        widest = (int)fmax(widest, label_width(y_axis(panels->items[i].trace, y_ticks)));
+    for (size_t i = 0; i < selection->count; i++)
+        widest = (int)fmax(widest, label_width(y_axis(selection->panels[i].curves, y_ticks)));
     buffer_printf(script, "set format '%s'\nset lmargin %d\n", TICK_FORMAT, widest + 3);
-    add_axis(script, 'y', y_axis(panels->items[index].trace, y_ticks));
-    Axis x = x_axis(panels, x_ticks);
+    add_axis(script, 'y', y_axis(selection->panels[index].curves, y_ticks));
+    Axis x = x_axis(selection, x_ticks);
     add_axis(script, 'x', x);
-    if (panels->choice->time.name)
+    if (selection->choice->time.name)
         add_time_ticks(script, (x.high - x.low) / x_ticks);
 }

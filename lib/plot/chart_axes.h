@@ -5,7 +5,7 @@
 #include "plot/select.h"
 
 /* gnuplot's settings for one panel, with at most so many ticks. */
-void axes_add(Buffer *script, const Panels *panels, size_t index, unsigned x_ticks,
+void axes_add(Buffer *script, const Selection *selection, size_t index, unsigned x_ticks,
               unsigned y_ticks);
 
 #endif

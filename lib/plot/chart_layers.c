@@ -14,20 +14,20 @@ static const Series series_of[LAYER_COUNT] = {
     [LAYER_ALARMS] = SERIES_ALARM,
 };
 
-static bool has(const Trace *trace, size_t index, Series series)
+static bool has(const Downsampler *curves, size_t index, Series series)
 {
-    return index < trace->count && !isnan(trace->stretches[index].series[series].least.y);
+    return index < curves->count && !isnan(curves->buckets[index].series[series].least.y);
 }
 
-static bool shows(const Trace *trace, size_t index, ChartLayer layer)
+static bool shows(const Downsampler *curves, size_t index, ChartLayer layer)
 {
     Series series = series_of[layer];
     if (layer == LAYER_BAND)
-        return has(trace, index, SERIES_LOW) && has(trace, index, SERIES_HIGH);
+        return has(curves, index, SERIES_LOW) && has(curves, index, SERIES_HIGH);
     if (layer == LAYER_LONE_ACTUAL || layer == LAYER_LONE_PREDICTED)
-        return has(trace, index, series) && !has(trace, index - 1, series) &&
-               !has(trace, index + 1, series);
-    return has(trace, index, series);
+        return has(curves, index, series) && !has(curves, index - 1, series) &&
+               !has(curves, index + 1, series);
+    return has(curves, index, series);
 }
 
 static void add_cell(Buffer *data, double value, char after)
@@ -50,28 +50,28 @@ static void add_extremes(Buffer *data, Extremes extremes)
         add_point(data, rising ? extremes.most : extremes.least);
 }
 
-static void add_band(Buffer *data, const Stretch *stretch)
+static void add_band(Buffer *data, const Bucket *bucket)
 {
-    Point low = stretch->series[SERIES_LOW].least;
-    Point high = stretch->series[SERIES_HIGH].most;
+    Point low = bucket->series[SERIES_LOW].least;
+    Point high = bucket->series[SERIES_HIGH].most;
     add_cell(data, (low.x + high.x) / 2, ' ');
     add_cell(data, low.y, ' ');
     add_cell(data, high.y, '\n');
 }
 
-bool layer_add_data(Buffer *data, const Trace *trace, ChartLayer layer)
+bool layer_add_data(Buffer *data, const Downsampler *curves, ChartLayer layer)
 {
     bool any = false;
-    for (size_t i = 0; i < trace->count; i++) {
-        if (!shows(trace, i, layer))
+    for (size_t i = 0; i < curves->count; i++) {
+        if (!shows(curves, i, layer))
             continue;
-        if (any && !shows(trace, i - 1, layer))
+        if (any && !shows(curves, i - 1, layer))
             buffer_add_char(data, '\n'); /* a gap in the line */
         any = true;
         if (layer == LAYER_BAND)
-            add_band(data, &trace->stretches[i]);
+            add_band(data, &curves->buckets[i]);
         else
-            add_extremes(data, trace->stretches[i].series[series_of[layer]]);
+            add_extremes(data, curves->buckets[i].series[series_of[layer]]);
     }
     if (any)
         buffer_add_text(data, "e\n");

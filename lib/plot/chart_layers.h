@@ -1,4 +1,4 @@
-/* A trace as gnuplot's inline data. */
+/* Downsampled rows as gnuplot's inline data. */
 #ifndef ESN_PLOT_CHART_LAYERS_H
 #define ESN_PLOT_CHART_LAYERS_H
 
@@ -18,6 +18,6 @@ typedef enum {
 } ChartLayer;
 
 /* False, with nothing added, if the layer is empty. */
-bool layer_add_data(Buffer *data, const Trace *trace, ChartLayer layer);
+bool layer_add_data(Buffer *data, const Downsampler *curves, ChartLayer layer);
 
 #endif

@@ -10,48 +10,48 @@ static void widen(Extremes *extremes, const Extremes *more)
         extremes->most = more->most;
 }
 
-static void absorb(Stretch *stretch, const Stretch *next)
+static void absorb(Bucket *bucket, const Bucket *next)
 {
     for (size_t i = 0; i < SERIES_COUNT; i++)
-        widen(&stretch->series[i], &next->series[i]);
+        widen(&bucket->series[i], &next->series[i]);
 }
 
-static void halve(Trace *trace)
+static void halve(Downsampler *curves)
 {
-    trace->halvings++;
-    trace->count /= 2;
-    for (size_t i = 0; i < trace->count; i++) {
-        absorb(&trace->stretches[2 * i], &trace->stretches[2 * i + 1]);
-        trace->stretches[i] = trace->stretches[2 * i];
+    curves->halvings++;
+    curves->count /= 2;
+    for (size_t i = 0; i < curves->count; i++) {
+        absorb(&curves->buckets[2 * i], &curves->buckets[2 * i + 1]);
+        curves->buckets[i] = curves->buckets[2 * i];
     }
 }
 
-void trace_add(Trace *trace, const PlotRow *sample)
+void downsample_add(Downsampler *curves, const PlotRow *row)
 {
-    if (trace->rows == 0 || sample->x < trace->least_x)
-        trace->least_x = sample->x;
-    if (trace->rows == 0 || sample->x > trace->most_x)
-        trace->most_x = sample->x;
-    Stretch row;
+    if (curves->rows == 0 || row->x < curves->least_x)
+        curves->least_x = row->x;
+    if (curves->rows == 0 || row->x > curves->most_x)
+        curves->most_x = row->x;
+    Bucket single;
     for (size_t i = 0; i < SERIES_COUNT; i++)
-        row.series[i].least = row.series[i].most = (Point){sample->x, sample->y[i]};
-    if (trace->rows >> trace->halvings == MAX_STRETCHES)
-        halve(trace);
-    if (trace->rows++ >> trace->halvings == trace->count)
-        trace->stretches[trace->count++] = row;
+        single.series[i].least = single.series[i].most = (Point){row->x, row->y[i]};
+    if (curves->rows >> curves->halvings == MAX_BUCKETS)
+        halve(curves);
+    if (curves->rows++ >> curves->halvings == curves->count)
+        curves->buckets[curves->count++] = single;
     else
-        absorb(&trace->stretches[trace->count - 1], &row);
+        absorb(&curves->buckets[curves->count - 1], &single);
 }
 
-Extremes trace_extremes(const Trace *trace, Series series)
+Extremes downsample_extremes(const Downsampler *curves, Series series)
 {
     Extremes extremes = {{NAN, NAN}, {NAN, NAN}};
-    for (size_t i = 0; i < trace->count; i++)
-        widen(&extremes, &trace->stretches[i].series[series]);
+    for (size_t i = 0; i < curves->count; i++)
+        widen(&extremes, &curves->buckets[i].series[series]);
     return extremes;
 }
 
-bool trace_has(const Trace *trace, Series series)
+bool downsample_has(const Downsampler *curves, Series series)
 {
-    return !isnan(trace_extremes(trace, series).least.y);
+    return !isnan(downsample_extremes(curves, series).least.y);
 }

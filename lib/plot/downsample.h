@@ -1,4 +1,4 @@
-/* Any number of rows, thinned for drawing into a fixed number of stretches that keep extremes. */
+/* Any number of rows, thinned for drawing into a fixed number of buckets that keep extremes. */
 #ifndef ESN_PLOT_DOWNSAMPLE_H
 #define ESN_PLOT_DOWNSAMPLE_H
 
@@ -30,22 +30,22 @@ typedef struct {
 
 typedef struct {
     Extremes series[SERIES_COUNT];
-} Stretch;
+} Bucket;
 
-enum { MAX_STRETCHES = 2048 };
+enum { MAX_BUCKETS = 2048 };
 
 /* Start from {0}. */
 typedef struct {
     uint64_t rows;
     double least_x, most_x;
-    unsigned halvings; /* a stretch has 2^halvings rows */
+    unsigned halvings; /* a bucket has 2^halvings rows */
     size_t count;
-    Stretch stretches[MAX_STRETCHES];
-} Trace;
+    Bucket buckets[MAX_BUCKETS];
+} Downsampler;
 
-void trace_add(Trace *trace, const PlotRow *sample);
-/* Over the whole trace. */
-Extremes trace_extremes(const Trace *trace, Series series);
-bool trace_has(const Trace *trace, Series series);
+void downsample_add(Downsampler *curves, const PlotRow *row);
+/* Over all rows. */
+Extremes downsample_extremes(const Downsampler *curves, Series series);
+bool downsample_has(const Downsampler *curves, Series series);
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,12 +12,11 @@
 #include "cli/printable.h"
 #include "text/scan.h"
 
-enum { MAX_STRING_BYTES = 400, STREAM_COUNT = 3, READ_BYTES = 1 << 16 };
+enum { MAX_STRING_BYTES = 400, STREAM_COUNT = 3 };
 
 #define WORD_JOINER "\\342\\201\\240"
 
-/* Even without enhanced text, gnuplot takes the first for an escape and lets the others into SVG.
- */
+/* Even unenhanced, gnuplot takes the first for an escape and lets the others into SVG. */
 static bool begins_markup(Span text)
 {
     return span_starts(text, "\\U+") || span_starts(text, "&#x") || span_starts(text, "]]>");
@@ -50,29 +50,15 @@ static bool fail_system(Error *error)
                 strerror(errno));
 }
 
-static bool fill(int fd, Span bytes, Error *error)
-{
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = pwrite(fd, bytes.text + done, bytes.length - done, (off_t)done);
-        if (count < 0)
-            return fail_system(error);
-        done += (size_t)count;
-    }
-    return true;
-}
-
+/* A file in memory gives all that it has in one read. */
 static bool drain(int fd, Buffer *bytes, Error *error)
 {
-    for (off_t done = 0;;) {
-        char *room = buffer_room(bytes, READ_BYTES);
-        if (!room)
-            return buffer_check(bytes, error);
-        ssize_t count = pread(fd, room, READ_BYTES, done);
-        if (count <= 0)
-            return count == 0 || fail_system(error);
-        bytes->length += (size_t)count;
-        done += count;
-    }
+    off_t size = lseek(fd, 0, SEEK_END);
+    char *room = size < 0 ? NULL : buffer_room(bytes, (size_t)size);
+    if (!room || pread(fd, room, (size_t)size, 0) != size)
+        return fail_system(error);
+    bytes->length += (size_t)size;
+    return true;
 }
 
 /* Gives 0 or an errno. The signal that ended our input may go to the whole group: block it. */
@@ -104,12 +90,8 @@ static Span last_line(Span text)
 {
     while (text.length > 0 && isspace((unsigned char)span_end(text)[-1]))
         text.length--;
-    size_t start = text.length;
-    while (start > 0 && text.text[start - 1] != '\n')
-        start--;
-    while (start < text.length && text.text[start] == ' ')
-        start++;
-    return span_after(text, start);
+    const char *newline = memrchr(text.text, '\n', text.length);
+    return span_trim(newline ? span_between(newline + 1, span_end(text)) : text);
 }
 
 static bool fail_with_complaint(int fd, Error *error)
@@ -123,8 +105,11 @@ static bool fail_with_complaint(int fd, Error *error)
     return false;
 }
 
-static bool run_on(const int streams[STREAM_COUNT], Error *error)
+static bool run_on(Span script, const int streams[STREAM_COUNT], Error *error)
 {
+    if (dprintf(streams[STDIN_FILENO], "%.*s", (int)script.length, script.text) < 0 ||
+        lseek(streams[STDIN_FILENO], 0, SEEK_SET) != 0)
+        return fail_system(error);
     pid_t child = 0;
     int failure = spawn(streams, &child);
     if (failure)
@@ -148,8 +133,7 @@ bool gnuplot_run(Span script, Buffer *picture, Error *error)
         streams[i] = memfd_create("gnuplot", MFD_CLOEXEC);
         ok = ok && (streams[i] >= 0 || fail_system(error));
     }
-    ok = ok && fill(streams[STDIN_FILENO], script, error) && run_on(streams, error) &&
-         drain(streams[STDOUT_FILENO], picture, error);
+    ok = ok && run_on(script, streams, error) && drain(streams[STDOUT_FILENO], picture, error);
     for (int i = 0; i < STREAM_COUNT; i++)
         if (streams[i] >= 0)
             (void)close(streams[i]);

@@ -1,4 +1,4 @@
-/* What is to be drawn of a text: a trace for each of the chosen predictions. */
+/* What is to be drawn of a text: a panel for each of the chosen predictions. */
 #ifndef ESN_PLOT_SELECT_H
 #define ESN_PLOT_SELECT_H
 
@@ -15,26 +15,25 @@ typedef struct {
     uint64_t from, to; /* rows, from 1 */
     unsigned last;     /* 0 is all */
     Column time;       /* no name: x is the row's number */
-} PanelChoice;
+} SelectOptions;
 
 typedef struct {
-    const Prediction *prediction;
-    Trace *trace;
+    Downsampler *curves;
     uint64_t rows, kept;
     PlotRow *latest; /* a ring, with --last */
 } Panel;
 
 typedef struct {
-    Panel items[MAX_PANELS];
+    Panel panels[MAX_PANELS]; /* one for each of the aligner's outputs */
     size_t count, matches;
-    const PanelChoice *choice;
+    const SelectOptions *choice;
     size_t time_slot;
     Aligner aligner;
-} Panels;
+} Selection;
 
 /* It is an error if there is nothing to draw. Free it even if this fails. */
-bool panels_read(Panels *panels, Input *input, const AlignOptions *options,
-                 const PanelChoice *choice, Error *error);
-void panels_free(Panels *panels);
+bool selection_read(Selection *selection, Input *input, const AlignOptions *options,
+                    const SelectOptions *choice, Error *error);
+void selection_free(Selection *selection);
 
 #endif

@@ -4,11 +4,56 @@
 
 #include "base/memory.h"
 #include "format/container.h"
-#include "score/track.h"
+#include "online/history.h"
 
 /* The reader's buffers, and a key state's links in the table. */
 #define READING_BYTES 0x1p21
-#define LANE_OVERHEAD 256
+#define KEY_OVERHEAD 256
+
+/* One prediction column of one key. All zero at first, and followed by a History of Waiting. */
+typedef struct {
+    double known;                         /* the last true value */
+    double final_actual, final_predicted; /* the sequence's latest classes, with `has_final` */
+    uint64_t lost_records;                /* of the whole text, as of this track's last row */
+    bool aged, predicting, has_final;
+} Track;
+
+/* A prediction whose row has not yet arrived. */
+typedef struct {
+    double predicted, low, high, persisted;
+} Waiting;
+
+static HistoryShape shape_of(const Prediction *prediction)
+{
+    return (HistoryShape){(size_t)prediction->horizon + 1, sizeof(Waiting)};
+}
+
+static Track *track_in(void *key_state, const Prediction *prediction)
+{
+    return (Track *)((char *)key_state + prediction->track_offset);
+}
+
+static History *history_of(Track *track)
+{
+    return (History *)(track + 1);
+}
+
+/* Takes a row's cells, and gives its true value with the prediction made a horizon before. */
+static Pair track_push(Track *track, const Prediction *prediction, uint64_t age, const Pair *cells)
+{
+    History *history = history_of(track);
+    Waiting *newest = history_push(history, shape_of(prediction), age);
+    if (history->held == 1 || !isnan(cells->actual))
+        track->known = cells->actual;
+    *newest = (Waiting){cells->predicted, cells->low, cells->high,
+                        prediction->horizon ? track->known : NAN};
+    track->predicting = !isnan(cells->predicted);
+
+    const Waiting *due = history_back(history, shape_of(prediction), prediction->horizon);
+    if (!due)
+        return (Pair){cells->actual, NAN, NAN, NAN, NAN, cells->alarm};
+    return (Pair){cells->actual, due->predicted, due->low, due->high, due->persisted, cells->alarm};
+}
 
 static bool keyed(const Aligner *aligner)
 {
@@ -25,32 +70,28 @@ static bool by_sequence(const Aligner *aligner, size_t output)
     return keyed(aligner) && aligner->outputs[output].kind == PREDICTS_CLASSES;
 }
 
-static Track *next_track(Track *track, const Prediction *prediction)
-{
-    return (Track *)((char *)track + track_bytes(prediction->horizon));
-}
-
 static bool give(Aligner *aligner, size_t output, Pair pair, Error *error)
 {
     return aligner->sink.take(aligner->sink.context, output, &pair, error);
 }
 
-static bool give_verdict(Aligner *aligner, size_t output, Track *track, Error *error)
+static bool give_final(Aligner *aligner, size_t output, Track *track, Error *error)
 {
-    bool due = track->has_verdict;
-    track->has_verdict = false;
-    return !due || give(aligner, output,
-                        (Pair){track->verdict_actual, track->verdict, NAN, NAN, NAN, NAN}, error);
+    bool due = track->has_final;
+    track->has_final = false;
+    return !due ||
+           give(aligner, output,
+                (Pair){track->final_actual, track->final_predicted, NAN, NAN, NAN, NAN}, error);
 }
 
 static bool finish_track(Aligner *aligner, size_t output, Track *track, Error *error)
 {
     if (by_sequence(aligner, output))
-        return give_verdict(aligner, output, track, error);
-    const Pair nothing = {NAN, NAN, NAN, NAN, NAN, NAN};
-    uint32_t horizon = aligner->outputs[output].horizon;
-    for (uint32_t i = 0; aligner->at_end && track->started && i < horizon; i++)
-        if (!give(aligner, output, track_push(track, horizon, track_next_age(track), &nothing),
+        return give_final(aligner, output, track, error);
+    const Prediction *prediction = &aligner->outputs[output];
+    const History *history = history_of(track);
+    for (uint32_t i = 0; aligner->at_end && history->held > 0 && i < prediction->horizon; i++)
+        if (!give(aligner, output, track_push(track, prediction, history->next_age, &NO_PAIR),
                   error))
             return false;
     return true;
@@ -59,35 +100,26 @@ static bool finish_track(Aligner *aligner, size_t output, Track *track, Error *e
 static void finish_key_state(void *context, void *key_state)
 {
     Aligner *aligner = context;
-    Track *track = key_state;
-    for (size_t i = 0; i < aligner->output_count && !aligner->failed; i++) {
-        aligner->failed = !finish_track(aligner, i, track, &aligner->failure);
-        track = next_track(track, &aligner->outputs[i]);
-    }
-}
-
-static bool plan_lanes(const Aligner *aligner, size_t key_state_bytes, uint64_t *cap, Error *error)
-{
-    const AlignOptions *options = aligner->options;
-    double fixed = READING_BYTES + aligner->sink.memory_bytes +
-                   (double)(aligner->output_count * sizeof(Prediction));
-    return memory_allows(options->max_memory, fixed + (double)key_state_bytes + LANE_OVERHEAD,
-                         "keep fewer predictions", error) &&
-           keys_plan(&options->keys, keyed(aligner) && !options->one_key, (double)key_state_bytes,
-                     fixed, options->max_memory, cap, error);
+    for (size_t i = 0; i < aligner->output_count && !aligner->failed; i++)
+        aligner->failed =
+            !finish_track(aligner, i, track_in(key_state, &aligner->outputs[i]), &aligner->failure);
 }
 
 /* A key state is one track after another, so those of new outputs go at its end. */
-static bool widen_lanes(Aligner *aligner, Error *error)
+static bool widen_key_states(Aligner *aligner, size_t old_bytes, Error *error)
 {
-    size_t bytes = 0;
-    for (size_t i = 0; i < aligner->output_count; i++)
-        bytes += track_bytes(aligner->outputs[i].horizon);
+    const AlignOptions *options = aligner->options;
+    size_t bytes = aligner->key_state_bytes;
+    double fixed = READING_BYTES + aligner->sink.memory_bytes +
+                   (double)(aligner->output_count * sizeof(Prediction));
     uint64_t cap;
-    if (!plan_lanes(aligner, bytes, &cap, error))
+    if (!memory_allows(options->max_memory, fixed + (double)bytes + KEY_OVERHEAD,
+                       "keep fewer predictions", error) ||
+        !keys_plan(&options->keys, keyed(aligner) && !options->one_key, (double)bytes, fixed,
+                   options->max_memory, &cap, error))
         return false;
     KeyTable *narrow = aligner->key_table;
-    aligner->key_table = keys_open(bytes, cap, aligner->options->text.reporter, error);
+    aligner->key_table = keys_open(bytes, cap, options->text.reporter, error);
     bool ok = aligner->key_table != NULL;
     if (ok)
         keys_on_farewell(aligner->key_table, finish_key_state, aligner);
@@ -95,10 +127,9 @@ static bool widen_lanes(Aligner *aligner, Error *error)
         void *key_state = keys_find(aligner->key_table, key_text(at), error);
         ok = key_state != NULL;
         if (ok)
-            memcpy(key_state, key_state_of(at), aligner->key_state_bytes);
+            memcpy(key_state, key_state_of(at), old_bytes);
     }
     keys_close(narrow);
-    aligner->key_state_bytes = bytes;
     return ok;
 }
 
@@ -108,7 +139,11 @@ static bool add_output(Aligner *aligner, Span name, Error *error)
     if (!outputs)
         return FAIL(error, "out of memory; free some and try again");
     aligner->outputs = outputs;
-    return prediction_open(&outputs[aligner->output_count++], &aligner->records, name, error);
+    Prediction *prediction = &outputs[aligner->output_count++];
+    bool ok = prediction_open(prediction, &aligner->records, name, error);
+    prediction->track_offset = aligner->key_state_bytes;
+    aligner->key_state_bytes += sizeof(Track) + history_bytes(shape_of(prediction));
+    return ok;
 }
 
 static void meet_name(void *context, Span name)
@@ -131,7 +166,7 @@ static void meet_name(void *context, Span name)
 static bool add_outputs(Aligner *aligner, Error *error)
 {
     const PairSink *sink = &aligner->sink;
-    size_t known = aligner->output_count;
+    size_t old_bytes = aligner->key_state_bytes;
     while (aligner->names_weighed < aligner->names_met.count) {
         Span name = span_of(aligner->names_met.items[aligner->names_weighed++]);
         Span target;
@@ -141,7 +176,7 @@ static bool add_outputs(Aligner *aligner, Error *error)
             !add_output(aligner, name, error))
             return false;
     }
-    return aligner->output_count == known || widen_lanes(aligner, error);
+    return aligner->key_state_bytes == old_bytes || widen_key_states(aligner, old_bytes, error);
 }
 
 static bool check_callbacks(const Aligner *aligner, Error *error)
@@ -182,11 +217,6 @@ bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, P
     if (keyed(aligner) &&
         !records_want(records, &options->keys.column, COLUMN_REQUIRED, &aligner->key_slot, error))
         return false;
-    if (options->only_key) {
-        aligner->chosen_key = copy_text(span_of(options->only_key), error);
-        if (!aligner->chosen_key)
-            return false;
-    }
     if (records->layout->format != FORMAT_DELIMITED) {
         fields_on_unwanted(records->fields, meet_name, aligner);
         return true;
@@ -229,14 +259,14 @@ static bool read_age(Aligner *aligner, double *age, Error *error)
 static uint64_t age_of_row(Aligner *aligner, size_t output, Track *track, double stated,
                            const Pair *cells)
 {
-    uint64_t next = track_next_age(track);
+    uint64_t next = history_of(track)->next_age;
     uint32_t horizon = aligner->outputs[output].horizon;
     bool matters = horizon > 0 || by_sequence(aligner, output);
     bool lost = horizon > 0 && track->lost_records != aligner->lost_records;
     track->lost_records = aligner->lost_records;
     if (!isnan(stated)) {
         track->aged = true;
-        aligner->age_jumps += matters && track->started && stated > 0 && stated != (double)next;
+        aligner->age_jumps += matters && next > 0 && stated > 0 && stated != (double)next;
         return (uint64_t)stated;
     }
     bool stopped = track->predicting && (lost || isnan(cells->predicted));
@@ -244,10 +274,11 @@ static uint64_t age_of_row(Aligner *aligner, size_t output, Track *track, double
     return stopped ? 0 : next;
 }
 
-static bool pair_output(Aligner *aligner, size_t output, Track *track, double stated_age,
+static bool pair_output(Aligner *aligner, size_t output, void *key_state, double stated_age,
                         Error *error)
 {
     Prediction *prediction = &aligner->outputs[output];
+    Track *track = track_in(key_state, prediction);
     bool is_row = present(aligner, prediction->slots.predicted) || !isnan(stated_age) ||
                   (!track->aged && present(aligner, prediction->slots.actual));
     if (!is_row)
@@ -256,15 +287,16 @@ static bool pair_output(Aligner *aligner, size_t output, Track *track, double st
     if (!prediction_read(prediction, &aligner->records, &cells, error))
         return false;
     uint64_t age = age_of_row(aligner, output, track, stated_age, &cells);
-    if ((age == 0 || age < track_next_age(track)) && !give_verdict(aligner, output, track, error))
+    if ((age == 0 || age < history_of(track)->next_age) &&
+        !give_final(aligner, output, track, error))
         return false;
-    Pair pair = track_push(track, prediction->horizon, age, &cells);
+    Pair pair = track_push(track, prediction, age, &cells);
     if (!by_sequence(aligner, output))
         return give(aligner, output, pair, error);
     if (!isnan(pair.actual) && !isnan(pair.predicted)) {
-        track->has_verdict = true;
-        track->verdict_actual = pair.actual;
-        track->verdict = pair.predicted;
+        track->has_final = true;
+        track->final_actual = pair.actual;
+        track->final_predicted = pair.predicted;
     }
     return true;
 }
@@ -292,7 +324,8 @@ static bool pair_record(Aligner *aligner, Error *error)
         return true;
     Span key = keyed(aligner) ? fields_text(records->fields, aligner->key_slot) : span_of("");
     if (aligner->options->one_key) {
-        if (!aligner->chosen_key && !(aligner->chosen_key = copy_text(key, error)))
+        Span choice = aligner->options->only_key ? span_of(aligner->options->only_key) : key;
+        if (!aligner->chosen_key && !(aligner->chosen_key = copy_text(choice, error)))
             return false;
         if (!span_equal(key, span_of(aligner->chosen_key))) {
             aligner->other_keys = true;
@@ -302,14 +335,12 @@ static bool pair_record(Aligner *aligner, Error *error)
     double age;
     if (!read_age(aligner, &age, error))
         return false;
-    Track *track = keys_find(aligner->key_table, key, error);
-    if (!track)
+    void *key_state = keys_find(aligner->key_table, key, error);
+    if (!key_state)
         return records_tolerate(records, error);
-    for (size_t i = 0; i < aligner->output_count; i++) {
-        if (!pair_output(aligner, i, track, age, error))
+    for (size_t i = 0; i < aligner->output_count; i++)
+        if (!pair_output(aligner, i, key_state, age, error))
             return false;
-        track = next_track(track, &aligner->outputs[i]);
-    }
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     bool (*wants)(void *context, Span target, uint32_t horizon);
     /*
      * Called for every row, even with no values, and after the last for the rows that were only
-     * predicted. With keys, classes come once a sequence instead: its last verdict.
+     * predicted. With keys, classes come once a sequence instead: from its last row.
      */
     bool (*take)(void *context, size_t output, const Pair *pair, Error *error);
     void *context;
@@ -51,8 +51,7 @@ bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, P
                   Error *error);
 void aligner_close(Aligner *aligner);
 
-/* Reads to the end, or until the input's hook interrupts. A text with no predictions is an error.
- */
+/* Reads to the end, or until the input's hook interrupts. Finding no prediction is an error. */
 bool aligner_run(Aligner *aligner, Error *error);
 
 #endif

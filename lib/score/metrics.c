@@ -1,7 +1,5 @@
 #include "score/metrics.h"
 
-#include <math.h>
-
 static double ratio(double above, double below)
 {
     return below > 0 ? above / below : NAN;
@@ -77,14 +75,9 @@ ErrorFigures error_figures(const ErrorSums *sums)
 void confusion_add(Confusion *confusion, size_t actual, size_t predicted)
 {
     confusion->rows++;
-    confusion->as_actual[actual]++;
-    confusion->as_predicted[predicted]++;
+    confusion->mentions[actual]++;
+    confusion->mentions[predicted]++;
     confusion->counts[actual][predicted]++;
-}
-
-bool confusion_has(const Confusion *confusion, size_t label)
-{
-    return confusion->as_actual[label] + confusion->as_predicted[label] > 0;
 }
 
 double confusion_accuracy(const Confusion *confusion)
@@ -99,7 +92,6 @@ double confusion_macro_f1(const Confusion *confusion)
 {
     Mean f1 = {0};
     for (size_t i = 0; i < MAX_CLASSES; i++)
-        mean_add(&f1, ratio(2 * (double)confusion->counts[i][i],
-                            (double)(confusion->as_actual[i] + confusion->as_predicted[i])));
+        mean_add(&f1, ratio(2 * (double)confusion->counts[i][i], (double)confusion->mentions[i]));
     return mean_of(f1);
 }

@@ -2,6 +2,7 @@
 #ifndef ESN_SCORE_METRICS_H
 #define ESN_SCORE_METRICS_H
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -13,6 +14,8 @@ typedef struct {
     double persisted; /* the last true value that was known when the prediction was made */
     double alarm;     /* 0 or 1 */
 } Pair;
+
+#define NO_PAIR ((Pair){NAN, NAN, NAN, NAN, NAN, NAN})
 
 /* A mean that keeps what rounding drops from its sum. */
 typedef struct {
@@ -40,12 +43,11 @@ ErrorFigures error_figures(const ErrorSums *sums);
 /* Start from {0}. */
 typedef struct {
     uint64_t rows;
-    uint64_t as_actual[MAX_CLASSES], as_predicted[MAX_CLASSES];
+    uint64_t mentions[MAX_CLASSES];            /* as the actual class, plus as the predicted */
     uint64_t counts[MAX_CLASSES][MAX_CLASSES]; /* [actual][predicted] */
 } Confusion;
 
 void confusion_add(Confusion *confusion, size_t actual, size_t predicted);
-bool confusion_has(const Confusion *confusion, size_t label);
 double confusion_accuracy(const Confusion *confusion);
 /* Over the classes that occur on either side. */
 double confusion_macro_f1(const Confusion *confusion);

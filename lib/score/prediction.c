@@ -61,13 +61,7 @@ void prediction_free(Prediction *prediction)
 {
     free(prediction->name);
     free(prediction->target);
-    buffer_free(&prediction->label_text);
-}
-
-Span prediction_label(const Prediction *prediction, size_t index)
-{
-    size_t start = index > 0 ? prediction->label_ends[index - 1] : 0;
-    return (Span){prediction->label_text.data + start, prediction->label_ends[index] - start};
+    text_list_free(&prediction->labels);
 }
 
 static bool add_label(Prediction *prediction, Span label, Error *error)
@@ -75,12 +69,10 @@ static bool add_label(Prediction *prediction, Span label, Error *error)
     if (label.length > MAX_NAME_BYTES)
         return FAIL_ROW(error, "the label %s is longer than %d bytes; use a shorter one",
                         quoted(label).text, MAX_NAME_BYTES);
-    if (prediction->label_count == MAX_CLASSES)
+    if (prediction->labels.count == MAX_CLASSES)
         return FAIL(error, "column %s: the label %s makes more than %d classes; merge some",
                     QUOTED(prediction->target), quoted(label).text, MAX_CLASSES);
-    buffer_add_span(&prediction->label_text, label);
-    prediction->label_ends[prediction->label_count++] = (uint32_t)prediction->label_text.length;
-    return buffer_check(&prediction->label_text, error);
+    return text_list_add(&prediction->labels, label, error);
 }
 
 static bool read_label(Prediction *prediction, Records *records, size_t slot, double *value,
@@ -89,10 +81,8 @@ static bool read_label(Prediction *prediction, Records *records, size_t slot, do
     if (fields_missing(records->fields, slot))
         return true;
     Span label = fields_text(records->fields, slot);
-    size_t i = 0;
-    while (i < prediction->label_count && !span_equal(prediction_label(prediction, i), label))
-        i++;
-    if (i == prediction->label_count && !add_label(prediction, label, error))
+    size_t i = text_list_find(&prediction->labels, label);
+    if (i == prediction->labels.count && !add_label(prediction, label, error))
         return records_tolerate(records, error);
     *value = (double)i;
     return true;
@@ -134,7 +124,7 @@ static PredictionKind kind_of(const Prediction *prediction, const Fields *fields
 bool prediction_read(Prediction *prediction, Records *records, Pair *cells, Error *error)
 {
     const Fields *fields = records->fields;
-    *cells = (Pair){NAN, NAN, NAN, NAN, NAN, NAN};
+    *cells = NO_PAIR;
     if (!prediction->target_seen && prediction->slots.actual != NO_SLOT)
         prediction->target_seen = fields_present(fields, prediction->slots.actual);
     if (prediction->kind == PREDICTS_UNKNOWN)

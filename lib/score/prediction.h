@@ -20,9 +20,8 @@ typedef struct {
     struct {
         size_t actual, predicted, low, high, confidence, alarm;
     } slots;
-    Buffer label_text; /* the classes in the order met, end to end */
-    uint32_t label_ends[MAX_CLASSES];
-    size_t label_count;
+    TextList labels;     /* the classes, in the order met */
+    size_t track_offset; /* where the aligner keeps it in a key state */
 } Prediction;
 
 /* `name` must be a prediction's. Free it even if this fails. */
@@ -31,7 +30,5 @@ void prediction_free(Prediction *prediction);
 
 /* The current record's cells, not yet aligned. With --keep-going a bad cell is a missing one. */
 bool prediction_read(Prediction *prediction, Records *records, Pair *cells, Error *error);
-
-Span prediction_label(const Prediction *prediction, size_t index);
 
 #endif

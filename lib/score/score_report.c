@@ -18,22 +18,20 @@ static int compare_labels(const void *left, const void *right)
 {
     Span a = ((const Label *)left)->text;
     Span b = ((const Label *)right)->text;
-    double x;
-    double y;
+    double x, y;
     x = number_parse(a, &x) ? x : INFINITY;
     y = number_parse(b, &y) ? y : INFINITY;
     if (x != y)
         return x < y ? -1 : 1;
-    int order = memcmp(a.text, b.text, min_size(a.length, b.length));
-    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+    return strcmp(a.text, b.text);
 }
 
 static size_t sort_labels(const OutputScore *score, Label labels[MAX_CLASSES])
 {
     size_t count = 0;
-    for (size_t i = 0; i < score->prediction->label_count; i++)
-        if (confusion_has(score->confusion, i))
-            labels[count++] = (Label){i, prediction_label(score->prediction, i)};
+    for (size_t i = 0; i < score->prediction->labels.count; i++)
+        if (score->confusion->mentions[i] > 0)
+            labels[count++] = (Label){i, span_of(score->prediction->labels.items[i])};
     qsort(labels, count, sizeof *labels, compare_labels);
     return count;
 }
@@ -139,7 +137,8 @@ bool scores_add_tables(Buffer *out, const Scores *scores, Error *error)
     for (size_t i = 0; ok && i < scores->count; i++) {
         if (!scores->items[i].confusion)
             continue;
-        add_class_cells(&cells, &scores->items[i], scores->by_sequence);
+        add_class_cells(&cells, &scores->items[i],
+                        scores->aligner.options->keys.column.name != NULL);
         ok = move_table(out, &cells, error);
         add_confusion_cells(&cells, &scores->items[i]);
         ok = ok && move_table(out, &cells, error);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-static bool add_verdict(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
+static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
 {
     if (isnan(pair->actual) || isnan(pair->predicted))
         return true;
@@ -24,7 +24,7 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
 {
     Scores *scores = context;
     if (scores->aligner.outputs[output].kind == PREDICTS_CLASSES)
-        return add_verdict(scores, &scores->items[output], pair, error);
+        return add_classes(scores, &scores->items[output], pair, error);
     error_sums_add(&scores->items[output].sums, pair);
     return true;
 }
@@ -68,8 +68,7 @@ static bool keep_those_with_targets(Scores *scores, Error *error)
 
 bool scores_read(Scores *scores, Input *input, const AlignOptions *options, Error *error)
 {
-    *scores = (Scores){.by_sequence = options->keys.column.name != NULL};
-    scores->items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error);
+    *scores = (Scores){.items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error)};
     PairSink sink = {.take = take_pair, .context = scores, .memory_bytes = sizeof(Confusion)};
     return scores->items && aligner_open(&scores->aligner, input, options, sink, error) &&
            aligner_run(&scores->aligner, error) && keep_those_with_targets(scores, error);

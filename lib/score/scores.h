@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     OutputScore *items; /* of the predictions whose target is in the text */
     size_t count;
-    bool by_sequence; /* classes were counted once a sequence */
     size_t confusion_count;
     Aligner aligner;
 } Scores;

@@ -2,6 +2,7 @@
  * them. */
 #include <stdio.h>
 
+#include "../unit/memory_input.h"
 #include "base/checksum.h"
 #include "base/memory.h"
 #include "flow/applier.h"

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "check.h"
 #include "info/any_file.h"
+#include "memory_input.h"
 
 enum { LARGEST_FILE = 1 << 15, VERSION_AT = 8, HEAD_CHECKSUM_AT = 20 };
 

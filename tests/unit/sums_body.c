@@ -2,6 +2,7 @@
 #include "format/sums_body.h"
 
 #include "fitting.h"
+#include "memory_input.h"
 
 static Buffer written(Sums *sums)
 {

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "format/text_frames.h"
+#include "memory_input.h"
 #include "text/echo.h"
 #include "text/number.h"
 
