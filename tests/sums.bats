@@ -62,12 +62,6 @@ prepare() {
     cmp <(esn-fit -q short.sums 1.sums short.sums) <(esn-fit -q 1.sums)
 }
 
-@test "--max-memory names all that a merge needs, and that much is enough" {
-    prepare
-    needed=$(esn-fit --max-memory 2100K 1.sums 2>&1 >/dev/null | sed -n 's/.*needs about \([0-9.]*\) .*/\1/p') || true
-    esn-fit -q --max-memory "$(awk "BEGIN { print $needed + 0.1 }")M" 1.sums 2.sums >readout
-}
-
 @test "sums with another washout are noticed" {
     prepare
     esn-fit -q --target y --horizon 10 --washout 5 --sums 2.states >early.sums

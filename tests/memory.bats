@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# What --max-memory says that a job needs, against what the job really takes.
+load common
+
+# honest COMMAND...: under the least --max-memory that it accepts, its peak is no higher than that,
+# and not far below. A job may be refused more than once, as it learns what it will need.
+honest() {
+    need_plain_build
+    local estimate=0 limit=1 peak
+    until command time -f %M -o peak "$@" --max-memory "${limit}M" >out 2>err; do
+        cat err
+        estimate=$(sed -n 's/.*needs about \([0-9.]*\) MiB.*/\1/p' err)
+        holds "$estimate >= $limit"
+        limit=$(awk "BEGIN { print $estimate + 0.1 }") # the figure is rounded
+    done
+    peak=$(awk '{ print $1 / 1024 }' peak)
+    echo "$*: estimated $estimate MiB, and took $peak"
+    holds "$estimate > 12" # or the fixed part would hide a wrong estimate
+    holds "$peak <= $estimate"
+    holds "$peak > $estimate * 2 / 3"
+}
+
+# rows COUNT: writes data.csv.
+rows() {
+    esn-signal narma10 --rows "$1" >data.csv
+}
+
+@test "esn-gen takes the memory that it estimates" {
+    honest esn-gen -i u --kind dense --units 1800
+    honest esn-gen -i u --kind ring --units 600000
+    honest esn-gen -i u --kind universal --memory 4 --units 800000
+}
+
+@test "esn-run takes the memory that it estimates" {
+    rows 3
+    esn-gen -i u --kind ring --units 600000 >ring.spec
+    honest esn-run ring.spec data.csv
+    honest esn-run --text ring.spec data.csv
+    esn-gen -i u --kind universal --memory 4 --units 800000 >universal.spec
+    honest esn-run universal.spec data.csv
+}
+
+@test "esn-fit takes the memory that it estimates, with a ridge, in a search and in a merge" {
+    rows 1500
+    esn-gen -i u --units 1500 >large.spec
+    honest esn-fit -q --spec large.spec --target y --ridge 1 data.csv
+    esn-gen -i u --units 500 >spec
+    honest esn-fit -q --spec spec --target y --threads 2 data.csv
+    for seed in 1 2; do # long enough to fill every fold
+        esn-signal narma10 --rows 8000 --seed $seed | esn-fit -q --spec spec --target y --sums >$seed.sums
+    done
+    honest esn-fit -q 1.sums 2.sums
+}
+
+@test "esn-apply takes the memory that it estimates, for weights and to adapt" {
+    rows 300
+    esn-gen -i u --kind dense --units 1800 >dense.spec
+    esn-fit -q --spec dense.spec --target y --ridge 1 data.csv >dense.readout
+    honest esn-apply dense.readout data.csv
+    esn-gen -i u --units 1500 >spec
+    esn-fit -q --spec spec --target y --ridge 1 data.csv >readout
+    esn-apply --adapt 0.999 --state checkpoint readout data.csv >out # resuming takes the most
+    honest esn-apply --adapt 0.999 --state checkpoint readout data.csv
+}
+
+@test "esn-check takes the memory that it estimates, to watch and to fit" {
+    esn-gen -i u --kind window --memory 2 --units 600000 >large.spec
+    honest esn-check --delays 0 --rows 20 large.spec
+    esn-gen -i u --units 900 >spec
+    honest esn-check spec
+}
+
+@test "esn-tune takes the memory that it estimates" {
+    rows 1500
+    honest esn-tune -q -i u -t y --units 400 --trials 2 --threads 1 data.csv
+}
