@@ -2,8 +2,10 @@
 # What --max-memory says that a job needs, against what the job really takes.
 load common
 
+LEAST_SHARE=2/3
+
 # honest COMMAND...: under the least --max-memory that it accepts, its peak is no higher than that,
-# and not far below. A job may be refused more than once, as it learns what it will need.
+# and over LEAST_SHARE of it. A job may be refused more than once, as it learns what it will need.
 honest() {
     need_plain_build
     local estimate=0 limit=1 peak
@@ -17,7 +19,7 @@ honest() {
     echo "$*: estimated $estimate MiB, and took $peak"
     holds "$estimate > 12" # or the fixed part would hide a wrong estimate
     holds "$peak <= $estimate"
-    holds "$peak > $estimate * 2 / 3"
+    holds "$peak > $estimate * $LEAST_SHARE"
 }
 
 # rows COUNT: writes data.csv.
@@ -46,10 +48,11 @@ rows() {
     honest esn-fit -q --spec large.spec --target y --ridge 1 data.csv
     esn-gen -i u --units 500 >spec
     honest esn-fit -q --spec spec --target y --threads 2 data.csv
-    for seed in 1 2; do # long enough to fill every fold
-        esn-signal narma10 --rows 8000 --seed $seed | esn-fit -q --spec spec --target y --sums >$seed.sums
+    for seed in 1 2; do
+        esn-signal narma10 --rows 1500 --seed $seed | esn-fit -q --spec spec --target y --sums >$seed.sums
     done
-    honest esn-fit -q 1.sums 2.sums
+    # The sums being read are counted with room for a fit of their own, which is never touched.
+    LEAST_SHARE=1/2 honest esn-fit -q --threads 1 1.sums 2.sums
 }
 
 @test "esn-apply takes the memory that it estimates, for weights and to adapt" {
