@@ -1,10 +1,11 @@
-#include "cli/tool.h"
+#include "cli/text_options.h"
 #include "info/describe.h"
+#include "info/describe_text.h"
 
 static const About about = {
     .name = "esn-info",
     .usage = "[--json] [--dump MATRIX] [OPTION...] FILE",
-    .summary = "Check and describe a spec, state stream, readout, sums file or checkpoint.",
+    .summary = "Check and describe a file of esn, or say how a text is read.",
     .example = "esn-gen --inputs u --units 50 > small.spec\n"
                "esn-info small.spec\n"
                "esn-info --dump W2 small.spec | head -n 3\n",
@@ -19,26 +20,41 @@ int main(int argc, char **argv)
     Tool tool;
     bool json = false;
     unsigned matrix = UNSET;
+    TextOptions text = {0};
+    TextList inputs = {0}, markers = {0};
     const Option options[] = {
         {"json", 0, NULL, "write one JSON object", AS_FLAG(&json)},
         {"dump", 0, "MATRIX", "write a matrix as CSV", AS_CHOICE(&matrix, matrix_names)},
+        {"inputs", 'i', "COLS", "the columns that you will ask a text for", AS_COLUMNS(&inputs)},
+        {"na", 0, "TEXT", "one more marker of a missing value; may be repeated",
+         AS_REPEATED(&markers)},
         {0},
     };
     tool_init(&tool, &about);
     tool_add_options(&tool, options);
+    text_options_add(&tool, &text);
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
     Input input = {0};
     AnyFile file = {0};
+    Records records = {0};
+    bool is_text = false;
     bool ok =
         (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
         tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
-        any_file_read(&file, &input, tool.max_memory, error);
-    if (ok && matrix == UNSET)
+        (matrix != UNSET || text_ahead(&input, &is_text, error)) &&
+        (is_text ? records_open(&records, &input, &text, &inputs, &markers, error)
+                 : any_file_read(&file, &input, tool.max_memory, error));
+    if (ok && is_text)
+        ok = describe_text(&tool.output.buffer, &records, json, error);
+    else if (ok && matrix == UNSET)
         describe_file(&tool.output.buffer, &file, json);
     else if (ok)
         ok = dump_matrix(&tool.output, &file, matrix_names[matrix], error);
+    records_close(&records);
+    text_list_free(&inputs);
+    text_list_free(&markers);
     any_file_free(&file);
     input_close(&input);
     return tool_finish(&tool, ok);

@@ -1,74 +1,55 @@
 #include "detect/footer.h"
 
-#include "base/memory.h"
+#include "detect/words.h"
 #include "text/scan.h"
 
 enum { WIDER_ROWS_TO_CONVICT = 3 };
 
-static Span first_cell(const Layout *layout, Span line)
+/* Among keys, "max" or "total" may be one: only "Total" counts, and not in a wanted column. */
+static bool is_summary(const Footer *footer, Span line)
 {
-    Cells cells = cells_of(line, layout->separator, layout->joining);
-    Span cell = {"", 0};
-    cells_next(&cells, &cell);
-    return cell_inside(cell);
-}
-
-static size_t count_cells(const Layout *layout, Span line)
-{
-    Cells cells = cells_of(line, layout->separator, layout->joining);
-    return cells_count(&cells);
-}
-
-/* Among keys, "max" or "total" may be one. */
-static bool is_summary(const Screen *screen, Span line)
-{
-    static const char *const totals[] = {"total", "totals", "grand total", NULL};
-    static const char *const others[] = {"sum", "summe",   "average", "avg",   "mean", "min",
-                                         "max", "minimum", "maximum", "count", "eof",  NULL};
-    static const char *const ends[] = {"end", "end ", NULL};
-    Span cell = first_cell(screen->layout, line);
+    Span cell = cell_inside(cells_first(layout_cells(footer->layout, line)));
     if (span_starts(line, "(") && (span_ends(line, " rows)") || span_ends(line, " row)")))
         return true;
     if (cell.length == 0 || !is_letter(*cell.text))
         return false;
     cell.length -= span_ends(cell, ":");
-    if (screen->values_first)
-        return is_one_of(cell, totals) || is_one_of(cell, others) ||
-               is_one_of((Span){cell.text, min_size(cell.length, strlen("end "))}, ends);
-    return is_one_of(cell, totals) && *cell.text != lower_case(*cell.text) &&
-           !hints_name_wanted(screen->hints, span_of(screen->layout->names.items[0]), 0);
+    if (footer->values_first)
+        return word_is(cell, WORD_TOTAL | WORD_SUMMARY);
+    return *cell.text != lower_case(*cell.text) && word_is(cell, WORD_TOTAL) &&
+           !hints_name_wanted(footer->hints, span_of(footer->layout->names.items[0]), 0);
 }
 
-/* Words that cannot be a row. */
-static bool is_prose(const Screen *screen, Span line)
+/* Words that cannot be a row. They are a note if they follow a footer or an empty line. */
+static bool is_prose(const Footer *footer, Span line)
 {
-    const Layout *layout = screen->layout;
-    Shape shape = shape_of(screen->hints, line, layout->separator);
-    if (shape.first != CELL_TEXT || leading_digits(span_trim(line)) > 0 ||
+    const Layout *layout = footer->layout;
+    LineProfile profile = line_profile(footer->hints, line, layout->separator);
+    if (profile.first != CELL_TEXT || leading_digits(span_trim(line)) > 0 ||
         layout_width(layout) == 1)
         return false;
-    size_t cells = count_cells(layout, line);
+    size_t cells = cells_count(layout_cells(layout, line));
     return cells < layout->least_cells || cells > layout_width(layout) ||
-           (screen->values_first &&
-            (shape.valued == 0 || shape.setting || (screen->in_footer && shape.wordy_first)));
+           (footer->values_first && (profile.valued == 0 || profile.setting ||
+                                     (footer->first_line && profile.wordy_first)));
 }
 
 /* Every row after a first one that was cut short would be refused, so it is better to stop. */
-static LineFate try_first_row(Screen *screen, Span line, Error *error)
+static LineFate try_first_row(Footer *footer, Span line, Error *error)
 {
-    size_t cells = count_cells(screen->layout, line);
-    size_t width = layout_width(screen->layout);
-    screen->fitting_rows += cells == width;
-    screen->wider_rows +=
-        cells > width && !is_filler(span_after(line, line.length - 1), screen->layout->separator);
-    screen->on_trial = screen->fitting_rows < 2;
-    if (screen->wider_rows < WIDER_ROWS_TO_CONVICT)
-        return SCREEN_KEEP;
+    size_t cells = cells_count(layout_cells(footer->layout, line));
+    size_t width = layout_width(footer->layout);
+    footer->fitting_rows += cells == width;
+    footer->wider_rows +=
+        cells > width && !is_filler(span_after(line, line.length - 1), footer->layout->separator);
+    footer->on_trial = footer->fitting_rows < 2;
+    if (footer->wider_rows < WIDER_ROWS_TO_CONVICT)
+        return LINE_KEEP;
     error_set(error, ERROR_DATA,
               "the rows have %zu cells, but the first had %zu and was probably "
               "cut short; start again, or drop it, as with sed -u 1d",
               cells, width);
-    return SCREEN_REFUSE;
+    return LINE_REFUSE;
 }
 
 static inline bool starts_as_value(Span text)
@@ -78,45 +59,43 @@ static inline bool starts_as_value(Span text)
     return is_digit(text.text[(*text.text == '"') + (*text.text == '-')]);
 }
 
-static __attribute__((noinline)) LineFate screen_closely(Screen *screen, Span text, uint64_t number,
-                                                         Error *error)
+static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span text, uint64_t number,
+                                                        Error *error)
 {
     bool plain = starts_as_value(text);
-    if (!plain && is_filler(text, screen->layout->separator)) {
-        screen->after_gap = true;
-        return SCREEN_DROP;
+    if (!plain && is_filler(text, footer->layout->separator)) {
+        footer->after_gap = true;
+        return LINE_DROP;
     }
     if (!plain && is_comment(text))
-        return SCREEN_DROP;
-    if (screen->layout->format != FORMAT_DELIMITED)
-        return SCREEN_KEEP;
-    bool apart = screen->after_gap || screen->in_footer;
-    screen->after_gap = false;
-    if (span_equal(text, buffer_span(&screen->header))) {
+        return LINE_DROP;
+    if (footer->layout->format != FORMAT_DELIMITED)
+        return LINE_KEEP;
+    bool apart = footer->after_gap || footer->first_line;
+    footer->after_gap = false;
+    if (span_equal(text, footer->header)) {
         error_set(error, ERROR_ROW,
                   "the header is repeated; remove it, or give the files one by one");
-        return SCREEN_REFUSE;
+        return LINE_REFUSE;
     }
-    if (!plain && (is_summary(screen, text) || (apart && is_prose(screen, text)))) {
-        if (!screen->in_footer)
-            screen->footer_line = number;
-        screen->in_footer = true;
-        return SCREEN_DROP;
+    if (!plain && (is_summary(footer, text) || (apart && is_prose(footer, text)))) {
+        if (!footer->first_line)
+            footer->first_line = number;
+        return LINE_DROP;
     }
-    if (screen->in_footer) {
-        screen->in_footer = false;
+    if (footer->first_line) {
         error_set(error, ERROR_ROW,
                   "the line is a total or a note, but rows follow it; remove it, "
                   "or put # before it");
-        return SCREEN_REFUSE_LATE;
+        return LINE_REFUSE_LATE;
     }
-    return screen->on_trial ? try_first_row(screen, text, error) : SCREEN_KEEP;
+    return footer->on_trial ? try_first_row(footer, text, error) : LINE_KEEP;
 }
 
-LineFate screen_line(Screen *screen, Span text, uint64_t number, Error *error)
+LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error)
 {
-    bool routine = starts_as_value(text) && !screen->after_gap && !screen->in_footer &&
-                   !screen->on_trial &&
-                   (text.length != screen->header.length || *text.text != *screen->header.data);
-    return routine ? SCREEN_KEEP : screen_closely(screen, text, number, error);
+    bool routine = starts_as_value(text) && !footer->after_gap && !footer->first_line &&
+                   !footer->on_trial &&
+                   (text.length != footer->header.length || *text.text != *footer->header.text);
+    return routine ? LINE_KEEP : check_closely(footer, text, number, error);
 }

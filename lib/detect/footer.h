@@ -5,25 +5,24 @@
 #include "detect/line_profile.h"
 
 typedef enum {
-    SCREEN_KEEP,
-    SCREEN_DROP,
-    SCREEN_REFUSE,      /* the error is about this line */
-    SCREEN_REFUSE_LATE, /* the error is about `footer_line`; offer this line again */
+    LINE_KEEP,
+    LINE_DROP,
+    LINE_REFUSE,      /* the error is about this line */
+    LINE_REFUSE_LATE, /* the error is about `first_line`; clear that, and offer this line again */
 } LineFate;
 
 typedef struct {
     const Hints *hints;
     const Layout *layout;
-    Buffer header;     /* as the text has it */
+    Span header;       /* as the text has it, if it has one */
     bool values_first; /* the first row starts with a number or a time */
     bool after_gap;
-    bool in_footer;
-    uint64_t footer_line;
+    uint64_t first_line; /* of the footer, or 0 while none has begun */
     /* Without a header, the first row sets the width, and is on trial until another agrees. */
     bool on_trial;
     size_t fitting_rows, wider_rows;
-} Screen;
+} Footer;
 
-LineFate screen_line(Screen *screen, Span text, uint64_t number, Error *error);
+LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error);
 
 #endif

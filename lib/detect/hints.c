@@ -12,6 +12,18 @@ typedef struct {
     char character;
 } Choice;
 
+static const Choice separators[] = {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'},
+                                    {"\\t", '\t'},  {"blank", BLANKS},  {"space", BLANKS},
+                                    {"bar", '|'},   {NULL, 0}};
+
+const char *separator_name(char separator)
+{
+    const Choice *choice = separators;
+    while (choice->word && choice->character != separator)
+        choice++;
+    return choice->word;
+}
+
 static bool choose(const Choice *choices, const char *text, char *character)
 {
     for (; text && choices->word; choices++) {
@@ -22,27 +34,13 @@ static bool choose(const Choice *choices, const char *text, char *character)
     return !text;
 }
 
-static bool read_format(Hints *hints, const char *format, Error *error)
-{
-    for (size_t i = 0; format && text_format_names[i]; i++) {
-        if (strcmp(format, text_format_names[i]) == 0) {
-            hints->format = (TextFormat)i;
-            hints->format_given = true;
-        }
-    }
-    return !format || hints->format_given ||
-           FAIL_USAGE(error, "--format: %s is unknown; use csv, jsonl, influx or labelled",
-                      QUOTED(format));
-}
-
 static bool read_options(Hints *hints, const ReaderOptions *options, Error *error)
 {
-    static const Choice separators[] = {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'},
-                                        {"\\t", '\t'},  {"blank", BLANKS},  {"space", BLANKS},
-                                        {"bar", '|'},   {NULL, 0}};
     static const Choice marks[] = {{"point", '.'}, {"comma", ','}, {NULL, 0}};
-    if (!read_format(hints, options->format, error))
-        return false;
+    while (options->format && strcmp(options->format, text_format_names[hints->format]) != 0)
+        if (!text_format_names[++hints->format])
+            return FAIL_USAGE(error, "--format: %s is unknown; use csv, jsonl, influx or labelled",
+                              QUOTED(options->format));
     if (!choose(separators, options->separator, &hints->separator))
         return FAIL_USAGE(error,
                           "--separator: %s is unknown; use comma, semicolon, tab, bar or blank",
@@ -59,7 +57,7 @@ static bool read_options(Hints *hints, const ReaderOptions *options, Error *erro
     bool delimited = options->separator || header;
     if (delimited && hints->format != FORMAT_DELIMITED)
         return FAIL_USAGE(error, "--separator and --header are for --format csv; leave them out");
-    hints->format_given |= delimited;
+    hints->format_given = options->format || delimited;
     return true;
 }
 
@@ -85,14 +83,6 @@ void hints_free(Hints *hints)
     text_list_free(&hints->wanted);
 }
 
-/* 3, or c3 as a column without a name is called; otherwise 0. */
-static uint64_t position_of(Span name)
-{
-    uint64_t position;
-    span_skip(&name, "c");
-    return number_parse_integer(name, &position) ? position : 0;
-}
-
 /* T_pred or T_pred_hN. */
 static bool is_prediction(Span name)
 {
@@ -112,30 +102,20 @@ bool hints_name_wanted(const Hints *hints, Span name, size_t width)
     return is_prediction(name);
 }
 
+bool hints_want_position(const Hints *hints, uint64_t least, uint64_t most)
+{
+    for (size_t i = 0; i < hints->wanted.count; i++) {
+        Span name = span_of(hints->wanted.items[i]);
+        uint64_t position;
+        span_skip(&name, "c"); /* as a column without a name is called */
+        if (number_parse_integer(name, &position) && position >= least && position <= most)
+            return true;
+    }
+    return false;
+}
+
 bool hints_allow_unnamed(const Hints *hints, size_t width)
 {
-    bool any = hints->wanted.count == 0;
-    for (size_t i = 0; i < hints->wanted.count; i++) {
-        uint64_t position = position_of(span_of(hints->wanted.items[i]));
-        if (position > width)
-            return false;
-        any |= position > 0;
-    }
-    return any;
-}
-
-bool hints_want_just(const Hints *hints, uint64_t position)
-{
-    for (size_t i = 0; i < hints->wanted.count; i++)
-        if (position_of(span_of(hints->wanted.items[i])) == position)
-            return true;
-    return false;
-}
-
-bool hints_want_position(const Hints *hints, uint64_t least)
-{
-    for (size_t i = 0; i < hints->wanted.count; i++)
-        if (position_of(span_of(hints->wanted.items[i])) >= least)
-            return true;
-    return false;
+    return hints->wanted.count == 0 || (hints_want_position(hints, 1, width) &&
+                                        !hints_want_position(hints, width + 1, UINT64_MAX));
 }

@@ -2,7 +2,21 @@
 #ifndef ESN_DETECT_HINTS_H
 #define ESN_DETECT_HINTS_H
 
-#include "detect/reader.h"
+#include "text/layout.h"
+
+/* What the user said about the text. {0} detects everything. */
+typedef struct {
+    const char *format;      /* --format */
+    const char *separator;   /* --separator */
+    const char *decimal;     /* --decimal */
+    const char *header;      /* --header: its line number, or "none" */
+    const TextList *markers; /* --na, or NULL: tells a first row of markers from a row of units */
+} ReaderOptions;
+
+/* Refuses a bad option as a usage error, before any input is read. */
+bool reader_options_check(const ReaderOptions *options, Error *error);
+/* As --separator takes it. */
+const char *separator_name(char separator);
 
 typedef struct {
     bool format_given;
@@ -23,7 +37,6 @@ void hints_free(Hints *hints);
 bool hints_name_wanted(const Hints *hints, Span name, size_t width);
 /* Could a text of this width have any wanted column, if its header names none of them? */
 bool hints_allow_unnamed(const Hints *hints, size_t width);
-bool hints_want_position(const Hints *hints, uint64_t least);
-bool hints_want_just(const Hints *hints, uint64_t position);
+bool hints_want_position(const Hints *hints, uint64_t least, uint64_t most);
 
 #endif

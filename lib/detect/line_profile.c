@@ -1,81 +1,47 @@
 #include "detect/line_profile.h"
 
-#include <strings.h>
-
-#include "base/memory.h"
+#include "detect/words.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/syntax.h"
 #include "text/times.h"
-
-static const char *const TIME_NAMES[] = {"time", "date", "datetime", "timestamp", NULL};
-
-static bool starts_with_spreadsheet_error(Span text)
-{
-    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
-                                         "#NUM!", "#NAME?",  NULL};
-    for (size_t i = 0; errors[i]; i++)
-        if (span_starts(text, errors[i]))
-            return true;
-    return false;
-}
 
 CellKind cell_kind(const Hints *hints, Span cell)
 {
     Span text = span_trim(cell_inside(cell));
-    Spelled number;
+    LocaleNumber number;
     if (text.length == 0)
         return CELL_EMPTY;
     /* Unless quoted, "10 200" is more likely two numbers than one. */
     bool spaced = text.text == span_trim(cell).text && span_count(text, ' ') > 0;
-    if (!spaced && spelled_number(text, 0, &number))
+    if (!spaced && locale_number(text, 0, &number))
         return CELL_NUMBER;
-    if (spelled_missing_number(text) || starts_with_spreadsheet_error(text) ||
+    if (is_missing_number(text) || word_is(text, WORD_ERROR) ||
         text_list_find(&hints->markers, text) < hints->markers.count)
         return CELL_MISSING;
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
 }
 
-bool is_occasional(Span name)
-{
-    static const char *const words[] = {"serial", "comment", "remark", "note", "event"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (name.length >= strlen(words[i]) &&
-            strncasecmp(name.text, words[i], strlen(words[i])) == 0)
-            return true;
-    return false;
-}
-
 static bool names_property(Span text)
 {
-    static const char *const words[] = {"version",   "firmware",  "model",    "serial", "number",
-                                        "s/n",       "interval",  "length",   "rate",   "latitude",
-                                        "longitude", "elevation", "location", "lat",    "lon",
-                                        "title",     "segments",  NULL};
     for (size_t i = 0; i < text.length; i++)
         if (span_starts(span_after(text, i), ": "))
             return true;
     const char *start = span_end(text);
     while (start > text.text && !is_among(start[-1], " _"))
         start--;
-    return is_one_of(span_between(start, span_end(text)), words);
+    return word_is(span_between(start, span_end(text)), WORD_PROPERTY);
 }
 
-static void describe_first(const Hints *hints, Shape *shape, Span cell, CellKind kind)
+static void describe_first(const Hints *hints, LineProfile *profile, Span cell, CellKind kind)
 {
-    static const char *const headings[] = {
-        "t",     "id",  "index",   "year",   "day",  "step",       "sample", "row", "name",
-        "label", "key", "station", "sensor", "site", "wavelength", "x-axis", NULL};
-    /* A Campbell logger's first line describes the logger. */
-    static const char *const signatures[] = {"toa5", "toaci1", NULL};
     Span text = cell_inside(cell);
-    shape->first = kind;
-    shape->property = kind == CELL_TEXT && shape->cells > 1 && names_property(text);
-    shape->timed = is_one_of(text, TIME_NAMES) && !hints_name_wanted(hints, text, 0);
-    shape->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
-    shape->heading = is_one_of(text, TIME_NAMES) || is_one_of(text, headings);
-    shape->setting = kind == CELL_TEXT && (span_ends(text, ":") || is_one_of(text, signatures));
+    profile->first = kind;
+    profile->property = kind == CELL_TEXT && profile->cells > 1 && names_property(text);
+    profile->timed = word_is(text, WORD_TIME) && !hints_name_wanted(hints, text, 0);
+    profile->wordy_first = kind == CELL_TEXT && !span_has_any(text, "0123456789");
+    profile->heading = word_is(text, WORD_HEADING);
+    profile->setting = kind == CELL_TEXT && (span_ends(text, ":") || word_is(text, WORD_SIGNATURE));
 }
 
 static bool holds_separator(Span cell, CellKind kind, char separator)
@@ -101,62 +67,45 @@ static bool counts_from_zero(Cells cells)
     return expected > 1;
 }
 
-static Shape measure(const Hints *hints, Cells cells)
+static LineProfile measure(const Hints *hints, Cells cells)
 {
-    Cells counted = cells;
-    Shape shape = {.cells = (uint32_t)cells_count(&counted)};
+    LineProfile profile = {.cells = (uint32_t)cells_count(cells)};
     bool numbered = counts_from_zero(cells);
     Span cell;
     for (uint32_t seen = 1; cells_next(&cells, &cell); seen++) {
         CellKind kind = cell_kind(hints, cell);
         if (seen == 1)
-            describe_first(hints, &shape, cell, kind);
-        if (seen == 2 && shape.first == CELL_EMPTY)
-            shape.heading = is_one_of(cell_inside(cell), TIME_NAMES);
-        if (shape.valued == 0 && seen > 1 && (cells.separator == BLANKS || cell.length == 1))
-            shape.setting |= shape.first == CELL_TEXT &&
-                             (span_ends(cell, ":") || span_equal(cell, span_of("=")));
-        shape.kinds[kind]++;
-        shape.mixed |= holds_separator(cell, kind, cells.separator);
+            describe_first(hints, &profile, cell, kind);
+        if (seen == 2 && profile.first == CELL_EMPTY)
+            profile.heading = word_is(cell_inside(cell), WORD_TIME);
+        if (profile.valued == 0 && seen > 1 && (cells.separator == BLANKS || cell.length == 1))
+            profile.setting |= profile.first == CELL_TEXT &&
+                               (span_ends(cell, ":") || span_equal(cell, span_of("=")));
+        profile.kinds[kind]++;
+        profile.mixed |= holds_separator(cell, kind, cells.separator);
         if (kind != CELL_EMPTY)
-            shape.filled = seen;
-        if (kind != CELL_EMPTY && !is_occasional(cell_inside(cell)))
-            shape.regular = seen;
-        if (kind != CELL_EMPTY && kind != CELL_TEXT)
-            shape.valued = seen;
-        if (kind != CELL_EMPTY && hints_name_wanted(hints, cell_inside(cell), shape.cells)) {
-            shape.matches++;
-            shape.reach = seen;
+            profile.filled = seen;
+        if (kind != CELL_EMPTY && !word_is(cell_inside(cell), WORD_OCCASIONAL))
+            profile.regular = seen;
+        if (is_value(kind))
+            profile.valued = seen;
+        if (kind != CELL_EMPTY && hints_name_wanted(hints, cell_inside(cell), profile.cells)) {
+            profile.matches++;
+            profile.reach = seen;
         }
     }
-    shape.heading |= numbered;
-    return shape;
+    profile.heading |= numbered;
+    profile.values = profile.kinds[CELL_NUMBER] + profile.kinds[CELL_TIME];
+    return profile;
 }
 
-Shape shape_of(const Hints *hints, Span line, char separator)
+LineProfile line_profile(const Hints *hints, Span line, char separator)
 {
-    Shape shape = measure(hints, cells_of(line, separator, JOIN_NONE));
-    if (separator == BLANKS && (shape_values(&shape) == 0 || shape.matches > 0))
-        shape = measure(hints, cells_of(line, separator, JOIN_UNITS));
-    Cells joined = cells_of(line, separator, JOIN_TIMES);
-    shape.joined_cells = (uint32_t)cells_count(&joined);
-    return shape;
-}
-
-bool could_precede(const Hints *hints, Span line, Span row, char separator)
-{
-    Cells above = cells_of(line, separator, JOIN_TIMES);
-    Cells below = cells_of(row, separator, JOIN_TIMES);
-    Span upper;
-    Span lower;
-    while (cells_next(&below, &lower)) {
-        if (!cells_next(&above, &upper))
-            return false;
-        CellKind kind = cell_kind(hints, lower);
-        if (kind != CELL_TEXT && kind != CELL_EMPTY && cell_kind(hints, upper) == CELL_TEXT)
-            return false;
-    }
-    return !cells_next(&above, &upper);
+    LineProfile profile = measure(hints, cells_of(line, separator, JOIN_NONE));
+    if (separator == BLANKS && (profile.values == 0 || profile.matches > 0))
+        profile = measure(hints, cells_of(line, separator, JOIN_UNITS));
+    profile.joined_cells = (uint32_t)cells_count(cells_of(line, separator, JOIN_TIMES));
+    return profile;
 }
 
 static size_t comment_mark_length(Span line)
@@ -166,7 +115,7 @@ static size_t comment_mark_length(Span line)
     size_t length = 0;
     while (length < line.length && line.text[length] == '#')
         length++;
-    return length == 1 && starts_with_spreadsheet_error(line) ? 0 : length;
+    return length == 1 && word_is(line, WORD_ERROR) ? 0 : length;
 }
 
 bool is_comment(Span line)

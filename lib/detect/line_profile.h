@@ -13,6 +13,7 @@ typedef struct {
     uint32_t regular;      /* up to the last of those that is no occasional name */
     uint32_t valued;       /* up to the last number, time or missing value */
     uint32_t kinds[CELL_KINDS];
+    uint32_t values;  /* numbers and times */
     uint32_t matches; /* names of wanted columns */
     uint32_t reach;   /* up to the last of those */
     CellKind first;
@@ -22,21 +23,15 @@ typedef struct {
     bool timed;       /* it starts with a name such as "time" that is not a wanted one */
     bool wordy_first; /* the first cell is text without a digit */
     bool heading;     /* it starts as a header would, even if numbers follow */
-} Shape;
+} LineProfile;
 
 CellKind cell_kind(const Hints *hints, Span cell);
-Shape shape_of(const Hints *hints, Span line, char separator);
+LineProfile line_profile(const Hints *hints, Span line, char separator);
 
-static inline uint32_t shape_values(const Shape *shape)
+static inline bool is_value(CellKind kind)
 {
-    return shape->kinds[CELL_NUMBER] + shape->kinds[CELL_TIME];
+    return kind != CELL_EMPTY && kind != CELL_TEXT;
 }
-
-/* Has `line` text above none of `row`'s numbers and times? A header or a row of units has. */
-bool could_precede(const Hints *hints, Span line, Span row, char separator);
-
-/* Loggers fill a column with such a name in few rows, often just the first. */
-bool is_occasional(Span name);
 
 bool is_comment(Span line);
 /* Nothing but separators and spaces, or a Markdown code fence. */

@@ -1,10 +1,12 @@
 #include "detect/preamble.h"
 
 #include "base/memory.h"
+#include "detect/settings.h"
+#include "detect/table_layout.h"
 #include "text/scan.h"
+#include "text/syntax.h"
 
 enum {
-    MOST_LINES = 1000,
     MOST_BYTES = 4 * MAX_RECORD_BYTES,
     /*
      * Rows that lack the wanted columns would end the run, so a few more are read in case the
@@ -16,28 +18,25 @@ enum {
     TIMED_ROW_COST = 20,
 };
 
+static void forget(Preamble *preamble, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        preamble->bytes -= preamble->lines[i].record.text.length;
+        free(preamble->lines[i].bytes);
+    }
+    preamble->count -= count;
+    memmove(preamble->lines, preamble->lines + count, preamble->count * sizeof *preamble->lines);
+}
+
 void preamble_free(Preamble *preamble)
 {
-    for (size_t i = 0; i < preamble->count; i++)
-        free(preamble->lines[i].bytes);
-    free(preamble->lines);
-    preamble->lines = NULL;
-    preamble->count = preamble->capacity = preamble->bytes = 0;
+    forget(preamble, preamble->count);
+    layout_free(&preamble->layout);
+    hints_free(&preamble->hints);
 }
 
 static bool keep(Preamble *preamble, Record line, Error *error)
 {
-    if (preamble->count == preamble->capacity) {
-        size_t capacity = max_size(2 * preamble->capacity, 4);
-        KeptLine *lines = allocate(capacity, sizeof *lines, error);
-        if (!lines)
-            return false;
-        for (size_t i = 0; i < preamble->count; i++)
-            lines[i] = preamble->lines[i];
-        free(preamble->lines);
-        preamble->lines = lines;
-        preamble->capacity = capacity;
-    }
     char *bytes = copy_text(line.text, error);
     if (!bytes)
         return false;
@@ -46,8 +45,8 @@ static bool keep(Preamble *preamble, Record line, Error *error)
                        .record = {{bytes, line.text.length}, line.line},
                        .comment = is_comment(line.text)};
     for (size_t i = 0; i < SEPARATOR_COUNT; i++)
-        kept->shapes[i] =
-            shape_of(preamble->hints, uncommented(line.text, SEPARATORS[i]), SEPARATORS[i]);
+        kept->profiles[i] =
+            line_profile(&preamble->hints, uncommented(line.text, SEPARATORS[i]), SEPARATORS[i]);
     preamble->bytes += line.text.length;
     return true;
 }
@@ -63,7 +62,6 @@ typedef struct {
 
 static void note_name(void *context, Span name, Span value, PartKind kind)
 {
-
     Survey *survey = context;
     if (kind == PART_CONTAINER || survey->failed || name.length > MAX_NAME_BYTES)
         return;
@@ -74,67 +72,76 @@ static void note_name(void *context, Span name, Span value, PartKind kind)
         survey->failed = !text_list_add(&survey->names, name, survey->error);
 }
 
-/* Settles on `format` if the last line is surely in it, or if `anyway`. */
-static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Layout *layout,
-                      Error *error)
+bool begins_json(Span line)
 {
-    const Syntax *syntax = syntax_of(format);
+    line = span_trim(line);
+    if (span_skip(&line, "[") && line.length == 0)
+        return true;
+    line = span_trim(line);
+    return span_skip(&line, "{") && (line.length == 0 || span_starts(span_trim(line), "\""));
+}
+
+/* Settles on `format` if the last line is surely in it, or if `anyway`. */
+static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Error *error)
+{
     Span line = preamble->lines[preamble->count - 1].record.text;
-    Survey survey = {.hints = preamble->hints, .error = error};
+    Survey survey = {.hints = &preamble->hints, .error = error};
     Walk walk = {.visit = note_name, .context = &survey};
     Error malformed;
-    bool whole = syntax_walk(syntax, line, &walk, &malformed);
+    bool whole = syntax_walk(syntax_of(format), line, &walk, &malformed);
     walk_free(&walk);
     Likeness likeness = whole ? walk.likeness : LIKENESS_NONE;
-    if (likeness >= LIKENESS_LIKELY || (syntax->begins && syntax->begins(line)))
+    if (likeness >= LIKENESS_LIKELY || (format == FORMAT_JSON_LINES && begins_json(line)))
         preamble->suspected = format;
     bool sure = likeness == LIKENESS_CERTAIN || (likeness != LIKENESS_NONE && survey.wanted);
     if (survey.failed || (!sure && !anyway)) {
         text_list_free(&survey.names);
         return !survey.failed;
     }
-    *layout = (Layout){.format = format,
-                       .names = survey.names,
-                       .separator = (char)(whole ? walk.separator : ','),
-                       .assignment = (char)(whole ? walk.assignment : ':')};
+    preamble->layout = (Layout){.format = format,
+                                .names = survey.names,
+                                .separator = (char)(whole ? walk.separator : ','),
+                                .assignment = (char)(whole ? walk.assignment : ':')};
     /* Such a format's own first lines cannot be told from a banner. */
     if (likeness == LIKENESS_IF_WANTED)
         preamble->first_record = preamble->count - 1;
     preamble->known = true;
-    preamble->header = NO_LINE;
+    preamble->table = (Table){0};
     return true;
 }
 
 static bool names_seen(const Preamble *preamble)
 {
-    for (size_t line = 0; line + 1 < preamble->count; line++)
-        for (size_t i = 0; i < SEPARATOR_COUNT && !preamble->lines[line].comment; i++)
-            if (kept_shape(preamble, line, i)->matches > 0 && !kept_shape(preamble, line, i)->mixed)
+    for (const KeptLine *line = preamble->lines; line + 1 < preamble->lines + preamble->count;
+         line++)
+        for (size_t i = 0; i < SEPARATOR_COUNT && !line->comment; i++)
+            if (line->profiles[i].matches > 0 && !line->profiles[i].mixed)
                 return preamble->suspected == FORMAT_DELIMITED;
     return false;
 }
 
-static bool try_formats(Preamble *preamble, Layout *layout, Error *error)
+static bool try_formats(Preamble *preamble, Error *error)
 {
-    const Hints *hints = preamble->hints;
+    const Hints *hints = &preamble->hints;
     if (hints->format_given)
-        return hints->format == FORMAT_DELIMITED ||
-               try_named(preamble, hints->format, true, layout, error);
+        return hints->format == FORMAT_DELIMITED || try_named(preamble, hints->format, true, error);
     bool good = true;
     for (int format = FORMAT_DELIMITED + 1; good && !preamble->known && format < FORMAT_COUNT;
          format++)
-        if (syntax_of((TextFormat)format)->begins || !names_seen(preamble))
-            good = try_named(preamble, (TextFormat)format, false, layout, error);
+        if (format == FORMAT_JSON_LINES || !names_seen(preamble))
+            good = try_named(preamble, (TextFormat)format, false, error);
     return good;
 }
 
-static uint64_t fallback_worth(const Preamble *preamble, const Reading *reading)
+/* The first that is sound; failing that, the widest, with a wanted name if any has one. */
+static bool is_better_fallback(const Table *table, const Table *best)
 {
-    bool named = reading->header != NO_LINE &&
-                 kept_shape(preamble, reading->header, reading->separator)->matches > 0;
-    if (reading->sound)
-        return UINT64_MAX;
-    return (uint64_t)named << 32 | kept_shape(preamble, reading->row, reading->separator)->cells;
+    if (!best->data || best->sound || table->sound)
+        return !best->sound;
+    bool named = profile_in(table, table->header)->matches > 0;
+    if (named != (profile_in(best, best->header)->matches > 0))
+        return named;
+    return profile_in(table, table->row)->cells > profile_in(best, best->row)->cells;
 }
 
 /* Before a tab, # may start a comment or head the rows' numbers. The row's width tells which. */
@@ -145,30 +152,38 @@ static void find_numbering_mark(Preamble *preamble)
     Span text = row->record.text;
     bool counted = span_starts(span_after(text, leading_digits(text)), "\t");
     for (KeptLine *kept = preamble->lines; kept < row; kept++) {
-        uint32_t names = kept->shapes[tab].cells;
+        uint32_t names = kept->profiles[tab].cells;
         if (kept->mark_is_name || !span_starts(kept->record.text, "#\t") ||
-            row->shapes[tab].first != CELL_NUMBER || row->shapes[tab].cells != names + 1 ||
-            (row->shapes[tab].filled <= names && !counted))
+            row->profiles[tab].first != CELL_NUMBER || row->profiles[tab].cells != names + 1 ||
+            (row->profiles[tab].filled <= names && !counted))
             continue;
         kept->mark_is_name = true;
-        kept->shapes[tab] = shape_of(preamble->hints, kept->record.text, '\t');
+        kept->profiles[tab] = line_profile(&preamble->hints, kept->record.text, '\t');
     }
 }
 
-static bool try_table(Preamble *preamble, Layout *layout, Error *error)
+static bool settle_table(Preamble *preamble, Table table, Error *error)
+{
+    preamble->table = table;
+    preamble->first_record = (size_t)(table_first_record(&table) - preamble->lines);
+    preamble->known = table_layout(&table, &preamble->layout, error);
+    return preamble->known;
+}
+
+static bool try_table(Preamble *preamble, Error *error)
 {
     find_numbering_mark(preamble);
-    Reading reading = table_read(preamble, preamble->count - 1);
-    if (!reading.data)
+    KeptLine *line = &preamble->lines[preamble->count - 1];
+    Table table = table_find(&preamble->hints, preamble->lines, line);
+    if (!table.data)
         return true;
-    preamble->lines[reading.row].data = true;
-    preamble->lines[reading.row].doubted = table_doubts(preamble, &reading);
-    if (reading.sound && !preamble->lines[reading.row].doubted)
-        return table_settle(preamble, reading, layout, error);
-    if (!preamble->fallback.data ||
-        fallback_worth(preamble, &reading) > fallback_worth(preamble, &preamble->fallback))
-        preamble->fallback = reading;
-    const Shape *row = kept_shape(preamble, reading.row, reading.separator);
+    line->data = true;
+    line->doubted = settings_suspect(&table);
+    if (table.sound && !line->doubted)
+        return settle_table(preamble, table, error);
+    if (is_better_fallback(&table, &preamble->table))
+        preamble->table = table;
+    const LineProfile *row = profile_in(&table, line);
     preamble->impatience += row->first == CELL_TEXT     ? TEXT_ROW_COST
                             : row->kinds[CELL_TIME] > 0 ? TIMED_ROW_COST
                                                         : VALUE_ROW_COST;
@@ -193,53 +208,43 @@ static void forget_early_comments(Preamble *preamble)
     size_t comments = 0;
     while (comments < preamble->count && preamble->lines[comments].comment)
         comments++;
-    if (comments < preamble->count || preamble->hints->header_line)
-        return;
-    size_t dropped = (comments + 1) / 2;
-    for (size_t i = 0; i < dropped; i++) {
-        preamble->bytes -= preamble->lines[i].record.text.length;
-        free(preamble->lines[i].bytes);
-    }
-    preamble->count -= dropped;
-    memmove(preamble->lines, preamble->lines + dropped, preamble->count * sizeof *preamble->lines);
+    if (comments == preamble->count && !preamble->hints.header_line)
+        forget(preamble, (comments + 1) / 2);
 }
 
 static bool is_full(const Preamble *preamble)
 {
-    return preamble->count >= MOST_LINES || preamble->bytes >= MOST_BYTES;
+    return preamble->count >= MOST_PREAMBLE_LINES || preamble->bytes >= MOST_BYTES;
 }
 
-bool preamble_add(Preamble *preamble, Record line, Layout *layout, Error *error)
+bool preamble_add(Preamble *preamble, Record line, Error *error)
 {
-    Hints *hints = preamble->hints;
+    Hints *hints = &preamble->hints;
     if (take_separator_line(hints, line.text) || line.line < hints->header_line ||
         is_filler(line.text, 0))
         return true;
     if (!keep(preamble, line, error))
         return false;
-    if (!preamble->lines[preamble->count - 1].comment) {
-        if (!try_formats(preamble, layout, error))
-            return false;
-        if (!preamble->known && !try_table(preamble, layout, error))
-            return false;
-    }
+    if (!preamble->lines[preamble->count - 1].comment &&
+        !(try_formats(preamble, error) && (preamble->known || try_table(preamble, error))))
+        return false;
     if (!preamble->known && is_full(preamble))
         forget_early_comments(preamble);
     bool waited_enough = is_full(preamble) || preamble->impatience >= PATIENCE;
-    return preamble->known || !waited_enough || preamble_finish(preamble, layout, error);
+    return preamble->known || !waited_enough || preamble_finish(preamble, error);
 }
 
-bool preamble_finish(Preamble *preamble, Layout *layout, Error *error)
+bool preamble_finish(Preamble *preamble, Error *error)
 {
     if (preamble->count == 0)
         return true;
     if (preamble->suspected != FORMAT_DELIMITED && !names_seen(preamble))
-        return try_named(preamble, preamble->suspected, true, layout, error);
-    if (preamble->fallback.data)
-        return table_settle(preamble, preamble->fallback, layout, error);
-    Reading reading = table_read_all_text(preamble);
-    if (reading.header != NO_LINE || reading.row != NO_LINE)
-        return table_settle(preamble, reading, layout, error);
-    preamble_free(preamble);
+        return try_named(preamble, preamble->suspected, true, error);
+    Table table = preamble->table;
+    if (!table.data)
+        table = table_find_in_words(&preamble->hints, preamble->lines, preamble->count);
+    if (table.header || table.row)
+        return settle_table(preamble, table, error);
+    forget(preamble, preamble->count);
     return true;
 }

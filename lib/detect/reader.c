@@ -4,15 +4,15 @@
 #include "detect/footer.h"
 #include "detect/preamble.h"
 #include "text/lines.h"
+#include "text/number_locale.h"
 #include "text/scan.h"
+#include "text/syntax.h"
 
 struct Reader {
     Lines lines;
-    Hints hints;
-    Preamble preamble;
-    Layout layout;
-    Screen screen;
+    Footer footer;
     Record postponed; /* its text is NULL when there is none */
+    Preamble preamble;
 };
 
 Reader *reader_open(Input *input, const ReaderOptions *options, const TextList *wanted,
@@ -22,8 +22,7 @@ Reader *reader_open(Input *input, const ReaderOptions *options, const TextList *
     if (!reader)
         return NULL;
     lines_open(&reader->lines, input, MAX_RECORD_BYTES);
-    reader->preamble.hints = &reader->hints;
-    if (hints_read(&reader->hints, options, wanted, error))
+    if (hints_read(&reader->preamble.hints, options, wanted, error))
         return reader;
     reader_close(reader);
     return NULL;
@@ -34,16 +33,36 @@ void reader_close(Reader *reader)
     if (!reader)
         return;
     lines_close(&reader->lines);
-    hints_free(&reader->hints);
     preamble_free(&reader->preamble);
-    layout_free(&reader->layout);
-    buffer_free(&reader->screen.header);
     free(reader);
 }
 
 const Layout *reader_layout(const Reader *reader)
 {
-    return reader->preamble.known ? &reader->layout : NULL;
+    return reader->preamble.known ? &reader->preamble.layout : NULL;
+}
+
+uint64_t reader_header_line(const Reader *reader)
+{
+    return reader->preamble.table.header ? reader->preamble.table.header->record.line : 0;
+}
+
+/* Is this a whole record, which shows that an open quote before it was a stray one? */
+static bool stands_alone(const Layout *layout, Span line)
+{
+    Error malformed;
+    if (layout->format == FORMAT_LINE_PROTOCOL)
+        return line_protocol_syntax.walk(line, NULL, &malformed);
+    Cells cells = layout_cells(layout, line);
+    size_t count = 0;
+    bool has_number = false;
+    LocaleNumber number;
+    for (Span cell; cells_next(&cells, &cell); count++)
+        has_number = has_number || locale_number(cell_inside(cell), 0, &number);
+    /* Between blanks, a line of prose has many cells too. */
+    bool too_many = layout->separator == BLANKS && layout->header && count > layout_width(layout);
+    return span_count(line, '"') % 2 == 0 && has_number && !cells.unclosed &&
+           count >= layout->least_cells && !too_many;
 }
 
 /*
@@ -59,7 +78,7 @@ static ReadStatus close_quote(Lines *lines, const Layout *layout, Line *line, Er
         ReadStatus status = lines_extend(lines, line, error);
         if (status == READ_FAILED && error->kind != ERROR_ROW)
             return status;
-        if (status != READ_OK || syntax->stands_alone(layout, line->added))
+        if (status != READ_OK || stands_alone(layout, line->added))
             break;
         if (span_count(line->added, '"') > 0 && !syntax->unclosed(layout, line->text))
             return READ_OK;
@@ -70,21 +89,20 @@ static ReadStatus close_quote(Lines *lines, const Layout *layout, Line *line, Er
 /* Before the layout is known: one in which the line has an open quote, if there is any. */
 static bool guess_quoting(const Hints *hints, Span line, Layout *guess)
 {
-    for (int format = FORMAT_DELIMITED + 1; format < FORMAT_COUNT; format++) {
-        const Syntax *syntax = syntax_of((TextFormat)format);
-        *guess = (Layout){.format = (TextFormat)format};
-        if ((syntax->begins && syntax->begins(line)) ||
-            (syntax->unclosed && syntax->unclosed(guess, line)))
-            return true;
-    }
+    *guess = (Layout){.format = FORMAT_LINE_PROTOCOL};
+    if (begins_json(line))
+        return false;
+    if (line_protocol_syntax.unclosed(guess, line))
+        return true;
     size_t most = 0;
     for (const char *separator = SEPARATORS; *separator && span_count(line, '"') % 2 == 1;
          separator++) {
-        Cells cells = cells_of(line, *separator, JOIN_NONE);
-        size_t count = cells_count(&cells);
+        Layout cut = {.separator = *separator};
+        size_t count = cells_count(layout_cells(&cut, line));
         bool allowed = hints->separator ? hints->separator == *separator
                                         : *separator != BLANKS || !span_has_any(line, "\t;|,");
-        if (allowed && cells.unclosed && (count > most || (count == most && *separator == ','))) {
+        if (allowed && delimited_syntax.unclosed(&cut, line) &&
+            (count > most || (count == most && *separator == ','))) {
             *guess = (Layout){.separator = *separator, .least_cells = (uint32_t)count};
             most = count;
         }
@@ -96,10 +114,10 @@ static bool guess_quoting(const Hints *hints, Span line, Layout *guess)
 static __attribute__((noinline)) bool check_joined(const Reader *reader, Record record,
                                                    Error *error)
 {
-    const Syntax *syntax = syntax_of(reader->layout.format);
+    const Syntax *syntax = syntax_of(reader->preamble.layout.format);
     for (Span start = {record.text.text, 0}; start.length < record.text.length; start.length++) {
         if (!is_among(*span_end(start), "\r\n") ||
-            (syntax->unclosed && syntax->unclosed(&reader->layout, start)))
+            (syntax->unclosed && syntax->unclosed(&reader->preamble.layout, start)))
             continue;
         error_set(error, ERROR_ROW, "a stray quote joins this line to the next; remove it");
         lines_blame(&reader->lines, record.line, error);
@@ -111,19 +129,18 @@ static __attribute__((noinline)) bool check_joined(const Reader *reader, Record 
 static ReadStatus begin_records(Reader *reader, Error *error)
 {
     const Preamble *preamble = &reader->preamble;
-    bool headed = preamble->header != NO_LINE;
-    if (headed && !check_joined(reader, preamble->lines[preamble->header].record, error)) {
+    const KeptLine *header = preamble->table.header;
+    if (header && !check_joined(reader, header->record, error)) {
         error->kind = ERROR_DATA;
         return READ_FAILED;
     }
-    reader->screen = (Screen){.hints = &reader->hints,
-                              .layout = &reader->layout,
-                              .values_first = preamble->first_cell == CELL_NUMBER ||
-                                              preamble->first_cell == CELL_TIME,
-                              .on_trial = !headed && reader->layout.format == FORMAT_DELIMITED};
-    if (headed)
-        buffer_add_span(&reader->screen.header, preamble->lines[preamble->header].record.text);
-    return buffer_check(&reader->screen.header, error) ? READ_OK : READ_FAILED;
+    CellKind first = profile_in(&preamble->table, preamble->table.row)->first;
+    reader->footer = (Footer){.hints = &preamble->hints,
+                              .layout = &preamble->layout,
+                              .header = header ? header->record.text : span_of(""),
+                              .values_first = first == CELL_NUMBER || first == CELL_TIME,
+                              .on_trial = !header && preamble->layout.format == FORMAT_DELIMITED};
+    return READ_OK;
 }
 
 static ReadStatus find_layout(Reader *reader, Error *error)
@@ -133,14 +150,14 @@ static ReadStatus find_layout(Reader *reader, Error *error)
         Line line;
         Layout guess;
         ReadStatus status = lines_next(&reader->lines, &line, error);
-        if (status == READ_OK && line.quotes && line.number >= reader->hints.header_line &&
-            guess_quoting(&reader->hints, line.text, &guess))
+        if (status == READ_OK && line.quotes && line.number >= preamble->hints.header_line &&
+            guess_quoting(&preamble->hints, line.text, &guess))
             status = close_quote(&reader->lines, &guess, &line, error);
         if (status == READ_FAILED)
             return status;
-        bool good = status == READ_END ? preamble_finish(preamble, &reader->layout, error)
-                                       : preamble_add(preamble, (Record){line.text, line.number},
-                                                      &reader->layout, error);
+        bool good = status == READ_END
+                        ? preamble_finish(preamble, error)
+                        : preamble_add(preamble, (Record){line.text, line.number}, error);
         if (!good)
             return lines_blame(&reader->lines, reader->lines.count, error);
         if (status == READ_END && !preamble->known)
@@ -164,7 +181,7 @@ static inline ReadStatus next_line(Reader *reader, Record *record, Error *error)
     Line line;
     ReadStatus status = lines_next(&reader->lines, &line, error);
     if (status == READ_OK && line.quotes)
-        status = close_quote(&reader->lines, &reader->layout, &line, error);
+        status = close_quote(&reader->lines, &preamble->layout, &line, error);
     if (status == READ_OK)
         *record = (Record){line.text, line.number};
     return status;
@@ -174,14 +191,15 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
 {
     ReadStatus status = reader->preamble.known ? READ_OK : find_layout(reader, error);
     while (status == READ_OK && (status = next_line(reader, record, error)) == READ_OK) {
-        LineFate verdict = screen_line(&reader->screen, record->text, record->line, error);
-        if (verdict == SCREEN_KEEP)
+        LineFate fate = footer_check(&reader->footer, record->text, record->line, error);
+        if (fate == LINE_KEEP)
             break;
-        if (verdict == SCREEN_REFUSE)
+        if (fate == LINE_REFUSE)
             return lines_blame(&reader->lines, record->line, error);
-        if (verdict == SCREEN_REFUSE_LATE) {
+        if (fate == LINE_REFUSE_LATE) {
             reader->postponed = *record;
-            return lines_blame(&reader->lines, reader->screen.footer_line, error);
+            status = lines_blame(&reader->lines, reader->footer.first_line, error);
+            reader->footer.first_line = 0;
         }
     }
     return status;

@@ -1,26 +1,12 @@
-/* Finds the layout and the records of a text, without waiting for more than the row at hand. */
+/*
+ * Finds the layout and the records of a text, without waiting for more than the row at hand.
+ * Detection takes no more special cases: a new oddity gets an option or a clear message.
+ */
 #ifndef ESN_DETECT_READER_H
 #define ESN_DETECT_READER_H
 
 #include "base/input.h"
-#include "text/layout.h"
-
-/* What the user said about the text. {0} detects everything. */
-typedef struct {
-    const char *format;      /* --format */
-    const char *separator;   /* --separator */
-    const char *decimal;     /* --decimal */
-    const char *header;      /* --header: its line number, or "none" */
-    const TextList *markers; /* --na, or NULL: tells a first row of markers from a row of units */
-} ReaderOptions;
-
-/* Refuses a bad option as a usage error, before any input is read. */
-bool reader_options_check(const ReaderOptions *options, Error *error);
-
-typedef struct {
-    Span text;     /* UTF-8, without the line end; valid until the next read */
-    uint64_t line; /* where it starts, from 1 */
-} Record;
+#include "detect/hints.h"
 
 typedef struct Reader Reader;
 
@@ -40,5 +26,7 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error);
 
 /* Known once a record has been read, or at the end of a text that has only a header. Else NULL. */
 const Layout *reader_layout(const Reader *reader);
+/* From 1, or 0 if the layout has no header. */
+uint64_t reader_header_line(const Reader *reader);
 
 #endif

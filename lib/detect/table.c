@@ -1,54 +1,75 @@
-/* Decides whether a line is a table's first row, at which separator, and under which header. */
+#include "detect/table.h"
+
 #include "base/memory.h"
-#include "detect/preamble.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
 
-/* Reasons are appended from the weightiest down, so that comparing ranks compares them in turn. */
-static uint64_t then(uint64_t rank, uint64_t reason, int bits)
+/* What speaks for a candidate. Each choice names its criteria, from the weightiest down. */
+enum { MOST_CRITERIA = 7 };
+typedef struct {
+    int64_t by[MOST_CRITERIA];
+} Merit;
+
+static const Merit NO_CANDIDATE = {{-1}};
+
+static bool outranks(Merit one, Merit other)
 {
-    return rank << bits | min_size(reason, ((size_t)1 << bits) - 1);
+    for (size_t i = 0; i < MOST_CRITERIA; i++)
+        if (one.by[i] != other.by[i])
+            return one.by[i] > other.by[i];
+    return false;
 }
 
-static bool is_numbered(const KeptLine *row, char number, size_t separator)
+bool is_like_row(const Table *table, const KeptLine *line)
 {
-    return span_starts(row->record.text, (char[]){number, SEPARATORS[separator], '\0'});
+    Cells above = cells_of(line->record.text, table->separator, JOIN_TIMES);
+    Cells below = cells_of(table->row->record.text, table->separator, JOIN_TIMES);
+    Span upper;
+    for (Span lower; cells_next(&below, &lower);) {
+        if (!cells_next(&above, &upper))
+            return false;
+        if (is_value(cell_kind(table->hints, lower)) && cell_kind(table->hints, upper) == CELL_TEXT)
+            return false;
+    }
+    return !cells_next(&above, &upper);
+}
+
+static bool is_numbered(const KeptLine *row, char number, char separator)
+{
+    return span_starts(row->record.text, (char[]){number, separator, '\0'});
 }
 
 /*
  * R leaves its row names out of the header. Without quotes they could be a fault, so it takes a
  * wanted name and, but for R's own blanks, a second row to bear them out.
  */
-static bool has_row_names(const Hints *hints, const KeptLine *line, const KeptLine *row,
-                          size_t separator)
+static bool has_row_names(const Table *table, const KeptLine *line)
 {
-    const Shape *header = &line->shapes[separator];
-    const Shape *shape = &row->shapes[separator];
-    if (line->comment || shape->filled != header->cells + 1)
+    const LineProfile *header = profile_in(table, line), *row = profile_in(table, table->row);
+    if (line->comment || row->filled != header->cells + 1)
         return false;
-    if (span_starts(line->record.text, "\"") && span_starts(row->record.text, "\""))
-        return header->cells > 1 || header->matches > 0 || shape->first == CELL_NUMBER;
-    bool decimal_comma = header->cells == 1 && SEPARATORS[separator] == ',';
-    if (header->matches == 0 || decimal_comma || hints_want_position(hints, 1))
+    if (span_starts(line->record.text, "\"") && span_starts(table->row->record.text, "\""))
+        return header->cells > 1 || header->matches > 0 || row->first == CELL_NUMBER;
+    bool decimal_comma = header->cells == 1 && table->separator == ',';
+    if (header->matches == 0 || decimal_comma || hints_want_position(table->hints, 1, UINT64_MAX))
         return false;
-    if (SEPARATORS[separator] == BLANKS)
-        return is_numbered(row, '1', separator);
-    return is_numbered(row, '2', separator) && is_numbered(row - 1, '1', separator) &&
-           row[-1].shapes[separator].cells == shape->cells;
+    if (table->separator == BLANKS)
+        return is_numbered(table->row, '1', BLANKS);
+    return is_numbered(table->row, '2', table->separator) &&
+           is_numbered(table->row - 1, '1', table->separator) &&
+           profile_in(table, table->row - 1)->cells == row->cells;
 }
 
-static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Reading *reading)
+static HeaderFit fit_under(const Table *table, const KeptLine *line)
 {
-    size_t separator = reading->separator;
-    const Shape *row = kept_shape(preamble, reading->row, separator);
-    const Shape *header = &line->shapes[separator];
-    bool blanks = SEPARATORS[separator] == BLANKS;
+    const LineProfile *header = profile_in(table, line), *row = profile_in(table, table->row);
+    bool blanks = table->separator == BLANKS;
     if (row->filled <= header->cells &&
         row->cells >= (blanks ? header->filled : max_size(header->regular, 1)))
         return FIT_EXACT;
     if (row->joined_cells == header->cells)
         return FIT_JOINED;
-    if (has_row_names(preamble->hints, line, &preamble->lines[reading->row], separator))
+    if (has_row_names(table, line))
         return FIT_ROW_NAMES;
     /* Between blanks, nothing shows which cells a short row lacks. */
     if (row->cells < header->cells && !blanks && (header->matches > 0 || !line->comment))
@@ -56,208 +77,178 @@ static Fit fit_under(const Preamble *preamble, const KeptLine *line, const Readi
     return FIT_NONE;
 }
 
-static bool may_be_header(const Preamble *preamble, size_t line, size_t row, size_t separator)
+static bool may_be_header(const Table *table, const KeptLine *line, HeaderFit fit)
 {
-    const KeptLine *kept = &preamble->lines[line];
-    const Shape *shape = &kept->shapes[separator];
-    if (kept->data || shape->setting || shape->filled == 0)
+    const LineProfile *profile = profile_in(table, line);
+    /* Bare names just above a row that is too long: more likely a fault than a title. */
+    bool outgrown = !line->comment && table->separator != BLANKS && profile->filled > 1 &&
+                    profile->values == 0 && span_count(line->record.text, ' ') == 0;
+    if (line->data || profile->setting || profile->filled == 0 ||
+        (fit == FIT_NONE && profile->matches == 0 && !outgrown))
         return false;
-    if (shape->matches > 0 || shape->heading || shape_values(shape) == 0)
-        return true;
-    return !kept->comment && shape->kinds[CELL_TEXT] > 0 &&
-           !could_precede(preamble->hints, kept->record.text, preamble->lines[row].record.text,
-                          SEPARATORS[separator]);
+    return profile->matches > 0 || profile->heading || profile->values == 0 ||
+           (!line->comment && profile->kinds[CELL_TEXT] > 0 && !is_like_row(table, line));
 }
 
-/* Bare names just above a row that is too long: more likely a fault than a title. */
-static bool is_outgrown_header(const Preamble *preamble, size_t line, size_t separator)
+/* Of equals in a run, the first has the names and the others have units. */
+static void find_header(Table *table)
 {
-    const KeptLine *kept = &preamble->lines[line];
-    const Shape *shape = &kept->shapes[separator];
-    return !kept->comment && SEPARATORS[separator] != BLANKS && shape->filled > 1 &&
-           shape_values(shape) == 0 && span_count(kept->record.text, ' ') == 0;
-}
-
-/*
- * The line that names the most wanted columns, then the one that is past the settings, fits best,
- * is no comment and is fullest. Of equals in a run the first has the names and the others units.
- */
-static void find_header(const Preamble *preamble, Reading *reading)
-{
-    uint64_t best = 0;
+    enum { WANTED_NAMES, SETTINGS_ABOVE, NO_TITLE, FIT, NO_COMMENT, HEADING, FULLNESS };
+    Merit best = NO_CANDIDATE;
     bool in_run = false;
-    size_t settings = 0;
-    for (size_t line = 0; line < reading->row; line++) {
-        const KeptLine *kept = &preamble->lines[line];
-        const Shape *shape = &kept->shapes[reading->separator];
-        Fit fit = fit_under(preamble, kept, reading);
-        bool candidate = (fit != FIT_NONE || shape->matches > 0 ||
-                          is_outgrown_header(preamble, line, reading->separator)) &&
-                         may_be_header(preamble, line, reading->row, reading->separator);
-        bool bare = kept_names(kept, SEPARATORS[reading->separator]).text == kept->record.text.text;
-        settings += is_setting_before(preamble, line, reading) ||
-                    (settings > 0 && shape->first == CELL_TEXT && shape->valued > 0);
-        uint64_t rank = then(then(1, shape->matches, 8), settings, 10);
-        rank = then(then(rank, settings > 0 && shape->filled > 1, 1), fit, 3);
-        rank = then(then(rank, bare, 1), settings > 0 && shape->heading, 1);
-        rank = then(rank, shape->cells - shape->kinds[CELL_EMPTY], 16);
-        if (candidate && (rank > best || (rank == best && (!in_run || shape->matches > 0)))) {
-            best = rank;
-            reading->header = line;
-            reading->fit = fit;
+    int64_t settings = 0;
+    for (const KeptLine *line = table->lines; line < table->row; line++) {
+        const LineProfile *profile = profile_in(table, line);
+        HeaderFit fit = fit_under(table, line);
+        settings += is_setting_in(table, line) ||
+                    (settings > 0 && profile->first == CELL_TEXT && profile->valued > 0);
+        Merit merit = {{[WANTED_NAMES] = profile->matches,
+                        [SETTINGS_ABOVE] = settings,
+                        [NO_TITLE] = settings > 0 && profile->filled > 1,
+                        [FIT] = fit,
+                        [NO_COMMENT] = names_in(table, line).text == line->record.text.text,
+                        [HEADING] = settings > 0 && profile->heading,
+                        [FULLNESS] = profile->cells - profile->kinds[CELL_EMPTY]}};
+        bool wins =
+            in_run && profile->matches == 0 ? outranks(merit, best) : !outranks(best, merit);
+        if (wins && may_be_header(table, line, fit)) {
+            best = merit;
+            table->header = line;
+            table->fit = fit;
             in_run = true;
-        } else if (fit != reading->fit) {
+        } else if (fit != table->fit) {
             in_run = false;
         }
     }
 }
 
-static bool is_data_under(const Shape *row, const Shape *header)
+/* A row of mostly text is data if the line before it is just like it. */
+static bool repeats_pattern(const Table *table)
+{
+    const KeptLine *row = table->row;
+    return row > table->lines && !row[-1].comment &&
+           profile_in(table, row - 1)->kinds[CELL_NUMBER] > 0 && is_like_row(table, row - 1);
+}
+
+/* The first row is the first line with a number, a time or a missing value that is no setting. */
+static bool is_data_under(const Table *table, const LineProfile *row, const LineProfile *header)
 {
     if (row->setting || (row->matches > header->matches && row->first == CELL_TEXT))
         return false;
+    /* A word where the time belongs starts a row of units or heights, though they be numbers. */
+    if (header->timed && row->wordy_first && !repeats_pattern(table))
+        return false;
     bool only_key = row->kinds[CELL_TEXT] == (row->first == CELL_TEXT);
-    return shape_values(row) > 0 || (row->kinds[CELL_MISSING] > 0 && only_key);
+    return row->values > 0 || (row->kinds[CELL_MISSING] > 0 && only_key);
 }
 
-/* A row of mostly text is data if the line before it is just like it. */
-static bool repeats_pattern(const Preamble *preamble, size_t line, size_t separator)
+/* A line of numbers is itself a header if it has a wanted name or starts with a heading. */
+static bool is_data_alone(const Table *table, const LineProfile *row)
 {
-    const KeptLine *row = &preamble->lines[line];
-    return line > 0 && !row[-1].comment && row[-1].shapes[separator].kinds[CELL_NUMBER] > 0 &&
-           could_precede(preamble->hints, row[-1].record.text, row->record.text,
-                         SEPARATORS[separator]);
-}
-
-static bool is_data_alone(const Preamble *preamble, size_t line, size_t separator)
-{
-    const Hints *hints = preamble->hints;
-    const Shape *row = kept_shape(preamble, line, separator);
-    bool blanks = SEPARATORS[separator] == BLANKS;
+    bool no_header = table->hints->no_header, blanks = table->separator == BLANKS;
     uint32_t texts = row->kinds[CELL_TEXT];
     uint32_t readings = row->kinds[CELL_NUMBER] + row->kinds[CELL_MISSING];
-    if (row->setting || row->mixed || (!hints->no_header && (row->matches > 0 || row->heading)))
+    if (row->setting || row->mixed || (!no_header && (row->matches > 0 || row->heading)))
         return false;
     if (row->first == CELL_TIME && row->cells > 1)
         return readings > 0 || (texts == 0 && !blanks);
     bool wordy = texts > readings + row->kinds[CELL_TIME] ||
                  (blanks && row->first == CELL_TEXT && texts > 1);
-    return readings > 0 &&
-           (!wordy || hints->no_header || repeats_pattern(preamble, line, separator));
+    return readings > 0 && (!wordy || no_header || repeats_pattern(table));
 }
 
-/* "Serial:,," with "1234,," on the next line, as a spreadsheet pads them. */
-static bool ends_setting(const Preamble *preamble, size_t line, size_t separator)
+static void examine(Table *table)
 {
-    const Shape *row = kept_shape(preamble, line, separator);
-    const Shape *above = line > 0 ? kept_shape(preamble, line - 1, separator) : row;
-    return above->setting && above->filled == 1 && row->filled == 1 && row->cells > 1;
-}
-
-static Reading read_at(const Preamble *preamble, size_t line, size_t separator)
-{
-    const Hints *hints = preamble->hints;
-    const Shape *row = kept_shape(preamble, line, separator);
-    Reading reading = {.row = line, .header = NO_LINE, .separator = separator};
-    if (hints->header_line) {
-        reading.header = 0;
-        reading.fit = fit_under(preamble, &preamble->lines[0], &reading);
-    } else if (!hints->no_header) {
-        find_header(preamble, &reading);
+    if (table->hints->header_line) {
+        table->header = table->lines;
+        table->fit = fit_under(table, table->header);
+    } else if (!table->hints->no_header) {
+        find_header(table);
     }
-    if (ends_setting(preamble, line, separator))
-        return reading;
-    if (reading.header == NO_LINE) {
-        reading.data = is_data_alone(preamble, line, separator);
-        reading.sound = hints_allow_unnamed(hints, row->cells);
-        return reading;
-    }
-    const Shape *header = kept_shape(preamble, reading.header, separator);
-    /* A word where the time belongs starts a row of units or heights, though they be numbers. */
-    bool units = header->timed && row->wordy_first && !repeats_pattern(preamble, line, separator);
-    reading.data = reading.header < line && !units && is_data_under(row, header);
-    reading.sound = reading.fit != FIT_NONE && row->cells >= header->reach &&
-                    (header->matches > 0 || hints_allow_unnamed(hints, row->cells));
-    return reading;
+    const LineProfile *header = profile_in(table, table->header);
+    const LineProfile *row = profile_in(table, table->row);
+    const LineProfile *above = profile_in(table, table->row - (table->row > table->lines));
+    /* "Serial:,," with "1234,," on the next line, as a spreadsheet pads them. */
+    if (above->setting && above->filled == 1 && row->filled == 1 && row->cells > 1)
+        return;
+    table->data = table->header ? table->header < table->row && is_data_under(table, row, header)
+                                : is_data_alone(table, row);
+    table->sound = (!table->header || table->fit != FIT_NONE) && row->cells >= header->reach &&
+                   (header->matches > 0 || hints_allow_unnamed(table->hints, row->cells));
 }
 
 /* A single column is echoed with commas unless its values have them. */
-static uint64_t single_column_preference(Span line, char separator)
+static int single_column_preference(Span line, char separator)
 {
-    Spelled number;
+    LocaleNumber number;
     /* With tabs, 1,234 is asked about; with semicolons it would be taken for a decimal. */
-    bool doubtful = spelled_number(span_trim(line), 0, &number) && number.doubtful;
-    return separator == ',' ? 3 : separator == (doubtful ? '\t' : ';') ? 2 : 0;
+    bool doubtful = locale_number(line, 0, &number) && number.doubtful;
+    return separator == ',' ? 2 : separator == (doubtful ? '\t' : ';');
 }
 
-static uint64_t rank_reading(const Preamble *preamble, const Reading *reading)
+static Merit separator_merit(const Table *table)
 {
-    const Shape *row = kept_shape(preamble, reading->row, reading->separator);
-    Span line = preamble->lines[reading->row].record.text;
-    char separator = SEPARATORS[reading->separator];
-    const Shape none = {0};
-    const Shape *header = reading->header == NO_LINE
-                              ? &none
-                              : kept_shape(preamble, reading->header, reading->separator);
+    enum { WANTED_NAMES, FIT, DATA, FEW_TEXTS, NO_DECIMAL_MARK, DIVIDES, PREFERENCE };
+    const LineProfile *header = profile_in(table, table->header);
+    const LineProfile *row = profile_in(table, table->row);
+    Span line = span_trim(table->row->record.text);
     bool single = row->cells == 1 && header->cells <= 1;
-    bool divisible = span_has_any(span_trim(line), row->first == CELL_NUMBER ? "," : SEPARATORS);
-    if (single && divisible && row->first != CELL_NUMBER && !preamble->hints->separator)
-        return 0;
-    bool commas_decimal = preamble->hints->decimal_mark == ',';
+    bool divisible = span_has_any(line, row->first == CELL_NUMBER ? "," : SEPARATORS);
+    if (single && divisible && row->first != CELL_NUMBER && !table->hints->separator)
+        return NO_CANDIDATE;
+    bool commas_decimal = table->hints->decimal_mark == ',';
     bool convincing = single ? !divisible || header->matches > 0 || commas_decimal
-                             : !(separator == BLANKS && row->mixed) &&
-                                   (row->cells > 1 || reading->fit == FIT_EXACT);
-    uint64_t rank = then(then(1, max_size(header->matches, row->matches), 8),
-                         convincing ? reading->fit : FIT_NONE, 3);
-    rank = then(rank, reading->data, 1);
-    rank = then(rank, 0xffff - min_size(row->kinds[CELL_TEXT], 0xffff), 16);
-    rank = then(then(rank, !commas_decimal || separator != ',', 1), !single, 1);
-    return then(rank, single ? single_column_preference(line, separator) : 0, 2);
+                             : !(table->separator == BLANKS && row->mixed) &&
+                                   (row->cells > 1 || table->fit == FIT_EXACT);
+    return (Merit){{[WANTED_NAMES] = (int64_t)max_size(header->matches, row->matches),
+                    [FIT] = convincing ? table->fit : FIT_NONE,
+                    [DATA] = table->data,
+                    [FEW_TEXTS] = -(int64_t)row->kinds[CELL_TEXT],
+                    [NO_DECIMAL_MARK] = !commas_decimal || table->separator != ',',
+                    [DIVIDES] = !single,
+                    [PREFERENCE] = single ? single_column_preference(line, table->separator) : 0}};
 }
 
-static bool is_allowed(const Preamble *preamble, size_t separator)
+Table table_find(const Hints *hints, const KeptLine *lines, const KeptLine *row)
 {
-    return !preamble->hints->separator || preamble->hints->separator == SEPARATORS[separator];
-}
-
-Reading table_read(const Preamble *preamble, size_t row)
-{
-    Reading best = {0};
-    uint64_t best_rank = 0;
-    for (size_t separator = 0; separator < SEPARATOR_COUNT; separator++) {
-        if (!is_allowed(preamble, separator))
+    Table best = {0};
+    Merit best_merit = NO_CANDIDATE;
+    for (size_t cut = 0; cut < SEPARATOR_COUNT; cut++) {
+        if (hints->separator && hints->separator != SEPARATORS[cut])
             continue;
-        Reading reading = read_at(preamble, row, separator);
-        uint64_t rank = rank_reading(preamble, &reading);
-        if (rank > best_rank) {
-            best = reading;
-            best_rank = rank;
+        Table table = {hints, lines, .row = row, .separator = SEPARATORS[cut], .cut = cut};
+        examine(&table);
+        Merit merit = separator_merit(&table);
+        if (outranks(merit, best_merit)) {
+            best = table;
+            best_merit = merit;
         }
     }
     return best;
 }
 
-Reading table_read_all_text(const Preamble *preamble)
+Table table_find_in_words(const Hints *hints, const KeptLine *lines, size_t count)
 {
-    const Hints *hints = preamble->hints;
-    Reading best = {.row = NO_LINE, .header = NO_LINE, .fit = FIT_EXACT};
-    uint64_t best_rank = 0;
-    for (size_t line = 0; line < (hints->header_line ? 1 : preamble->count); line++) {
-        for (size_t separator = 0; separator < SEPARATOR_COUNT; separator++) {
-            const Shape *shape = kept_shape(preamble, line, separator);
-            bool comment = preamble->lines[line].comment && !hints->header_line;
-            bool divided = shape->cells > 1;
-            if (!is_allowed(preamble, separator) ||
-                (comment && (shape->matches == 0 || hints->no_header)))
+    enum { WANTED_NAMES, NO_SETTING, DIVIDES, DIVIDES_CLEANLY, SINGLE_WITH_COMMAS };
+    Table best = {0};
+    Merit best_merit = NO_CANDIDATE;
+    for (const KeptLine *line = lines; line < lines + (hints->header_line ? 1 : count); line++) {
+        for (size_t cut = 0; cut < SEPARATOR_COUNT; cut++) {
+            const LineProfile *profile = &line->profiles[cut];
+            char separator = SEPARATORS[cut];
+            bool comment = line->comment && !hints->header_line;
+            if ((hints->separator && hints->separator != separator) ||
+                (comment && (profile->matches == 0 || hints->no_header)))
                 continue;
-            uint64_t rank = then(then(then(1, shape->matches, 8), !shape->setting, 1),
-                                 divided && SEPARATORS[separator] != BLANKS, 1);
-            rank = then(then(rank, shape->filled > 1 && !shape->mixed, 1),
-                        !divided && SEPARATORS[separator] == ',', 1);
-            if (rank > best_rank) {
+            Merit merit = {{[WANTED_NAMES] = profile->matches,
+                            [NO_SETTING] = !profile->setting,
+                            [DIVIDES] = profile->cells > 1 && separator != BLANKS,
+                            [DIVIDES_CLEANLY] = profile->filled > 1 && !profile->mixed,
+                            [SINGLE_WITH_COMMAS] = profile->cells <= 1 && separator == ','}};
+            if (outranks(merit, best_merit)) {
+                best = (Table){hints, lines, .separator = separator, .cut = cut, .fit = FIT_EXACT};
                 *(hints->no_header ? &best.row : &best.header) = line;
-                best.separator = separator;
-                best_rank = rank;
+                best_merit = merit;
             }
         }
     }

@@ -1,21 +1,21 @@
-/* Turns the chosen reading of a table's first lines into its layout. */
+#include "detect/table_layout.h"
+
 #include "base/memory.h"
-#include "detect/preamble.h"
+#include "detect/settings.h"
+#include "detect/words.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
 
-static bool set_header(const Preamble *preamble, const Reading *reading, Layout *layout,
-                       Error *error)
+static bool set_header(const Table *table, Layout *layout, Error *error)
 {
     Buffer header = {0};
-    if (reading->header == NO_LINE) {
-        uint32_t cells = kept_shape(preamble, reading->row, reading->separator)->cells;
-        for (uint32_t i = 1; i <= cells && i <= MAX_COLUMNS + 1; i++)
-            buffer_printf(&header, "%.*sc%u", i > 1, &layout->separator, (unsigned)i);
-    } else {
-        if (reading->fit == FIT_ROW_NAMES)
+    if (table->header) {
+        if (table->fit == FIT_ROW_NAMES)
             buffer_printf(&header, "\"\"%c", layout->separator);
-        buffer_add_span(&header, kept_names(&preamble->lines[reading->header], layout->separator));
+        buffer_add_span(&header, names_in(table, table->header));
+    } else {
+        for (uint32_t i = 1; i <= profile_in(table, table->row)->cells && i <= MAX_COLUMNS + 1; i++)
+            buffer_printf(&header, "%.*sc%u", i > 1, &layout->separator, (unsigned)i);
     }
     bool good =
         buffer_check(&header, error) &&
@@ -34,98 +34,105 @@ static size_t cells_before_gap(const Layout *layout, size_t from)
     return count;
 }
 
+static bool is_occasional(const Layout *layout, size_t position)
+{
+    return word_is(span_of(layout->names.items[position - 1 - layout->row_names]), WORD_OCCASIONAL);
+}
+
 /* Rows may leave out notes and events at their end, known by name or by the first row's gaps. */
-static uint32_t least_cells(const Preamble *preamble, const Reading *reading, const Layout *layout)
+static size_t least_cells(const Table *table, const Layout *layout)
 {
     size_t named = layout_width(layout);
-    if (reading->row == NO_LINE || reading->fit == FIT_ROW_NAMES || layout->separator == BLANKS)
-        return (uint32_t)named;
-    const Shape *row = kept_shape(preamble, reading->row, reading->separator);
-    if (reading->header != NO_LINE)
-        named = min_size(named, kept_shape(preamble, reading->header, reading->separator)->filled);
-    bool ragged = row->filled < named && (reading->sound || reading->fit == FIT_EXACT);
+    if (!table->row || table->fit == FIT_ROW_NAMES || layout->separator == BLANKS)
+        return named;
+    const LineProfile *row = profile_in(table, table->row);
+    if (table->header)
+        named = min_size(named, profile_in(table, table->header)->filled);
+    bool ragged = row->filled < named && (table->sound || table->fit == FIT_EXACT);
     size_t least = ragged ? row->valued : named;
     /* Text that follows such a column, or a gap in the header, is occasional too. */
     least = min_size(least, cells_before_gap(layout, max_size(row->valued, 1)));
     for (size_t i = least; i > 1 && i >= row->valued; i--)
-        if (is_occasional(span_of(layout->names.items[i - 1 - layout->row_names])))
+        if (is_occasional(layout, i))
             least = i;
-    while (least > 1 && is_occasional(span_of(layout->names.items[least - 1 - layout->row_names])))
+    while (least > 1 && is_occasional(layout, least))
         least--;
-    return (uint32_t)least;
+    return least;
 }
 
-/* Lines before the row may be records too: malformed ones, or ones whose values are all missing. */
-static bool is_record(const Preamble *preamble, const Reading *reading, size_t line)
+static bool is_record(const Table *table, const KeptLine *line)
 {
-    const KeptLine *kept = &preamble->lines[line];
-    bool text_first = kept->shapes[reading->separator].first == CELL_TEXT;
-    if (kept->comment || table_drops(preamble, reading, line))
+    const LineProfile *profile = profile_in(table, line);
+    if (line->comment || settings_include(table, line))
         return false;
-    if (kept->data && (reading->header != NO_LINE || !text_first))
+    if (line->data && (table->header || profile->first != CELL_TEXT))
         return true;
-    Span start = kept->record.text;
+    Span start = line->record.text;
     span_skip(&start, "\"");
-    if (reading->header != NO_LINE && leading_digits(start) > 0 &&
-        kept->shapes[reading->separator].cells !=
-            kept_shape(preamble, reading->row, reading->separator)->cells)
-        return true;
-    return could_precede(preamble->hints, kept->record.text,
-                         preamble->lines[reading->row].record.text, SEPARATORS[reading->separator]);
+    bool misfit = profile->cells != profile_in(table, table->row)->cells;
+    return (table->header && leading_digits(start) > 0 && misfit) || is_like_row(table, line);
 }
 
-static size_t first_record(const Preamble *preamble, const Reading *reading)
+const KeptLine *table_first_record(const Table *table)
 {
-    if (reading->row == NO_LINE)
-        return reading->header + 1;
-    size_t line = reading->row;
-    if (reading->header == NO_LINE) {
-        while (line > 0 && is_record(preamble, reading, line - 1))
-            line--;
-        return line;
-    }
-    line = reading->header + 1;
-    while (line < reading->row && !is_record(preamble, reading, line))
+    const KeptLine *line = table->header ? table->header + 1 : table->row;
+    while (!table->header && line > table->lines && is_record(table, line - 1))
+        line--;
+    while (table->header && table->row && line < table->row && !is_record(table, line))
         line++;
     return line;
 }
 
-/* Under one word that is no wanted name, 21,5 could be one number or two. */
-static bool is_undecidable(const Preamble *preamble, const Reading *reading)
+void layout_learn_mark(Layout *layout, Span row)
 {
-    const Hints *hints = preamble->hints;
-    if (reading->header != NO_LINE || reading->row == 0 || SEPARATORS[reading->separator] != ',' ||
-        hints->separator || hints->decimal_mark || hints->no_header ||
-        hints_want_position(hints, 2))
-        return false;
-    const KeptLine *above = &preamble->lines[reading->row - 1];
-    Spelled number;
-    return !above->comment && !above->data && span_count(above->record.text, ',') == 0 &&
-           kept_shape(preamble, reading->row, reading->separator)->cells == 2 &&
-           spelled_number(span_trim(preamble->lines[reading->row].record.text), ',', &number);
+    char likely;
+    if (layout->decimal_given)
+        return;
+    Cells cells = layout_cells(layout, row);
+    layout->decimal_mark = cells_decimal_mark(cells, &likely);
+    /* 1,234.5 says all that --decimal would, unless another number has the marks swapped. */
+    bool both_marks = false;
+    for (Span cell; cells_next(&cells, &cell);) {
+        Span text = span_trim(cell_inside(cell));
+        LocaleNumber number;
+        if (!locale_number(text, 0, &number) || !number.mark || number.doubtful)
+            continue;
+        if (number.mark != layout->decimal_mark)
+            return;
+        both_marks |= span_count(text, '.') > 0 && span_count(text, ',') > 0;
+    }
+    layout->decimal_given = both_marks;
 }
 
-bool table_settle(Preamble *preamble, Reading reading, Layout *layout, Error *error)
+/* Under one word that is no wanted name, 21,5 could be one number or two. */
+static bool is_undecidable(const Table *table)
 {
-    if (is_undecidable(preamble, &reading))
+    const Hints *hints = table->hints;
+    if (table->header || table->row == table->lines || table->separator != ',' ||
+        hints->separator || hints->decimal_mark || hints->no_header ||
+        hints_want_position(hints, 2, UINT64_MAX))
+        return false;
+    const KeptLine *above = table->row - 1;
+    LocaleNumber number;
+    return !above->comment && !above->data && span_count(above->record.text, ',') == 0 &&
+           profile_in(table, table->row)->cells == 2 &&
+           locale_number(span_trim(table->row->record.text), ',', &number);
+}
+
+bool table_layout(const Table *table, Layout *layout, Error *error)
+{
+    if (is_undecidable(table))
         return FAIL(error,
                     "%s could be one number or two; give --decimal comma or --separator comma",
-                    quoted(preamble->lines[reading.row].record.text).text);
-    char given = preamble->hints->decimal_mark;
-    *layout = (Layout){.separator = SEPARATORS[reading.separator],
-                       .decimal_mark = given,
-                       .decimal_given = given != 0,
-                       .joining = reading.fit == FIT_JOINED ? JOIN_TIMES : JOIN_NONE};
-    if (!set_header(preamble, &reading, layout, error))
+                    quoted(table->row->record.text).text);
+    *layout = (Layout){.separator = table->separator,
+                       .decimal_mark = table->hints->decimal_mark,
+                       .decimal_given = table->hints->decimal_mark != 0,
+                       .joining = table->fit == FIT_JOINED ? JOIN_TIMES : JOIN_NONE};
+    if (!set_header(table, layout, error))
         return false;
-    layout->least_cells = least_cells(preamble, &reading, layout);
-    preamble->known = true;
-    preamble->header = reading.header;
-    preamble->first_record = first_record(preamble, &reading);
-
-    if (reading.row == NO_LINE)
-        return true;
-    preamble->first_cell = kept_shape(preamble, reading.row, reading.separator)->first;
-    layout_learn_mark(layout, preamble->lines[reading.row].record.text);
+    layout->least_cells = (uint32_t)least_cells(table, layout);
+    if (table->row)
+        layout_learn_mark(layout, table->row->record.text);
     return true;
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "detect/table_layout.h"
 #include "format/text_frames_internal.h"
 #include "text/lines.h"
 #include "text/number.h"
@@ -186,7 +187,7 @@ static bool read_features(TextFramesReader *reader, Cells *cells, TextFrame *fra
             return false;
         if (read_feature(reader, cell, mark, i))
             continue;
-        if (!spelled_missing(cell))
+        if (!is_missing_word(cell))
             return false;
         empty++;
     }

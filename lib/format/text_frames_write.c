@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "format/text_frames_internal.h"
-#include "text/echo_internal.h"
+#include "text/echo.h"
 #include "text/number.h"
 #include "text/scan.h"
 

@@ -72,12 +72,18 @@ bool cells_next(Cells *cells, Span *cell)
     return true;
 }
 
-size_t cells_count(Cells *cells)
+size_t cells_count(Cells cells)
 {
     size_t count = 0;
-    for (Span cell; cells_next(cells, &cell);)
+    for (Span cell; cells_next(&cells, &cell);)
         count++;
     return count;
+}
+
+Span cells_first(Cells cells)
+{
+    Span cell;
+    return cells_next(&cells, &cell) ? cell : span_of("");
 }
 
 Span cell_inside(Span cell)

@@ -6,6 +6,9 @@
 
 /* The separator that stands for any run of spaces and tabs. */
 #define BLANKS ' '
+/* In the order in which they are preferred. */
+#define SEPARATORS "\t;|, "
+enum { SEPARATOR_COUNT = sizeof SEPARATORS - 1 };
 
 /* Between blanks, which neighbours make one cell. */
 typedef enum {
@@ -29,8 +32,9 @@ static inline Cells cells_of(Span text, char separator, Joining joining)
 
 /* The cell as written, with its quotes and spaces. */
 bool cells_next(Cells *cells, Span *cell);
-/* Goes through those that are left. */
-size_t cells_count(Cells *cells);
+size_t cells_count(Cells cells);
+/* Empty if there is none. */
+Span cells_first(Cells cells);
 
 /* Without the spaces and quotes around it; a doubled quote stays doubled. */
 Span cell_inside(Span cell);

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "text/chunk.h"
-#include "text/echo_internal.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
@@ -87,7 +86,7 @@ void echo_cells(const Fields *fields, Buffer *out)
         kept = span_between(kept.text, span_end(fields->cells[fields->cell_count - 1]));
     /* Blanks at the end stay, but not a spare empty cell, which would push ours along. */
     Cells spare = cells_of(span_after(fields->record, kept.length), BLANKS, JOIN_NONE);
-    if (layout->separator == BLANKS && cells_count(&spare) == 0)
+    if (layout->separator == BLANKS && cells_count(spare) == 0)
         kept = fields->record;
     buffer_add_short(out, kept);
     for (size_t i = fields->cell_count; i < layout_width(layout); i++) {
@@ -104,7 +103,7 @@ char echo_mark(const Fields *fields, char *learned)
     if (layout->decimal_given)
         *learned = layout->decimal_mark;
     else if (layout->separator != ',' || span_count(fields->record, '"') > 0)
-        cells_decimal_mark(fields_cells(fields), learned);
+        cells_decimal_mark(layout_cells(layout, fields->record), learned);
     else if (span_count(fields->record, '.') > 0)
         *learned = '.';
     return (char)(*learned ? *learned : '.');

@@ -30,4 +30,14 @@ bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *erro
 /* A row that no input gave: its cells are missing, but for the key's (NO_SLOT if there is none). */
 void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *values, Buffer *out);
 
+/* For text frames: the current delimited record, with just as many cells as the header. */
+void echo_cells(const Fields *fields, Buffer *out);
+/* The decimal mark for our numbers. `learned` starts at 0, and keeps the first that is shown. */
+char echo_mark(const Fields *fields, char *learned);
+
+static inline const char *empty_cell(const Layout *layout)
+{
+    return layout->separator == BLANKS ? "NA" : "";
+}
+
 #endif

@@ -1,6 +1,7 @@
 /* Finds columns by name or number. */
+#include "text/fields.h"
+
 #include "base/memory.h"
-#include "text/fields_internal.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
@@ -16,11 +17,18 @@ static bool read_markers(Fields *fields, Error *error)
     if (markers->count > MAX_MARKERS)
         return FAIL_USAGE(error, "there are more than %d --na markers; give fewer", MAX_MARKERS);
     for (size_t i = 0; i < markers->count; i++) {
-        Spelled number;
-        if (spelled_number(span_trim(span_of(markers->items[i])), 0, &number))
+        LocaleNumber number;
+        if (locale_number(span_trim(span_of(markers->items[i])), 0, &number))
             fields->marker_values[fields->marker_value_count++] = number.value;
     }
     return true;
+}
+
+/* Adds so many bytes, and gives the start of them all. */
+static void *extend(Buffer *room, size_t bytes, Error *error)
+{
+    room->length += buffer_room(room, bytes) ? bytes : 0;
+    return buffer_check(room, error) ? room->data : NULL;
 }
 
 Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
@@ -35,7 +43,7 @@ Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
     fields->decimal = &fields->decimal_memory;
     fields->decimal->mark = (char)(fields->syntax->walk ? '.' : layout->decimal_mark);
     fields->needed_cells = layout->least_cells;
-    fields->cells = allocate(layout_width(layout), sizeof *fields->cells, error);
+    fields->cells = extend(&fields->cell_room, layout_width(layout) * sizeof(Span), error);
     if (fields->cells && read_markers(fields, error))
         return fields;
     fields_close(fields);
@@ -48,31 +56,9 @@ void fields_close(Fields *fields)
         return;
     walk_free(&fields->walk);
     text_list_free(&fields->names);
-    free(fields->named);
-    free(fields->cells);
+    buffer_free(&fields->named_room);
+    buffer_free(&fields->cell_room);
     free(fields);
-}
-
-static bool grow_named(Fields *fields, Error *error)
-{
-    size_t count = fields->names.count;
-    size_t capacity = max_size(2 * count, 8);
-    NamedSlot *named = allocate(capacity, sizeof *named, error);
-    Span *cells = named ? allocate(capacity, sizeof *cells, error) : NULL;
-    if (!cells) {
-        free(named);
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        named[i] = fields->named[i];
-        cells[i] = fields->cells[i];
-    }
-    free(fields->named);
-    free(fields->cells);
-    fields->named = named;
-    fields->cells = cells;
-    fields->named_capacity = capacity;
-    return true;
 }
 
 bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error)
@@ -80,8 +66,9 @@ bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error)
     *slot = text_list_find(&fields->names, name);
     if (*slot < fields->names.count)
         return true;
-    if ((*slot == fields->named_capacity && !grow_named(fields, error)) ||
-        !text_list_add(&fields->names, name, error))
+    fields->named = extend(&fields->named_room, sizeof *fields->named, error);
+    fields->cells = extend(&fields->cell_room, sizeof *fields->cells, error);
+    if (!fields->named || !fields->cells || !text_list_add(&fields->names, name, error))
         return false;
     fields->named[*slot] = (NamedSlot){.name = span_of(fields->names.items[*slot])};
     return true;
@@ -143,15 +130,6 @@ static bool refuse_absent(const Layout *layout, const Column *column, Error *err
     return false;
 }
 
-/* A later record may have a field that the first one lacks. */
-static bool want_field(Fields *fields, const Column *column, Matches matches, size_t *slot,
-                       Error *error)
-{
-    const char *name =
-        matches.count == 1 ? fields->layout->names.items[matches.first] : column->name;
-    return fields_want_named(fields, span_of(name), slot, error);
-}
-
 bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *slot, Error *error)
 {
     const Layout *layout = fields->layout;
@@ -159,8 +137,9 @@ bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *
     if (!column->name)
         return true;
     Matches matches = match_column(&layout->names, column);
-    if (fields->syntax->walk)
-        return want_field(fields, column, matches, slot, error);
+    const char *name = matches.count == 1 ? layout->names.items[matches.first] : column->name;
+    if (fields->syntax->walk) /* a later record may have a field that the first one lacks */
+        return fields_want_named(fields, span_of(name), slot, error);
     if (matches.count > 1)
         return FAIL(error,
                     "columns %zu and %zu are both called %s; give the number of the one "

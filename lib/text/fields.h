@@ -6,9 +6,44 @@
 #ifndef ESN_TEXT_FIELDS_H
 #define ESN_TEXT_FIELDS_H
 
-#include "text/layout.h"
+#include "text/syntax.h"
 
-typedef struct Fields Fields;
+/* What the cells read so far showed. It decides if 1,234 is refused, never its worth. */
+typedef struct {
+    char mark;    /* beyond doubt, or 0 */
+    char guessed; /* taken as the decimal mark in a doubtful cell, or 0 */
+} DecimalMemory;
+
+typedef struct {
+    Span name;
+    PartKind kind; /* in the current record */
+} NamedSlot;
+
+/* In delimited text a slot is the index of a cell; elsewhere, an index into `named`. */
+typedef struct {
+    const Layout *layout;
+    const Syntax *syntax;
+    const TextList *markers;
+    double marker_values[MAX_MARKERS];
+    size_t marker_value_count;
+    DecimalMemory *decimal; /* points at `decimal_memory`, which even readers of cells update */
+    DecimalMemory decimal_memory;
+
+    Span record;
+    Span *cells; /* by slot; delimited ones are as written */
+    Walk walk;
+
+    size_t cell_count;   /* of a delimited record, up to the layout's width */
+    size_t needed_cells; /* to reach every wanted column */
+
+    TextList names;
+    NamedSlot *named;
+    Buffer named_room, cell_room; /* where `named` and `cells` lie */
+    size_t split_slots;           /* how many there were at the last split */
+    size_t repeated;              /* a slot that the record fills twice, or NO_SLOT */
+    void (*notice)(void *context, Span name);
+    void *notice_context;
+} Fields;
 
 /* `layout` and `markers` (--na) must outlive it. */
 Fields *fields_open(const Layout *layout, const TextList *markers, Error *error);
@@ -23,6 +58,8 @@ typedef enum { COLUMN_REQUIRED, COLUMN_OPTIONAL } ColumnNeed;
  * An optional column that the header lacks gets NO_SLOT, whose cell is always missing.
  */
 bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *slot, Error *error);
+/* The slot of a field with just this name. */
+bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error);
 /* What this text calls the column. */
 const char *fields_name(const Fields *fields, size_t slot);
 /* Records whether a column as typed turned out to be a name or a position, and takes that name. */

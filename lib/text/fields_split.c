@@ -1,6 +1,6 @@
 /* Cuts a record into its cells. */
 #include "text/chunk.h"
-#include "text/fields_internal.h"
+#include "text/fields.h"
 #include "text/scan.h"
 
 typedef struct {
@@ -48,8 +48,7 @@ static inline bool split_plain(Fields *fields, Span record)
 static bool refuse_count(const Fields *fields, Error *error)
 {
     const Layout *layout = fields->layout;
-    Cells cells = fields_cells(fields);
-    size_t count = cells_count(&cells);
+    size_t count = cells_count(layout_cells(layout, fields->record));
     const char *remedy = "mend or remove it, or give the header's line with --header";
     if (count > layout_width(layout) && layout->separator == ',')
         remedy = layout->names.count == 1
@@ -64,7 +63,7 @@ static bool refuse_count(const Fields *fields, Error *error)
 static bool split_any(Fields *fields, Error *error)
 {
     size_t width = layout_width(fields->layout);
-    Cells cells = fields_cells(fields);
+    Cells cells = layout_cells(fields->layout, fields->record);
     Span cell;
     fields->cell_count = 0;
     while (cells_next(&cells, &cell)) {

@@ -1,7 +1,7 @@
 /* Reads the current record's cells as text, numbers and times. */
 #include <math.h>
 
-#include "text/fields_internal.h"
+#include "text/fields.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
@@ -45,18 +45,18 @@ static inline bool is_marker_value(const Fields *fields, double value)
     return false;
 }
 
-static bool read_spelled(const Fields *fields, Span text, Spelled *number)
+static bool read_local(const Fields *fields, Span text, LocaleNumber *number)
 {
     const Layout *layout = fields->layout;
-    return spelled_number(text, (char)(layout->decimal_given ? layout->decimal_mark : 0), number);
+    return locale_number(text, (char)(layout->decimal_given ? layout->decimal_mark : 0), number);
 }
 
 bool fields_missing(const Fields *fields, size_t slot)
 {
     Span text = span_trim(fields_text(fields, slot));
-    Spelled number;
-    return spelled_missing(text) || is_marker_text(fields, text) ||
-           (fields->marker_value_count > 0 && read_spelled(fields, text, &number) &&
+    LocaleNumber number;
+    return is_missing_word(text) || is_marker_text(fields, text) ||
+           (fields->marker_value_count > 0 && read_local(fields, text, &number) &&
             is_marker_value(fields, number.value));
 }
 
@@ -68,8 +68,11 @@ static bool refuse(const Fields *fields, size_t slot, const char *reason, Error 
 
 #define GIVE_DECIMAL "; give --decimal point or --decimal comma"
 
-/* A doubtful mark is decimal if the text's other numbers, or failing them its separator, agree. */
-static bool check_mark(const Fields *fields, size_t slot, const Spelled *number, Error *error)
+/*
+ * A doubtful mark is decimal if the numbers in its row, the first row or earlier wanted cells
+ * agree, or, failing them, its separator. A later row that contradicts such a reading is refused.
+ */
+static bool check_mark(const Fields *fields, size_t slot, const LocaleNumber *number, Error *error)
 {
     DecimalMemory *memory = fields->decimal;
     char separator = fields->layout->separator;
@@ -77,7 +80,7 @@ static bool check_mark(const Fields *fields, size_t slot, const Spelled *number,
     if (!memory->mark && !number->doubtful)
         memory->mark = number->mark;
     else if (!memory->mark)
-        memory->mark = cells_decimal_mark(fields_cells(fields), &likely);
+        memory->mark = cells_decimal_mark(layout_cells(fields->layout, fields->record), &likely);
     if (memory->mark && memory->guessed && memory->guessed != memory->mark) {
         memory->guessed = 0;
         return refuse(fields, slot,
@@ -107,14 +110,14 @@ static bool is_all_text(const Fields *fields)
 
 static const char *why_no_number(const Fields *fields, Span text)
 {
-    Spelled number;
-    if (fields->layout->decimal_given && spelled_number(text, 0, &number))
+    LocaleNumber number;
+    if (fields->layout->decimal_given && locale_number(text, 0, &number))
         return "has another decimal mark than the first row or --decimal gave; mend it, or check "
                "that option";
     Span bare = text;
     while (bare.length > 0 && !is_digit(span_end(bare)[-1]))
         bare.length--;
-    if (spelled_number(bare, 0, &number))
+    if (locale_number(bare, 0, &number))
         return "is not a number; remove the unit or flag after it, or, " GIVE_NA;
     if (is_all_text(fields))
         return "is not a number; " GIVE_NA
@@ -126,11 +129,11 @@ static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t 
                                                    Error *error)
 {
     Span text = span_trim(fields_text(fields, slot));
-    Spelled number;
+    LocaleNumber number;
     *value = NAN;
-    if (spelled_missing_number(text) || is_marker_text(fields, text))
+    if (is_missing_number(text) || is_marker_text(fields, text))
         return true;
-    if (!read_spelled(fields, text, &number))
+    if (!read_local(fields, text, &number))
         return refuse(fields, slot, why_no_number(fields, text), error);
     if (is_marker_value(fields, number.value))
         return true;
@@ -175,8 +178,8 @@ bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *erro
         !is_marker_text(fields, text))
         return true;
     if (!fields_number(fields, slot, seconds, error)) {
-        Spelled number;
-        return !read_spelled(fields, text, &number) &&
+        LocaleNumber number;
+        return !read_local(fields, text, &number) &&
                refuse(fields, slot,
                       "is not a time that can be read without guessing; write it as "
                       "2024-01-31T13:45:00, or as seconds since 1970",

@@ -210,15 +210,6 @@ static bool walk_record(Span record, Walk *walk, Error *error)
                     parser.rest.length ? quoted(parser.rest).text : "its end");
 }
 
-static bool begins(Span line)
-{
-    line = span_trim(line);
-    if (span_skip(&line, "[") && line.length == 0)
-        return true;
-    line = span_trim(line);
-    return span_skip(&line, "{") && (line.length == 0 || span_starts(span_trim(line), "\""));
-}
-
 static void add_label(const Layout *layout, Span name, Buffer *out)
 {
     (void)layout;
@@ -235,7 +226,6 @@ static void add_text(const Layout *layout, Span text, Buffer *out)
 
 const Syntax json_lines_syntax = {
     .walk = walk_record,
-    .begins = begins,
     .add_label = add_label,
     .add_text = add_text,
     .opening = "{",

@@ -2,9 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/syntax.h"
+
+const char *const text_format_names[] = {"csv", "jsonl", "influx", "labelled", NULL};
 
 static bool add_column(Layout *layout, Span name, Error *error)
 {
@@ -44,27 +44,6 @@ bool layout_set_header(Layout *layout, Span header, Error *error)
     return good;
 }
 
-void layout_learn_mark(Layout *layout, Span row)
-{
-    char likely;
-    if (layout->decimal_given)
-        return;
-    Cells cells = cells_of(row, layout->separator, layout->joining);
-    layout->decimal_mark = cells_decimal_mark(cells, &likely);
-    /* 1,234.5 says all that --decimal would, unless another number has the marks swapped. */
-    bool both_marks = false;
-    for (Span cell; cells_next(&cells, &cell);) {
-        Span text = span_trim(cell_inside(cell));
-        Spelled number;
-        if (!spelled_number(text, 0, &number) || !number.mark || number.doubtful)
-            continue;
-        if (number.mark != layout->decimal_mark)
-            return;
-        both_marks |= span_count(text, '.') > 0 && span_count(text, ',') > 0;
-    }
-    layout->decimal_given = both_marks;
-}
-
 void layout_encode(const Layout *layout, Buffer *out)
 {
     put_u32(out, layout->format);
@@ -101,7 +80,6 @@ static bool decode_names(Layout *layout, Cursor *cursor, Error *error)
 
 static bool decode_delimited(Layout *layout, Cursor *cursor, Error *error)
 {
-
     layout->decimal_mark = (char)take_at_most(cursor, 0x7f);
     layout->decimal_given = take_at_most(cursor, 1);
     layout->joining = (Joining)take_at_most(cursor, JOIN_TIMES);

@@ -32,6 +32,11 @@ typedef struct {
     uint32_t least_cells; /* a row with fewer was cut short */
 } Layout;
 
+typedef struct {
+    Span text;     /* UTF-8, without the line end; valid until the next read */
+    uint64_t line; /* where it starts, from 1 */
+} Record;
+
 /* The most that layout_encode writes. */
 enum { MAX_LAYOUT_BYTES = MAX_RECORD_BYTES + 8 * MAX_COLUMNS };
 
@@ -41,10 +46,13 @@ static inline size_t layout_width(const Layout *layout)
     return layout->names.count + layout->row_names;
 }
 
+static inline Cells layout_cells(const Layout *layout, Span row)
+{
+    return cells_of(row, layout->separator, layout->joining);
+}
+
 /* Takes the names from `header`, given the separator. A first cell of "" means row names. */
 bool layout_set_header(Layout *layout, Span header, Error *error);
-/* Takes the decimal mark from the first row, unless the user gave it. */
-void layout_learn_mark(Layout *layout, Span row);
 
 /* For the state stream. Decoding trusts nothing. */
 void layout_encode(const Layout *layout, Buffer *out);

@@ -141,6 +141,7 @@ static bool take_record(Parser *parser)
     return true;
 }
 
+/* Without a `walk`, it only checks the form. */
 static bool walk_record(Span record, Walk *walk, Error *error)
 {
     Parser parser = {.record = record, .rest = record, .walk = walk};
@@ -156,13 +157,6 @@ static bool unclosed(const Layout *layout, Span record)
     (void)layout;
     Parser parser = {.record = record, .rest = record};
     return !take_record(&parser) && parser.in_string;
-}
-
-static bool stands_alone(const Layout *layout, Span line)
-{
-    (void)layout;
-    Parser parser = {.record = line, .rest = line};
-    return take_record(&parser);
 }
 
 static void add_escaped(Buffer *out, Span text, const char *escapes)
@@ -205,7 +199,6 @@ static void add_series(const char *key_name, Span key, Buffer *out)
 const Syntax line_protocol_syntax = {
     .walk = walk_record,
     .unclosed = unclosed,
-    .stands_alone = stands_alone,
     .add_label = add_label,
     .add_text = add_text,
     .add_series = add_series,

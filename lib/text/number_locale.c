@@ -7,21 +7,21 @@
 #include "text/scan.h"
 #include "text/unicode.h"
 
-enum { LONGEST_SPELLING = 128 };
+enum { LONGEST_NUMBER = 128 };
 
-bool spelled_missing(Span text)
+bool is_missing_word(Span text)
 {
     static const char *const words[] = {"", "na", "nan", "null", NULL};
     return text.length <= 4 && is_one_of(text, words);
 }
 
-bool spelled_missing_number(Span text)
+bool is_missing_number(Span text)
 {
     static const char *const words[] = {"n/a", "#n/a", "none", "<na>", "nat", "-nan", "+nan", NULL};
-    return spelled_missing(text) || is_one_of(text, words);
+    return is_missing_word(text) || is_one_of(text, words);
 }
 
-static bool spelled_word(Span text, double *value)
+static bool parse_word(Span text, double *value)
 {
     static const char *const truth[] = {"true", NULL};
     static const char *const falsehood[] = {"false", NULL};
@@ -62,7 +62,7 @@ static bool make_plain(Span text, char *plain, size_t *length)
     for (*length = 0; text.length > 0;) {
         uint32_t character;
         size_t used = utf8_next(text, &character);
-        if (used == 0 || *length == LONGEST_SPELLING)
+        if (used == 0 || *length == LONGEST_NUMBER)
             return false;
         bool pads_sign = character == ' ' && *length == 1 && is_among(*plain, "+-");
         if (!pads_sign)
@@ -75,7 +75,7 @@ static bool make_plain(Span text, char *plain, size_t *length)
 /* Reads one to three digits, groups of three behind `gap`, and then what may follow. */
 static bool parse_grouped(Span text, char gap, char mark, double *value)
 {
-    char bare[LONGEST_SPELLING];
+    char bare[LONGEST_NUMBER];
     size_t length = 0;
     size_t sign = span_starts(text, "-") || span_starts(text, "+");
     size_t group = leading_digits(span_after(text, sign));
@@ -92,11 +92,11 @@ static bool parse_grouped(Span text, char gap, char mark, double *value)
     return length < text.length && number_parse_marked((Span){bare, length}, mark, value);
 }
 
-static bool parse_with(Span text, char mark, Spelled *number)
+static bool parse_with(Span text, char mark, LocaleNumber *number)
 {
     char other = mark == '.' ? ',' : '.';
     bool marked = span_count(text, mark) > 0;
-    *number = (Spelled){.mark = (char)(marked || span_count(text, other) > 0 ? mark : 0)};
+    *number = (LocaleNumber){.mark = (char)(marked || span_count(text, other) > 0 ? mark : 0)};
     if (mark == ',' && (span_ends(text, ",") || span_starts(text, ",")))
         return false;
     if (number_parse_marked(text, mark, &number->value)) {
@@ -121,15 +121,15 @@ static Span without_ending(Span text)
     return text;
 }
 
-bool spelled_number(Span text, char mark, Spelled *number)
+bool locale_number(Span text, char mark, LocaleNumber *number)
 {
-    *number = (Spelled){0};
+    *number = (LocaleNumber){0};
     text = without_ending(text);
-    if (spelled_word(text, &number->value))
+    if (parse_word(text, &number->value))
         return true;
-    char bytes[LONGEST_SPELLING];
+    char bytes[LONGEST_NUMBER];
     Span plain = {bytes, 0};
-    if (text.length > LONGEST_SPELLING)
+    if (text.length > LONGEST_NUMBER)
         return number_parse_marked(text, (char)(mark ? mark : '.'), &number->value);
     if (!make_plain(text, bytes, &plain.length))
         return false;
@@ -153,8 +153,8 @@ char cells_decimal_mark(Cells cells, char *likely)
     /* Among decimal commas a point may be a time's; between commas, a comma may be a list's. */
     char stronger = cells.separator == ',' ? '.' : ',';
     for (Span cell; sure != stronger && cells_next(&cells, &cell);) {
-        Spelled number;
-        if (!spelled_number(span_trim(cell_inside(cell)), 0, &number) || !number.mark)
+        LocaleNumber number;
+        if (!locale_number(span_trim(cell_inside(cell)), 0, &number) || !number.mark)
             continue;
         if (!number.doubtful)
             sure = number.mark;

@@ -1,7 +1,5 @@
 #include "text/syntax.h"
 
-const char *const text_format_names[] = {"csv", "jsonl", "influx", "labelled", NULL};
-
 const Syntax *syntax_of(TextFormat format)
 {
     static const Syntax *const table[FORMAT_COUNT] = {

@@ -4,10 +4,6 @@
 
 #include "text/layout.h"
 
-/* In the order in which they are preferred. */
-#define SEPARATORS "\t;|, "
-enum { SEPARATOR_COUNT = sizeof SEPARATORS - 1 };
-
 /* Of two parts of a record with one name, the later kind here is the one meant. */
 typedef enum { PART_ABSENT, PART_CONTAINER, PART_BUILT_IN, PART_TAG, PART_FIELD } PartKind;
 
@@ -35,13 +31,8 @@ typedef struct {
 typedef struct {
     /* NULL for delimited text, whose header has the names. A malformed record is an ERROR_ROW. */
     bool (*walk)(Span record, Walk *walk, Error *error);
-    /* Does it start as only this format would? May be NULL. */
-    bool (*begins)(Span line);
-
     /* Does a quoted text go on in the next line? NULL if none can. */
     bool (*unclosed)(const Layout *layout, Span record);
-    /* Is this a whole record, which shows that an open quote before it was a stray one? */
-    bool (*stands_alone)(const Layout *layout, Span line);
 
     /* What goes before a value of ours, starting with one byte that parts it from the last. */
     void (*add_label)(const Layout *layout, Span name, Buffer *out);

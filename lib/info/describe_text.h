@@ -1,0 +1,12 @@
+/* What esn-info says of a text: the layout that was detected, and how its first row is read. */
+#ifndef ESN_INFO_DESCRIBE_TEXT_H
+#define ESN_INFO_DESCRIBE_TEXT_H
+
+#include "flow/records.h"
+
+/* Is the input neither empty nor one of our binary files, whole or damaged? */
+bool text_ahead(Input *input, bool *text, Error *error);
+/* `records` has just been opened. */
+bool describe_text(Buffer *out, const Records *records, bool json, Error *error);
+
+#endif
