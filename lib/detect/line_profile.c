@@ -22,6 +22,7 @@ CellKind cell_kind(const Hints *hints, Span cell)
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
 }
 
+/* A label and a colon, or a label that ends in a word such as "version". */
 static bool names_property(Span text)
 {
     for (size_t i = 0; i < text.length; i++)

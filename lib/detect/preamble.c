@@ -88,7 +88,7 @@ static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Error 
     Survey survey = {.hints = &preamble->hints, .error = error};
     Walk walk = {.visit = note_name, .context = &survey};
     Error malformed;
-    bool whole = syntax_walk(syntax_of(format), line, &walk, &malformed);
+    bool whole = syntax_walk(syntaxes[format], line, &walk, &malformed);
     walk_free(&walk);
     Likeness likeness = whole ? walk.likeness : LIKENESS_NONE;
     if (likeness >= LIKENESS_LIKELY || (format == FORMAT_JSON_LINES && begins_json(line)))

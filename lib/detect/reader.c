@@ -71,7 +71,7 @@ static bool stands_alone(const Layout *layout, Span line)
  */
 static ReadStatus close_quote(Lines *lines, const Layout *layout, Line *line, Error *error)
 {
-    const Syntax *syntax = syntax_of(layout->format);
+    const Syntax *syntax = syntaxes[layout->format];
     if (!syntax->unclosed || !syntax->unclosed(layout, line->text) || is_comment(line->text))
         return READ_OK;
     for (int count = 1; count < MOST_LINES_IN_RECORD; count++) {
@@ -114,7 +114,7 @@ static bool guess_quoting(const Hints *hints, Span line, Layout *guess)
 static __attribute__((noinline)) bool check_joined(const Reader *reader, Record record,
                                                    Error *error)
 {
-    const Syntax *syntax = syntax_of(reader->preamble.layout.format);
+    const Syntax *syntax = syntaxes[reader->preamble.layout.format];
     for (Span start = {record.text.text, 0}; start.length < record.text.length; start.length++) {
         if (!is_among(*span_end(start), "\r\n") ||
             (syntax->unclosed && syntax->unclosed(&reader->preamble.layout, start)))

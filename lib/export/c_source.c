@@ -31,7 +31,7 @@ void c_add_number(Buffer *out, Precision precision, double value)
 {
     size_t at = out->length;
     if (precision == PRECISION_F32)
-        number_add_float(out, (float)value);
+        number_add_float_marked(out, (float)value, '.');
     else
         number_add_double(out, value);
     while (at < out->length && out->data[at] != '.' && out->data[at] != 'e')

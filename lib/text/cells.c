@@ -13,13 +13,6 @@ static const char *closing_quote(const char *at, const char *end)
     return NULL;
 }
 
-static const char *skip_blanks(const char *at, const char *end)
-{
-    while (at < end && is_blank(*at))
-        at++;
-    return at;
-}
-
 /* A quote counts only at the start of a cell, so that 5" is text. */
 static const char *cell_end(Cells *cells, const char *at)
 {
@@ -46,17 +39,15 @@ static bool belongs_to(Span first, Span rest, Joining joining)
 
 static bool next_between_blanks(Cells *cells, Span *cell)
 {
-    const char *end = span_end(cells->rest);
-    const char *start = skip_blanks(cells->rest.text, end);
-    if (start == end)
+    span_skip_any(&cells->rest, " \t");
+    if (cells->rest.length == 0)
         return false;
-    *cell = span_between(start, cell_end(cells, start));
-    if (cells->joining != JOIN_NONE) {
-        const char *next = skip_blanks(span_end(*cell), end);
-        if (belongs_to(*cell, span_between(next, end), cells->joining))
-            *cell = span_between(start, cell_end(cells, next));
-    }
-    cells->rest = span_between(span_end(*cell), end);
+    *cell = span_between(cells->rest.text, cell_end(cells, cells->rest.text));
+    Span next = span_after(cells->rest, cell->length);
+    if (cells->joining != JOIN_NONE && span_skip_any(&next, " \t") &&
+        belongs_to(*cell, next, cells->joining))
+        *cell = span_between(cell->text, cell_end(cells, next.text));
+    cells->rest = span_after(cells->rest, cell->length);
     return true;
 }
 
@@ -95,16 +86,31 @@ Span cell_inside(Span cell)
     return cell;
 }
 
+Span remove_escapes(Span text, char escape, const char *escaped, char *room)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        i += text.text[i] == escape && i + 1 < text.length && is_among(text.text[i + 1], escaped);
+        room[length++] = text.text[i];
+    }
+    return (Span){room, length};
+}
+
+void add_escaped(Buffer *out, Span text, char escape, const char *escaped)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (is_among(text.text[i], escaped))
+            buffer_add_char(out, escape);
+        buffer_add_char(out, text.text[i]);
+    }
+}
+
 Span cell_text(Span cell, char *room)
 {
     Span inside = cell_inside(cell);
     bool was_quoted = inside.text > cell.text && inside.text[-1] == '"';
-    if (!was_quoted || span_count(inside, '"') == 0)
-        return inside;
-    size_t length = 0;
-    for (size_t i = 0; i < inside.length; i += inside.text[i] == '"' ? 2 : 1)
-        room[length++] = inside.text[i];
-    return (Span){room, length};
+    bool escaped = was_quoted && span_count(inside, '"') > 0;
+    return escaped ? remove_escapes(inside, '"', "\"", room) : inside;
 }
 
 void cell_add(Buffer *out, Span text, char separator)
@@ -118,10 +124,6 @@ void cell_add(Buffer *out, Span text, char separator)
         return;
     }
     buffer_add_char(out, '"');
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.text[i] == '"')
-            buffer_add_char(out, '"');
-        buffer_add_char(out, text.text[i]);
-    }
+    add_escaped(out, text, '"', "\"");
     buffer_add_char(out, '"');
 }

@@ -43,4 +43,8 @@ Span cell_text(Span cell, char *room);
 /* Quoted if it has to be. */
 void cell_add(Buffer *out, Span text, char separator);
 
+/* Each of the bytes `escaped` stands behind an `escape`. `room` is as long as the text. */
+Span remove_escapes(Span text, char escape, const char *escaped, char *room);
+void add_escaped(Buffer *out, Span text, char escape, const char *escaped);
+
 #endif

@@ -38,7 +38,8 @@ Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
     if (!fields)
         return NULL;
     fields->layout = layout;
-    fields->syntax = syntax_of(layout->format);
+    fields->walk.context = fields;
+    fields->syntax = syntaxes[layout->format];
     fields->markers = markers ? markers : &no_markers;
     fields->decimal = &fields->decimal_memory;
     fields->decimal->mark = (char)(fields->syntax->walk ? '.' : layout->decimal_mark);
@@ -82,12 +83,9 @@ typedef struct {
 static Matches match_names(const TextList *names, Span name, bool (*same)(Span, Span))
 {
     Matches matches = {0};
-    for (size_t i = 0; i < names->count; i++) {
-        if (!same(span_of(names->items[i]), name))
-            continue;
-        *(matches.count == 0 ? &matches.first : &matches.second) = i;
-        matches.count++;
-    }
+    for (size_t i = 0; i < names->count; i++)
+        if (same(span_of(names->items[i]), name))
+            *(matches.count++ == 0 ? &matches.first : &matches.second) = i;
     return matches;
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     Buffer named_room, cell_room; /* where `named` and `cells` lie */
     size_t split_slots;           /* how many there were at the last split */
     size_t repeated;              /* a slot that the record fills twice, or NO_SLOT */
+    bool news;
     void (*notice)(void *context, Span name);
     void *notice_context;
 } Fields;

@@ -109,7 +109,6 @@ static bool split_named(Fields *fields, Error *error)
     fields->split_slots = fields->names.count;
     fields->repeated = NO_SLOT;
     fields->walk.visit = keep_if_wanted;
-    fields->walk.context = fields;
     if (!syntax_walk(fields->syntax, fields->record, &fields->walk, error))
         return false;
     return fields->repeated == NO_SLOT ||
@@ -117,27 +116,20 @@ static bool split_named(Fields *fields, Error *error)
                     QUOTED(fields_name(fields, fields->repeated)));
 }
 
-typedef struct {
-    const TextList *known;
-    bool found;
-} News;
-
 static void notice_news(void *context, Span name, Span value, PartKind kind)
 {
     (void)value;
-    News *news = context;
-    news->found |= kind == PART_FIELD && text_list_find(news->known, name) == news->known->count;
+    Fields *fields = context;
+    const TextList *known = &fields->layout->names;
+    fields->news |= kind == PART_FIELD && text_list_find(known, name) == known->count;
 }
 
 bool fields_have_news(Fields *fields)
 {
-    News news = {.known = &fields->layout->names};
     Error error;
+    fields->news = false;
     fields->walk.visit = notice_news;
-    fields->walk.context = &news;
-    bool walked = syntax_walk(fields->syntax, fields->record, &fields->walk, &error);
-    fields->walk.context = NULL;
-    return walked && news.found;
+    return syntax_walk(fields->syntax, fields->record, &fields->walk, &error) && fields->news;
 }
 
 bool fields_split(Fields *fields, Span record, Error *error)

@@ -21,15 +21,9 @@ typedef struct {
     size_t depth;
 } Parser;
 
-static inline void skip_space(Parser *parser)
-{
-    while (parser->rest.length > 0 && is_blank(*parser->rest.text))
-        parser->rest = span_after(parser->rest, 1);
-}
-
 static inline bool take(Parser *parser, const char *token)
 {
-    skip_space(parser);
+    span_skip_any(&parser->rest, " \t");
     return span_skip(&parser->rest, token);
 }
 
@@ -173,7 +167,7 @@ static bool take_member(Parser *parser, Container *container)
 
 static bool take_object(Parser *parser)
 {
-    skip_space(parser);
+    span_skip_any(&parser->rest, " \t");
     if (!span_starts(parser->rest, "{") || !take_value(parser))
         return false;
     while (parser->depth > 0) {
@@ -188,7 +182,7 @@ static bool take_object(Parser *parser)
         }
     }
     parser->walk->empty = parser->open[0].count == 0;
-    skip_space(parser);
+    span_skip_any(&parser->rest, " \t");
     return parser->rest.length == 0;
 }
 

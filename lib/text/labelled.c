@@ -14,36 +14,26 @@ static Span take_until(Span *rest, const char *stops)
     return taken;
 }
 
-static void skip_any(Span *rest, const char *skipped)
+static bool take_pair(Span *rest, Walk *walk)
 {
-    while (rest->length > 0 && is_among(*rest->text, skipped))
-        *rest = span_after(*rest, 1);
-}
-
-typedef struct {
-    Span name, value;
-    char assignment;
-} Pair;
-
-static bool take_pair(Span *rest, Pair *pair)
-{
-    pair->name = span_trim(take_until(rest, ASSIGNMENTS DIVIDERS "\"{"));
-    if (pair->name.length == 0 || is_digit(*pair->name.text) || rest->length == 0 ||
+    Span name = span_trim(take_until(rest, ASSIGNMENTS DIVIDERS "\"{"));
+    if (name.length == 0 || is_digit(*name.text) || rest->length == 0 ||
         !is_among(*rest->text, ASSIGNMENTS))
         return false;
-    pair->assignment = *rest->text;
+    walk->assignment = *rest->text;
     *rest = span_after(*rest, 1);
     /* "a: 1" has a value, but in "a= b=1" it is empty. */
-    if (pair->assignment == ':' || span_ends(span_between(pair->name.text, rest->text), " ="))
-        skip_any(rest, " \t");
+    if (walk->assignment == ':' || span_ends(span_between(name.text, rest->text), " ="))
+        span_skip_any(rest, " \t");
     bool is_quoted = span_skip(rest, "\"");
-    pair->value = take_until(rest, is_quoted ? "\"" : SEPARATORS);
+    Span value = take_until(rest, is_quoted ? "\"" : SEPARATORS);
     if (is_quoted && !span_skip(rest, "\""))
         return false;
     Span after = *rest;
     Span unit = span_trim(take_until(&after, DIVIDERS));
     if (!span_has_any(unit, ASSIGNMENTS " ") && leading_digits(unit) == 0)
         *rest = after;
+    walk->visit(walk->context, name, value, PART_FIELD);
     return true;
 }
 
@@ -52,24 +42,19 @@ static bool walk_record(Span record, Walk *walk, Error *error)
     Span rest = record;
     walk->likeness = LIKENESS_IF_WANTED;
     walk->empty = false;
-    walk->separator = 0;
+    walk->separator = ',';
     do {
-        Pair pair;
-        if (!take_pair(&rest, &pair))
+        if (!take_pair(&rest, walk))
             return FAIL_ROW(error,
                             "the line %s is not labelled values such as a:1,b:2; mend it, "
                             "or give --format csv if it belongs to a table",
                             quoted(record).text);
-        walk->visit(walk->context, pair.name, pair.value, PART_FIELD);
-        walk->assignment = pair.assignment;
         walk->insert_at = record.length - rest.length;
         const char *gap = rest.text;
-        skip_any(&rest, SEPARATORS);
+        span_skip_any(&rest, SEPARATORS);
         if (rest.length > 0 && is_among(*gap, SEPARATORS))
             walk->separator = *gap;
     } while (rest.length > 0);
-    if (!walk->separator)
-        walk->separator = ',';
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "text/layout.h"
 
+#include <stdio.h>
+
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "text/scan.h"
@@ -13,13 +15,9 @@ static bool add_column(Layout *layout, Span name, Error *error)
     if (name.length > MAX_NAME_BYTES)
         return FAIL(error, "the name %s is longer than %d bytes; shorten it", quoted(name).text,
                     MAX_NAME_BYTES);
-    Buffer made = {0};
-    if (name.length == 0)
-        buffer_printf(&made, "c%zu", layout->names.count + 1);
-    bool added = buffer_check(&made, error) &&
-                 text_list_add(&layout->names, name.length ? name : buffer_span(&made), error);
-    buffer_free(&made);
-    return added;
+    char made[sizeof "c18446744073709551615"];
+    (void)snprintf(made, sizeof made, "c%zu", layout->names.count + 1);
+    return text_list_add(&layout->names, name.length ? name : span_of(made), error);
 }
 
 bool layout_set_header(Layout *layout, Span header, Error *error)

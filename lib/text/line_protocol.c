@@ -14,17 +14,6 @@ typedef struct {
     bool in_string;
 } Parser;
 
-static Span unescape(const Parser *parser, Span text, const char *escapes)
-{
-    char *room = parser->walk->room.data + (text.text - parser->record.text);
-    size_t length = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        i += text.text[i] == '\\' && i + 1 < text.length && is_among(text.text[i + 1], escapes);
-        room[length++] = text.text[i];
-    }
-    return (Span){room, length};
-}
-
 static inline Span take_until(Parser *parser, const char *stops, const char *escapes)
 {
     Span rest = parser->rest;
@@ -41,21 +30,16 @@ static inline Span take_until(Parser *parser, const char *stops, const char *esc
     }
     parser->rest = span_after(rest, length);
     rest.length = length;
-    return escaped && parser->walk ? unescape(parser, rest, escapes) : rest;
+    if (!escaped || !parser->walk)
+        return rest;
+    char *room = parser->walk->room.data + (rest.text - parser->record.text);
+    return remove_escapes(rest, '\\', escapes, room);
 }
 
 static void visit(const Parser *parser, Span name, Span value, PartKind kind)
 {
     if (parser->walk)
         parser->walk->visit(parser->walk->context, name, value, kind);
-}
-
-static bool skip_spaces(Parser *parser)
-{
-    size_t before = parser->rest.length;
-    while (span_skip(&parser->rest, " "))
-        continue;
-    return parser->rest.length < before;
 }
 
 static bool take_key(Parser *parser, Span *key)
@@ -97,7 +81,7 @@ static bool take_value(Parser *parser, Span *value)
 
 static bool take_series(Parser *parser, Likeness *likeness)
 {
-    skip_spaces(parser);
+    span_skip_any(&parser->rest, " ");
     Span measurement = take_until(parser, IN_MEASUREMENT, IN_MEASUREMENT);
     visit(parser, span_of(MEASUREMENT), measurement, PART_BUILT_IN);
     *likeness = span_has_any(measurement, "=:")  ? LIKENESS_NONE
@@ -109,7 +93,7 @@ static bool take_series(Parser *parser, Likeness *likeness)
             return false;
         visit(parser, key, take_until(parser, ", ", IN_KEY), PART_TAG);
     }
-    return measurement.length > 0 && skip_spaces(parser);
+    return measurement.length > 0 && span_skip_any(&parser->rest, " ");
 }
 
 static bool take_record(Parser *parser)
@@ -118,8 +102,7 @@ static bool take_record(Parser *parser)
     if (!take_series(parser, &likeness))
         return false;
     do {
-        Span key;
-        Span value;
+        Span key, value;
         if (!take_key(parser, &key) || !take_value(parser, &value))
             return false;
         visit(parser, key, value, PART_FIELD);
@@ -129,7 +112,8 @@ static bool take_record(Parser *parser)
     Span digits = time;
     if (time.length > 1)
         span_skip(&digits, "-");
-    if (time.length > 0 && (!skip_spaces(parser) || leading_digits(digits) < digits.length))
+    if (time.length > 0 &&
+        (!span_skip_any(&parser->rest, " ") || leading_digits(digits) < digits.length))
         return false;
     if (time.length > 0)
         visit(parser, span_of("time"), time, PART_BUILT_IN);
@@ -159,20 +143,11 @@ static bool unclosed(const Layout *layout, Span record)
     return !take_record(&parser) && parser.in_string;
 }
 
-static void add_escaped(Buffer *out, Span text, const char *escapes)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (is_among(text.text[i], escapes))
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, text.text[i]);
-    }
-}
-
 static void add_label(const Layout *layout, Span name, Buffer *out)
 {
     (void)layout;
     buffer_add_char(out, ',');
-    add_escaped(out, name, IN_KEY);
+    add_escaped(out, name, '\\', IN_KEY);
     buffer_add_char(out, '=');
 }
 
@@ -180,7 +155,7 @@ static void add_text(const Layout *layout, Span text, Buffer *out)
 {
     (void)layout;
     buffer_add_char(out, '"');
-    add_escaped(out, text, IN_STRING);
+    add_escaped(out, text, '\\', IN_STRING);
     buffer_add_char(out, '"');
 }
 
@@ -188,10 +163,10 @@ static void add_series(const char *key_name, Span key, Buffer *out)
 {
     bool keyed = key_name && key.length > 0;
     bool by_measurement = keyed && strcmp(key_name, MEASUREMENT) == 0;
-    add_escaped(out, by_measurement ? key : span_of("esn"), IN_MEASUREMENT);
+    add_escaped(out, by_measurement ? key : span_of("esn"), '\\', IN_MEASUREMENT);
     if (keyed && !by_measurement) {
         add_label(NULL, span_of(key_name), out);
-        add_escaped(out, key, IN_KEY);
+        add_escaped(out, key, '\\', IN_KEY);
     }
     buffer_add_char(out, ' ');
 }

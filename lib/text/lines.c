@@ -217,25 +217,26 @@ static inline __attribute__((always_inline)) ReadStatus take_line(Lines *lines, 
     return READ_OK;
 }
 
-static ReadStatus skip_long_line(Lines *lines, Error *error)
+static inline ReadStatus count_line(Lines *lines, Line *line, Error *error)
 {
-    while (lines->skipping) {
-        Line rest = {0};
-        lines_release(lines);
-        ReadStatus status = take_line(lines, &rest, error);
-        if (status != READ_OK)
-            return status;
-        lines->skipping = rest.unfinished;
-    }
-    return READ_OK;
+    lines->count++;
+    if (line->text.length > lines->longest)
+        return refuse_length(lines, line, error);
+    return line->unusual ? clean(lines, line, error) : READ_OK;
 }
 
 ReadStatus lines_next(Lines *lines, Line *line, Error *error)
 {
     if (lines->encoding == ENCODING_UNKNOWN && !find_encoding(lines, error))
         return READ_FAILED;
-    ReadStatus status = lines->skipping ? skip_long_line(lines, error) : READ_OK;
+    ReadStatus status = READ_OK;
     lines_release(lines);
+    while (lines->skipping && status == READ_OK) {
+        *line = (Line){0};
+        status = take_line(lines, line, error);
+        lines->skipping = status != READ_OK || line->unfinished;
+        lines_release(lines);
+    }
     if (status == READ_OK && lines->after_return) {
         status = finish_line_end(lines, error);
         lines_release(lines);
@@ -245,13 +246,9 @@ ReadStatus lines_next(Lines *lines, Line *line, Error *error)
         status = take_line(lines, line, error);
     if (status != READ_OK)
         return status;
-    lines->count++;
     lines->first_held = lines->held;
-    if (line->text.length > lines->longest) {
-        lines->skipping = line->unfinished;
-        return refuse_length(lines, line, error);
-    }
-    return line->unusual ? clean(lines, line, error) : READ_OK;
+    lines->skipping = line->unfinished && line->text.length > lines->longest;
+    return count_line(lines, line, error);
 }
 
 ReadStatus lines_extend(Lines *lines, Line *line, Error *error)
@@ -259,12 +256,7 @@ ReadStatus lines_extend(Lines *lines, Line *line, Error *error)
     ReadStatus status = finish_line_end(lines, error);
     if (status == READ_OK)
         status = take_line(lines, line, error);
-    if (status != READ_OK)
-        return status;
-    lines->count++;
-    if (line->text.length > lines->longest)
-        return refuse_length(lines, line, error);
-    return line->unusual ? clean(lines, line, error) : READ_OK;
+    return status == READ_OK ? count_line(lines, line, error) : status;
 }
 
 bool lines_retreat(Lines *lines, Line *line, Error *error)

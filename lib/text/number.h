@@ -16,7 +16,6 @@ bool number_parse_integer(Span text, uint64_t *value);
 
 /* The shortest text that reads back as the same finite value. */
 void number_add_double(Buffer *out, double value);
-void number_add_float(Buffer *out, float value);
 void number_add_integer(Buffer *out, uint64_t value);
 void number_add_double_marked(Buffer *out, double value, char mark);
 void number_add_float_marked(Buffer *out, float value, char mark);

@@ -167,11 +167,6 @@ void number_add_double(Buffer *out, double value)
     number_add_double_marked(out, value, '.');
 }
 
-void number_add_float(Buffer *out, float value)
-{
-    number_add_float_marked(out, value, '.');
-}
-
 void number_add_integer(Buffer *out, uint64_t value)
 {
     char *at = buffer_room(out, NUMBER_ROOM);

@@ -69,6 +69,15 @@ static inline bool span_skip(Span *text, const char *start)
     return there;
 }
 
+/* Drops the bytes of `set` from the front of `text`, and says if there were any. */
+static inline bool span_skip_any(Span *text, const char *set)
+{
+    size_t before = text->length;
+    while (text->length > 0 && is_among(*text->text, set))
+        *text = span_after(*text, 1);
+    return text->length < before;
+}
+
 static inline size_t span_count(Span text, char byte)
 {
     size_t count = 0;

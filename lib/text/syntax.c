@@ -1,15 +1,11 @@
 #include "text/syntax.h"
 
-const Syntax *syntax_of(TextFormat format)
-{
-    static const Syntax *const table[FORMAT_COUNT] = {
-        [FORMAT_DELIMITED] = &delimited_syntax,
-        [FORMAT_JSON_LINES] = &json_lines_syntax,
-        [FORMAT_LINE_PROTOCOL] = &line_protocol_syntax,
-        [FORMAT_LABELLED] = &labelled_syntax,
-    };
-    return table[format];
-}
+const Syntax *const syntaxes[FORMAT_COUNT] = {
+    [FORMAT_DELIMITED] = &delimited_syntax,
+    [FORMAT_JSON_LINES] = &json_lines_syntax,
+    [FORMAT_LINE_PROTOCOL] = &line_protocol_syntax,
+    [FORMAT_LABELLED] = &labelled_syntax,
+};
 
 bool syntax_walk(const Syntax *syntax, Span record, Walk *walk, Error *error)
 {

@@ -46,8 +46,8 @@ typedef struct {
 } Syntax;
 
 extern const Syntax delimited_syntax, json_lines_syntax, line_protocol_syntax, labelled_syntax;
+extern const Syntax *const syntaxes[FORMAT_COUNT];
 
-const Syntax *syntax_of(TextFormat format);
 bool syntax_walk(const Syntax *syntax, Span record, Walk *walk, Error *error);
 void walk_free(Walk *walk);
 

@@ -55,7 +55,7 @@ static void check_print(double value, bool narrow)
         return;
     Buffer out = {0};
     if (narrow)
-        number_add_float(&out, (float)value);
+        number_add_float_marked(&out, (float)value, '.');
     else
         number_add_double(&out, value);
     buffer_add_char(&out, '\0');
