@@ -56,7 +56,7 @@ static bool run(Job *job)
 
     /* Beside its key state, a state lies in the output's buffer, as text at up to six times its
      * size. */
-    double key_state = (double)key_state_bytes(key_state_shape(spec, 0));
+    double key_state = (double)key_layout(spec).sink_at;
     uint64_t key_cap = 0;
     if (!keys_plan(&job->keys, job->keys.column.name, key_state,
                    spec_memory_bytes(spec) + key_state * (job->as_text ? 6 : 1), tool->max_memory,

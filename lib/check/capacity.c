@@ -6,6 +6,7 @@
 #include "kernel/dense.h"
 #include "num/least_squares.h"
 #include "num/noise.h"
+#include "reservoir/generate.h"
 #include "reservoir/reservoir.h"
 
 enum {
@@ -43,7 +44,7 @@ typedef struct {
 static size_t usual_delays(const Spec *spec)
 {
     size_t readouts = recipe_is_papers(&spec->recipe)
-                          ? 2 * reservoir_window_length(spec)
+                          ? 2 * spec_window_length(spec)
                           : max_size(2 * spec->recipe.units, FEWEST_USUAL_READOUTS);
     return max_size(1, min_size(readouts, MOST_USUAL_READOUTS) / spec->input_count);
 }

@@ -56,7 +56,7 @@ static void add_capacity(Summary *summary, const Capacity *capacity, const Spec 
     summary_count(summary, "delays", "delays tried for each input",
                   capacity->skipped ? NAN : (double)capacity->delays);
     summary_text(summary, "capacity_skipped", "skipped", capacity->skipped);
-    size_t taps = spec_tap_count(spec);
+    size_t taps = spec_blocks(spec).at[BLOCK_TAPS].size.width;
     summary_count(summary, "tap_delays", "past values in taps, not counted",
                   taps > 0 ? (double)(taps - spec->input_count) : 0);
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "num/noise.h"
+#include "reservoir/generate.h"
 
 /* Noise goes on for USUAL_ROWS past the washout, unless that would read too many weights. */
 enum { USUAL_ROWS = 5000, FEWEST_ROWS = 20, FEWEST_TRIALS = 3 };
@@ -47,7 +48,7 @@ static size_t encoded_bytes(const Spec *spec)
 
 static size_t value_count(const Spec *spec)
 {
-    return spec->input_count + 2 * reservoir_window_length(spec);
+    return spec->input_count + 2 * spec_window_length(spec);
 }
 
 double diagnosis_bytes(const Spec *spec)
@@ -67,7 +68,7 @@ Diagnosis *diagnosis_open(const Spec *spec, uint64_t seed, Error *error)
         .reservoir = reservoir_open(spec, error),
         .state = allocate_vectors(reservoir_state_bytes(spec), 1, error),
         .units = allocate(spec->recipe.units, sizeof(UnitRecord), error),
-        .window_length = reservoir_window_length(spec),
+        .window_length = spec_window_length(spec),
         .inputs = allocate(value_count(spec), sizeof(double), error),
         .encoded = allocate_vectors(encoded_bytes(spec), 1, error),
     };
@@ -144,13 +145,13 @@ static bool watch_window(Diagnosis *diagnosis)
 {
     for (size_t place = 0; place < diagnosis->window_length; place++)
         add_error(&diagnosis->window_size, diagnosis->window[place]);
-    reservoir_last_window(diagnosis->reservoir, diagnosis->estimate);
+    units_last_window(reservoir_units(diagnosis->reservoir), diagnosis->estimate);
     compare_estimate(diagnosis, &diagnosis->closed_loop);
     if (diagnosis->spec->recipe.kind != KIND_UNIVERSAL)
         return true;
-    if (!reservoir_encode(diagnosis->reservoir, diagnosis->window, diagnosis->encoded))
+    if (!units_encode(reservoir_units(diagnosis->reservoir), diagnosis->window, diagnosis->encoded))
         return false;
-    reservoir_decode(diagnosis->reservoir, diagnosis->encoded, diagnosis->estimate);
+    units_decode(reservoir_units(diagnosis->reservoir), diagnosis->encoded, diagnosis->estimate);
     compare_estimate(diagnosis, &diagnosis->one_step);
     return true;
 }

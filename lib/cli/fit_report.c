@@ -73,17 +73,18 @@ static void report_errors(const Reporter *reporter, const Readout *readout, Buff
 
 static const char *penalty_meaning(Penalty penalty)
 {
-    if (!isinf(penalty.units))
+    if (!isinf(penalty.on[GROUP_UNITS]))
         return "";
-    return isinf(penalty.taps) ? " (units and taps are all left out, so nothing was learned)"
-                               : " (the units are left out, so the model is linear)";
+    return isinf(penalty.on[GROUP_TAPS])
+               ? " (units and taps are all left out, so nothing was learned)"
+               : " (the units are left out, so the model is linear)";
 }
 
 /* The first taps hold the inputs as the units see them. */
 static void warn_of_raw_input(const Reporter *reporter, const Spec *spec, const Readout *readout)
 {
     for (size_t i = 0; spec->recipe.taps > 0 && i < spec->input_count; i++) {
-        size_t tap = readout->unit_count + i;
+        size_t tap = readout->blocks.at[BLOCK_TAPS].first + i;
         double mean = readout->feature_means[tap];
         double size = sqrt(mean * mean + readout->feature_variances[tap]);
         if (spec->inputs[i].seen.count == 0 && size > LARGE_INPUT) {

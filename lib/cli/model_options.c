@@ -32,50 +32,51 @@ bool input_options_finish(TextList *names, Spec *spec, Error *error)
     return ok;
 }
 
-void recipe_options_add(Tool *tool, Recipe *recipe, bool all)
+static Option setting_option(const Setting *setting, Recipe *recipe)
 {
-    *recipe = recipe_blank();
-    const Option basic[] = {
-        {"seed", 's', "N", "seed of the random weights (1)", AS_U64(&recipe->seed)},
-        {"units", 'n', "N", "size of the reservoir (300)",
-         AS_COUNT(&recipe->units, 1, MAX_FEATURES)},
-        {"precision", 0, "TYPE", "of weights and states (f32)",
-         AS_CHOICE(&recipe->precision, precision_names)},
-        {0},
+    void *value = (char *)recipe + setting->offset;
+    const Option by_type[] = {
+        [SETTING_SEED] = {AS_U64(value)},
+        [SETTING_CHOICE] = {AS_CHOICE(value, setting->choices)},
+        [SETTING_COUNT] = {AS_COUNT(value, setting->least, MAX_FEATURES)},
+        [SETTING_RANGE] = {AS_RANGE(value)},
+        [SETTING_NUMBER] = {AS_NUMBER(value, 0, INFINITY)},
     };
-    const Option rest[] = {
-        {"kind", 0, "KIND", "of reservoir (shift)", AS_CHOICE(&recipe->kind, kind_names)},
-        {"taps", 0, "N", "past values of each input that the state keeps exactly",
-         AS_COUNT(&recipe->taps, 0, MAX_FEATURES)},
-        {"activation", 0, "NAME", "of the units", AS_CHOICE(&recipe->activation, activation_names)},
-        {"gain", 0, "X", "strength of the recurrence, or LOW:HIGH (0.9)", AS_RANGE(&recipe->gain)},
-        {"leak", 0, "X", "how fast units follow, or LOW:HIGH (0.05:1)", AS_RANGE(&recipe->leak)},
-        {"input-scale", 0, "X", "size of the input weights, or LOW:HIGH (0.1:0.6)",
-         AS_RANGE(&recipe->input_scale)},
-        {"bias-scale", 0, "X", "size of the biases", AS_NUMBER(&recipe->bias_scale, 0, INFINITY)},
-        {"links", 0, "N", "into each unit, for shift (6) and sparse (10)",
-         AS_COUNT(&recipe->links, 1, MAX_FEATURES)},
-        {"memory", 'm', "M", "rows in the window of universal and window",
-         AS_COUNT(&recipe->memory, 1, MAX_FEATURES)},
-        {"decoder", 0, "NAME", "of universal", AS_CHOICE(&recipe->decoder, decoder_names)},
-        {"weights", 0, "LAW", "of universal and window (uniform)",
-         AS_CHOICE(&recipe->weights, weight_law_names)},
-        {"weight-scale", 0, "X", "that law's half-width, deviation or b",
-         AS_NUMBER(&recipe->weight_scale, 0, INFINITY)},
-        {0},
-    };
-    tool_add_options(tool, basic);
-    if (all)
-        tool_add_options(tool, rest);
+    Option option = by_type[setting->type];
+    option.name = setting->option;
+    option.letter = setting->letter;
+    option.value_name = setting->value_name;
+    option.help = setting->help;
+    return option;
 }
 
-void range_add_text(Buffer *out, Range range)
+void recipe_options_add(Tool *tool, Recipe *recipe, bool all)
 {
-    number_add_double(out, range.low);
-    if (range.high == range.low)
+    enum { BASIC_SETTINGS = 3 };
+    *recipe = recipe_blank();
+    for (unsigned place = 1; place <= (all ? RECIPE_SETTINGS : BASIC_SETTINGS); place++)
+        tool_add_options(
+            tool, (Option[]){setting_option(setting_listed(LISTED_IN_HELP, place), recipe), {0}});
+}
+
+void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe)
+{
+    const void *value = setting_in(setting, recipe);
+    const Range *range = value;
+    if (!setting_is_given(setting, recipe))
         return;
-    buffer_add_char(out, ':');
-    number_add_double(out, range.high);
+    if (setting->type == SETTING_SEED)
+        number_add_integer(out, *(const uint64_t *)value);
+    else if (setting->type == SETTING_CHOICE)
+        buffer_add_text(out, setting->choices[*(const unsigned *)value]);
+    else if (setting->type == SETTING_COUNT)
+        number_add_integer(out, *(const unsigned *)value);
+    else
+        number_add_double(out, *(const double *)value);
+    if (setting->type == SETTING_RANGE && range->high != range->low) {
+        buffer_add_char(out, ':');
+        number_add_double(out, range->high);
+    }
 }
 
 static bool add_horizon(GoalRequest *request, uint32_t horizon, Error *error)
@@ -158,8 +159,9 @@ static bool option_penalty(const Option *option, const char *text, Error *error)
     Span taps = units;
     if (!ridge)
         split_next(&units, ',', &taps);
-    if (units.text && parse_penalty(taps, &penalty->taps) &&
-        parse_penalty(units, &penalty->units) && !(ridge && isinf(penalty->taps)))
+    if (units.text && parse_penalty(taps, &penalty->on[GROUP_TAPS]) &&
+        parse_penalty(units, &penalty->on[GROUP_UNITS]) &&
+        !(ridge && isinf(penalty->on[GROUP_TAPS])))
         return true;
     return FAIL_USAGE(error, "%s will not do; give %s", QUOTED(text),
                       ridge ? "a number of at least 0" : "TAPS,UNITS, each at least 0 or inf");
@@ -188,9 +190,9 @@ static void add_penalty_value(Buffer *out, double value)
 void penalty_add_text(Buffer *out, Penalty penalty)
 {
     buffer_add_text(out, penalty.mode == PENALTY_RIDGE ? "--ridge " : "--penalty ");
-    add_penalty_value(out, penalty.taps);
+    add_penalty_value(out, penalty.on[GROUP_TAPS]);
     if (penalty.mode == PENALTY_RIDGE)
         return;
     buffer_add_char(out, ',');
-    add_penalty_value(out, penalty.units);
+    add_penalty_value(out, penalty.on[GROUP_UNITS]);
 }

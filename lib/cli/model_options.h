@@ -13,8 +13,8 @@ bool input_options_finish(TextList *names, Spec *spec, Error *error);
 
 /* --seed, --units and --precision, and with `all` the rest of a recipe. Blanks it first. */
 void recipe_options_add(Tool *tool, Recipe *recipe, bool all);
-/* As those options take it: X or LOW:HIGH. */
-void range_add_text(Buffer *out, Range range);
+/* As its option takes it. Nothing if it is not given. */
+void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe);
 
 /* --target, --horizon, --washout and --classify. */
 void goal_options_add(Tool *tool, GoalRequest *request);

@@ -68,7 +68,6 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->checkpoint = (Checkpoint){service->state_path,
                                        options->spec,
                                        options->key,
-                                       sink->key_state_bytes,
                                        stepper_keys(service->stepper),
                                        extras,
                                        .reporter = &service->tool->reporter};

@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "export/export_code.h"
-#include "flow/goal_request.h"
 #include "flow/input_reader.h"
+#include "flow/output_names.h"
 #include "format/readout_file.h"
 #include "reservoir/kind.h"
 #include "text/number.h"

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/fold_gain.h"
 #include "num/elementary.h"
 
 /* Penalties are the rungs of a ladder, ... 0.1, 0.3, 1, 3, 10 ..., so that they print short. */
@@ -32,10 +33,8 @@ typedef struct {
     int deepest; /* 0 if the features are all constant, or there are none */
 } Ladder;
 
-enum { TAPS, UNITS };
-
 typedef struct {
-    int rungs[2];
+    int rungs[GROUP_COUNT];
     double errors[MAX_FOLDS];
     double merit; /* the logarithm of an error: lower is better */
 } PenaltyTrial;
@@ -43,16 +42,19 @@ typedef struct {
 typedef struct {
     Validation *validation;
     const Reporter *reporter;
-    Ladder ladders[2];
+    Ladder ladders[GROUP_COUNT];
     size_t count;
     PenaltyTrial trials[MOST_TRIALS];
 } Search;
 
-static Ladder ladder_for(const Validation *validation, size_t first_slot, size_t count)
+static Ladder ladder_for(const Validation *validation, PenaltyGroup group)
 {
+    const Sums *sums = validation->sums;
     double diagonal = 0;
-    for (size_t slot = first_slot; slot < first_slot + count; slot++)
-        diagonal += validation_slot_variance(validation, slot) / (double)count;
+    for (size_t slot = 0; slot < sums->slot_count; slot++)
+        if (sums_slot_group(sums, slot) == group)
+            diagonal +=
+                validation_slot_variance(validation, slot) / (double)sums->blocks.in_group[group];
     diagonal *= (double)validation->all->rows;
     if (!(diagonal > 1e-200 && diagonal < 1e300))
         return (Ladder){0};
@@ -73,8 +75,10 @@ static double rung_penalty(Ladder ladder, int rung)
 
 static Penalty penalty_of(const Search *search, const PenaltyTrial *trial)
 {
-    return (Penalty){PENALTY_PAIR, rung_penalty(search->ladders[TAPS], trial->rungs[TAPS]),
-                     rung_penalty(search->ladders[UNITS], trial->rungs[UNITS])};
+    Penalty penalty = {.mode = PENALTY_PAIR};
+    for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+        penalty.on[group] = rung_penalty(search->ladders[group], trial->rungs[group]);
+    return penalty;
 }
 
 static int compare_descending(const void *a, const void *b)
@@ -83,7 +87,7 @@ static int compare_descending(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-/* Added to each fold's error, so that an idle stretch, with an error near 0, has no great say. */
+/* A quarter of the upper quartile. */
 static double error_floor(const double *errors, size_t count)
 {
     double sorted[MAX_FOLDS];
@@ -92,48 +96,32 @@ static double error_floor(const double *errors, size_t count)
     return sorted[count / 4] / 4 + DBL_MIN;
 }
 
-static double log_root(double mean_square)
-{
-    return isinf(mean_square) ? INFINITY : portable_log(mean_square) / 2;
-}
-
-/* Logarithms give each fold one vote, so that no storm or start-up decides alone. */
 static double mean_log_error(const double *errors, size_t count)
 {
-    double least = error_floor(errors, count), sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += log_root(errors[i] + least);
-    return sum / (double)count;
+    LogErrors logs = log_errors(errors, count, error_floor(errors, count));
+    return log_errors_mean(&logs);
 }
 
 bool gain_holds(const double *errors, const double *rival, size_t count)
 {
-    double least = error_floor(rival, count), sum = 0, squares = 0, worst = INFINITY;
-    for (size_t i = 1; i < count; i++) {
-        double gain = log_root(rival[i] + least) - log_root(errors[i] + least);
-        sum += gain;
-        squares += gain * gain;
-        worst = fmin(worst, gain);
-    }
-    double judged = (double)(count - 1), mean = sum / judged;
-    if (!(mean > TIE))
-        return false;
-    double variance = fmax(squares / judged - mean * mean, 0);
-    return worst > -TIE || mean > STANDARD_ERRORS * sqrt(variance / (judged - 1));
+    double floor = error_floor(rival, count);
+    LogErrors ours = log_errors(errors, count, floor), theirs = log_errors(rival, count, floor);
+    FoldGain gain = fold_gain(&ours, &theirs, 1);
+    return gain.mean > TIE &&
+           (gain.worst > -TIE || gain.mean > STANDARD_ERRORS * gain.standard_error);
 }
 
 static void search_start(Search *search, Validation *validation, const Reporter *reporter)
 {
-    const Sums *sums = validation->sums;
     *search = (Search){.validation = validation, .reporter = reporter};
-    search->ladders[TAPS] = ladder_for(validation, 0, sums->tap_count);
-    search->ladders[UNITS] = ladder_for(validation, sums->first_unit, sums->spec->recipe.units);
+    for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+        search->ladders[group] = ladder_for(validation, group);
 }
 
 /* NULL when the rungs are off the ladders, or the trials have run out. */
 static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
 {
-    for (int i = TAPS; i <= UNITS; i++)
+    for (int i = GROUP_TAPS; i <= GROUP_UNITS; i++)
         if (rungs[i] < 0 || rungs[i] > search->ladders[i].deepest)
             return NULL;
     for (size_t i = 0; i < search->count; i++)
@@ -144,9 +132,9 @@ static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
     double done = (double)search->count;
     report_progress(search->reporter, "choosing penalties", done, fmax(USUAL_TRIALS, done + 2));
     PenaltyTrial *trial = &search->trials[search->count++];
-    *trial = (PenaltyTrial){.rungs = {rungs[TAPS], rungs[UNITS]}};
+    *trial = (PenaltyTrial){.rungs = {rungs[GROUP_TAPS], rungs[GROUP_UNITS]}};
     validation_run(search->validation, penalty_of(search, trial), trial->errors);
-    double decades = fmax(rungs[UNITS] - RUNGS_ABOVE, 0) / DECADE;
+    double decades = fmax(rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
     trial->merit =
         mean_log_error(trial->errors, search->validation->fold_count) + TOLL_PER_DECADE * decades;
     return trial;
@@ -162,13 +150,13 @@ static const PenaltyTrial *better(const PenaltyTrial *best, const PenaltyTrial *
 static const PenaltyTrial *sweep(Search *search, const int *start, const int *steps)
 {
     const PenaltyTrial *best = NULL;
-    for (int rungs[2] = {start[TAPS], start[UNITS]};;) {
+    for (int rungs[GROUP_COUNT] = {start[GROUP_TAPS], start[GROUP_UNITS]};;) {
         const PenaltyTrial *trial = try_rungs(search, rungs);
         best = better(best, trial);
         if (!trial || trial->merit > best->merit + HOPELESS)
             return best;
-        rungs[TAPS] += steps[TAPS];
-        rungs[UNITS] += steps[UNITS];
+        rungs[GROUP_TAPS] += steps[GROUP_TAPS];
+        rungs[GROUP_UNITS] += steps[GROUP_UNITS];
     }
 }
 
@@ -179,7 +167,7 @@ static const PenaltyTrial *walk(Search *search, const PenaltyTrial *best, int la
         const PenaltyTrial *from;
         do {
             from = best;
-            int rungs[2] = {from->rungs[TAPS], from->rungs[UNITS]};
+            int rungs[GROUP_COUNT] = {from->rungs[GROUP_TAPS], from->rungs[GROUP_UNITS]};
             rungs[ladder] += direction * step;
             best = better(best, try_rungs(search, rungs));
         } while (best->merit < from->merit - NEGLIGIBLE);
@@ -192,7 +180,7 @@ Penalty search_linear(Validation *validation)
     Search search;
     search_start(&search, validation, NULL);
     const PenaltyTrial *best = sweep(&search, (int[]){0, 0}, (int[]){DECADE, 0});
-    return penalty_of(&search, walk(&search, best, TAPS, 1));
+    return penalty_of(&search, walk(&search, best, GROUP_TAPS, 1));
 }
 
 Penalty search_pair(Validation *validation, Penalty linear_penalty, const Reporter *reporter)
@@ -200,17 +188,17 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, const Report
     Search search;
     search_start(&search, validation, reporter);
     int taps = 0;
-    while (rung_penalty(search.ladders[TAPS], taps) > linear_penalty.taps)
+    while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
     const PenaltyTrial *linear = try_rungs(&search, (int[]){taps, 0});
     const PenaltyTrial *best =
         sweep(&search, (int[]){taps, RUNGS_ABOVE + 1}, (int[]){0, 2 * DECADE});
     if (!best)
         return linear_penalty;
-    best = walk(&search, best, UNITS, DECADE);
-    best = walk(&search, best, TAPS, 2 * DECADE);
-    best = walk(&search, best, TAPS, DECADE);
-    walk(&search, best, UNITS, 1);
+    best = walk(&search, best, GROUP_UNITS, DECADE);
+    best = walk(&search, best, GROUP_TAPS, 2 * DECADE);
+    best = walk(&search, best, GROUP_TAPS, DECADE);
+    walk(&search, best, GROUP_UNITS, 1);
     best = linear;
     for (size_t i = 0; i < search.count; i++)
         if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))

@@ -9,7 +9,7 @@ bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
     size_t features = spec_feature_count(spec);
     size_t outputs =
         readout->goal.classify ? readout->labels.count : goal_output_count(&readout->goal);
-    readout->unit_count = spec->recipe.units;
+    readout->blocks = spec_blocks(spec);
     readout->feature_count = features;
     readout->output_count = outputs;
     readout->precision = spec->recipe.precision;
@@ -43,6 +43,16 @@ double readout_expected_error(const Readout *readout, size_t output)
     double least = fmax(1e-8 * errors->deviation, 1e-12 * fabs(readout->intercepts[output]));
     error = fmax(error, least);
     return error > 0 && isfinite(error) ? error : 1e-12;
+}
+
+double readout_mean_variance(const Readout *readout, PenaltyGroup group)
+{
+    const Blocks *blocks = &readout->blocks;
+    double mean = 0;
+    for (size_t i = 0; i < readout->feature_count; i++)
+        if (block_of(blocks, i)->type->group == group)
+            mean += readout->feature_variances[i] / (double)blocks->in_group[group];
+    return mean;
 }
 
 void readout_predict(const Readout *readout, const void *features, double *outputs)

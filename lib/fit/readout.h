@@ -16,7 +16,7 @@ typedef enum {
 /* Added to the diagonal of the centred Gram matrix. Infinity leaves those features out. */
 typedef struct {
     PenaltyMode mode;
-    double taps, units;
+    double on[GROUP_COUNT];
 } Penalty;
 
 /* Root mean squares in the target's units; NaN where unknown. */
@@ -39,7 +39,8 @@ typedef struct {
 typedef struct {
     Goal goal;
     TextList labels; /* when classifying: one output each, in byte order */
-    size_t unit_count, feature_count, output_count;
+    Blocks blocks;
+    size_t feature_count, output_count;
     Precision precision;                       /* of the features */
     double *intercepts;                        /* [output] */
     double *weights;                           /* [output][feature], with persistence folded in */
@@ -57,6 +58,9 @@ void readout_free(Readout *readout);
 
 /* The error to expect of an output on new rows, as well as the fit can tell. Always above 0. */
 double readout_expected_error(const Readout *readout, size_t output);
+
+/* Of a group's features, on the fitted rows. */
+double readout_mean_variance(const Readout *readout, PenaltyGroup group);
 
 /* Reads exactly feature_count elements, at any alignment that suits their type. */
 void readout_predict(const Readout *readout, const void *features, double *outputs);

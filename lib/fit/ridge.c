@@ -57,16 +57,17 @@ static double noise(const Training *training, size_t slot)
 
 static double slot_penalty(const Sums *sums, Penalty penalty, size_t slot)
 {
-    return slot < sums->tap_count    ? penalty.taps
-           : slot < sums->first_unit ? INFINITY
-                                     : penalty.units;
+    PenaltyGroup group = sums_slot_group(sums, slot);
+    return group == GROUP_COUNT ? INFINITY : penalty.on[group];
 }
 
 /* A constant feature is left out, because all that centring leaves of it is rounding. */
 static void choose_rows(Ridge *ridge, const Training *training, Penalty penalty)
 {
     const Sums *sums = ridge->sums;
-    ridge->system.size = isinf(penalty.units) ? sums->first_unit : sums->slot_count;
+    ridge->system.size = isinf(penalty.on[GROUP_UNITS])
+                             ? round_up(sums->slots.group_end[GROUP_TAPS], PANEL)
+                             : sums->slot_count;
     ridge->rows = (double)training->all->rows - training->share * (double)training->out->rows;
     for (size_t slot = 0; slot < sums->slot_count; slot++) {
         ridge->totals[slot] = product(training, round_up(sums->slot_count, PANEL), slot);
@@ -108,11 +109,12 @@ static void build_system(Ridge *ridge, const Training *training, Penalty penalty
             ridge->used[slot] > 0 ? slot_penalty(ridge->sums, penalty, slot) : 1;
 }
 
-/* The newest tap of the input that this output is to be fitted as a change from. */
-static uint32_t anchor_slot(const Sums *sums, Penalty penalty, size_t output)
+/* The input whose newest tap this output is to be fitted as a change from. */
+static uint32_t anchor_input(const Sums *sums, Penalty penalty, size_t output)
 {
     const Goal *goal = sums->goal;
-    if (penalty.mode == PENALTY_RIDGE || goal->classify || sums->tap_count == 0 ||
+    if (penalty.mode == PENALTY_RIDGE || goal->classify ||
+        sums->blocks.at[BLOCK_TAPS].size.width == 0 ||
         goal->horizons[output % goal->horizon_count] == 0)
         return NOT_AN_INPUT;
     return goal->targets[output / goal->horizon_count].input;
@@ -126,20 +128,21 @@ static double *weight_at(const Ridge *ridge, size_t output, size_t slot)
 static void subtract_anchors(Ridge *ridge, const Training *training, Penalty penalty)
 {
     for (size_t i = 0; i < ridge->sums->output_count; i++) {
-        uint32_t anchor = anchor_slot(ridge->sums, penalty, i);
+        uint32_t anchor = anchor_input(ridge->sums, penalty, i);
         for (size_t slot = 0; anchor != NOT_AN_INPUT && slot < ridge->system.size; slot++)
-            *weight_at(ridge, i, slot) -= ridge->used[slot] *
-                                          ridge->sums->spec->inputs[anchor].scale *
-                                          centred(ridge, training, slot, anchor);
+            *weight_at(ridge, i, slot) -=
+                ridge->used[slot] * ridge->sums->spec->inputs[anchor].scale *
+                centred(ridge, training, slot, ridge->sums->slots.first[BLOCK_TAPS] + anchor);
     }
 }
 
 static void restore_anchors(Ridge *ridge, Penalty penalty)
 {
     for (size_t i = 0; i < ridge->sums->output_count; i++) {
-        uint32_t anchor = anchor_slot(ridge->sums, penalty, i);
+        uint32_t anchor = anchor_input(ridge->sums, penalty, i);
         if (anchor != NOT_AN_INPUT)
-            *weight_at(ridge, i, anchor) += ridge->sums->spec->inputs[anchor].scale;
+            *weight_at(ridge, i, ridge->sums->slots.first[BLOCK_TAPS] + anchor) +=
+                ridge->sums->spec->inputs[anchor].scale;
     }
 }
 

@@ -145,10 +145,11 @@ static bool fit_and_score(Validation *validation, Readout *readout, const Report
         readout->penalty = search_pair(validation, linear, reporter);
     while (!fit_weights(validation, NULL, readout, reporter, error)) {
         /* At the edge of rounding, every fold may be solved and yet not the whole. */
-        if (!searching || (isinf(readout->penalty.taps) && isinf(readout->penalty.units)))
+        if (!searching ||
+            (isinf(readout->penalty.on[GROUP_TAPS]) && isinf(readout->penalty.on[GROUP_UNITS])))
             return false;
-        readout->penalty.taps *= 10;
-        readout->penalty.units *= 10;
+        readout->penalty.on[GROUP_TAPS] *= 10;
+        readout->penalty.on[GROUP_UNITS] *= 10;
     }
     score_training(validation, readout);
     if (folded)

@@ -21,9 +21,24 @@ static size_t most_outputs(const Goal *goal)
     return goal->classify ? MAX_CLASSES : goal_output_count(goal);
 }
 
+static Slots slots_of(Blocks blocks)
+{
+    Slots slots = {0};
+    size_t end = 0;
+    for (PenaltyGroup group = 0; group < GROUP_COUNT; slots.group_end[group++] = end) {
+        for (size_t i = 0; i < BLOCK_COUNT; i++) {
+            if (blocks.at[i].type->group == group && blocks.at[i].size.width > 0) {
+                slots.first[i] = round_up(end, PANEL);
+                end = slots.first[i] + blocks.at[i].size.width;
+            }
+        }
+    }
+    return slots;
+}
+
 static GramShape gram_shape(const Spec *spec, const Goal *goal, Folding folding)
 {
-    return (GramShape){.size = round_up(spec_tap_count(spec), PANEL) + spec->recipe.units,
+    return (GramShape){.size = slots_of(spec_blocks(spec)).group_end[GROUP_COUNT - 1],
                        .extra = most_outputs(goal) + 1,
                        .queues = goal->classify ? most_folds(folding) : 1,
                        .precision = spec->recipe.precision};
@@ -67,8 +82,8 @@ static bool allocate_parts(Sums *sums, unsigned threads, Error *error)
 {
     const Goal *goal = sums->goal;
     GramShape shape = gram_shape(sums->spec, goal, sums->folding);
-    sums->tap_count = spec_tap_count(sums->spec);
-    sums->first_unit = round_up(sums->tap_count, PANEL);
+    sums->blocks = spec_blocks(sums->spec);
+    sums->slots = slots_of(sums->blocks);
     sums->slot_count = shape.size;
     sums->fold_count = goal->classify ? most_folds(sums->folding) : 0;
     for (size_t i = 0; i <= most_folds(sums->folding); i++)
@@ -173,16 +188,19 @@ static void open_fold(Sums *sums)
 static void add_row(Sums *sums, Fold *fold, size_t queue, const void *features)
 {
     Precision precision = sums->spec->recipe.precision;
-    size_t units = sums->spec->recipe.units;
+
     /* Float32 features keep their origin of 0, so that their products stay exact. */
     if (sums->rows == 0 && precision == PRECISION_F64)
-        for (size_t i = 0; i < units + sums->tap_count; i++)
+        for (size_t i = 0; i < sums->blocks.features; i++)
             sums->origins[sums_slot(sums, i)] = element_get(precision, features, i);
-    const char *taps = (const char *)features + units * precision_bytes(precision);
+    for (size_t i = 0; i < BLOCK_COUNT; i++) {
+        const Block *block = &sums->blocks.at[i];
+        size_t first = sums->slots.first[i];
+        gram_put(sums->gram, queue, first, precision,
+                 (const char *)features + block->first * precision_bytes(precision),
+                 sums->origins + first, block->size.width);
+    }
     sums->scratch[0] = 1;
-    gram_put(sums->gram, queue, 0, precision, taps, sums->origins, sums->tap_count);
-    gram_put(sums->gram, queue, sums->first_unit, precision, features,
-             sums->origins + sums->first_unit, units);
     gram_put(sums->gram, queue, round_up(sums->slot_count, PANEL), PRECISION_F64, sums->scratch,
              sums->zeros, sums->output_count + 1);
     gram_end_row(sums->gram, queue, &fold->products);

@@ -4,7 +4,7 @@
 #define ESN_FIT_SUMS_H
 
 #include "fit/goal.h"
-#include "reservoir/spec.h"
+#include "reservoir/block.h"
 
 typedef struct Sums Sums;
 

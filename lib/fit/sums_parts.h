@@ -10,16 +10,23 @@
 #define MAX_SUMMED_ROWS (UINT64_C(1) << 53)
 
 /*
- * Features are kept in slots: the taps, zeros up to a whole panel, then the units. With the taps
- * first, the linear model is a corner of the whole.
+ * Features are kept in slots, group by group, so that the linear model is a corner of the whole.
+ * Each block begins a panel, and the slots between blocks hold zeros.
  */
+typedef struct {
+    size_t first[BLOCK_COUNT];
+    size_t group_end[GROUP_COUNT];
+} Slots;
+
 struct Sums {
     const Spec *spec;
     const Goal *goal;
     Folding folding;
     Pool *pool;
     Gram *gram;
-    size_t tap_count, first_unit, slot_count;
+    Blocks blocks;
+    Slots slots;
+    size_t slot_count;
     size_t output_count;
     TextList labels; /* one for each output, in the order in which they came */
     double *origins; /* [slot, then output]; 0 for float32 features and for classes */
@@ -35,8 +42,17 @@ struct Sums {
 
 static inline size_t sums_slot(const Sums *sums, size_t feature)
 {
-    size_t units = sums->slot_count - sums->first_unit;
-    return feature < units ? sums->first_unit + feature : feature - units;
+    const Block *block = block_of(&sums->blocks, feature);
+    return sums->slots.first[block - sums->blocks.at] + feature - block->first;
+}
+
+/* GROUP_COUNT for a slot between blocks. */
+static inline PenaltyGroup sums_slot_group(const Sums *sums, size_t slot)
+{
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        if (slot - sums->slots.first[i] < sums->blocks.at[i].size.width)
+            return sums->blocks.at[i].type->group;
+    return GROUP_COUNT;
 }
 
 /* Brings every row into the folds, and refuses sums that have overflowed. */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "flow/goal_request.h"
+#include "flow/output_names.h"
 
 static bool add_name(AnswerWriter *writer, Span stem, const char *suffix, Error *error)
 {
@@ -23,9 +23,9 @@ static bool add_output_names(AnswerWriter *writer, const Goal *goal, const char 
     prediction_name_add(&name, target, horizon);
     Span stem = buffer_span(&name);
     bool ok = buffer_check(&name, error) && add_name(writer, stem, "", error) &&
-              (!goal->classify || add_name(writer, stem, "_conf", error)) &&
-              (!writer->columns.intervals ||
-               (add_name(writer, stem, "_lo", error) && add_name(writer, stem, "_hi", error)));
+              (!goal->classify || add_name(writer, stem, SUFFIX_CONFIDENCE, error)) &&
+              (!writer->columns.intervals || (add_name(writer, stem, SUFFIX_LOW, error) &&
+                                              add_name(writer, stem, SUFFIX_HIGH, error)));
     buffer_free(&name);
     return ok;
 }
@@ -49,7 +49,8 @@ static bool name_columns(AnswerWriter *writer, const Goal *goal, const size_t *s
                               goal->horizons[i % goal->horizon_count], error);
     for (size_t i = 0; ok && writer->columns.alarms && i < goal->target_count; i++) {
         Span stem = span_of(target_name(fields, goal, slots, i));
-        ok = add_name(writer, stem, "_anomaly", error) && add_name(writer, stem, "_alarm", error);
+        ok = add_name(writer, stem, SUFFIX_ANOMALY, error) &&
+             add_name(writer, stem, SUFFIX_ALARM, error);
     }
     return ok &&
            (!writer->columns.range ||

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "flow/input_reader.h"
 #include "format/readout_file.h"
+#include "reservoir/generate.h"
 
 static void predictor_close(Predictor *predictor)
 {
@@ -13,7 +14,7 @@ static void predictor_close(Predictor *predictor)
         return;
     if (predictor->forecaster)
         forecaster_close(predictor->forecaster);
-    feedback_close(&predictor->feedback);
+    closed_loop_close(&predictor->loop);
     readout_free(&predictor->readout);
     free(predictor);
 }
@@ -25,8 +26,8 @@ static Predictor *predictor_load(Applier *applier, Error *error)
     if (predictor &&
         readout_load(&applier->spec, &predictor->readout, options->readout_path,
                      options->max_memory, error) &&
-        feedback_open(&predictor->feedback, &applier->spec, &predictor->readout, options->loop,
-                      options->generating, error))
+        closed_loop_open(&predictor->loop, &applier->spec, &predictor->readout, options->loop,
+                         options->generating, error))
         return predictor;
     predictor_close(predictor);
     return NULL;
@@ -59,10 +60,10 @@ static void put_in_use(Applier *applier, Predictor *predictor)
 {
     const Readout *readout = &predictor->readout;
     applier->predictor = predictor;
-    applier->loop = predictor->feedback.loop;
-    applier->extras =
-        (CheckpointExtras){predictor->forecaster, purpose_of(readout, applier->options.forecast),
-                           readout_fingerprint(readout)};
+    applier->loop = predictor->loop;
+    applier->extras = (CheckpointExtras){
+        forecaster_state_layout(readout, applier->options.forecast), predictor->forecaster,
+        purpose_of(readout, applier->options.forecast), readout_fingerprint(readout)};
 }
 
 bool applier_prepare(Applier *applier, bool keyed, Error *error)
@@ -73,13 +74,13 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     if (!predictor->forecaster)
         options->forecast.running = keyed;
     RowSink *sink = &applier->sink;
-    sink->key_state_bytes = forecaster_key_state_bytes(readout, options->forecast);
+    sink->key_state_bytes = forecaster_state_layout(readout, options->forecast).end;
     double fixed = spec_memory_bytes(&applier->spec) +
                    forecaster_memory_bytes(readout, options->forecast) +
                    (double)(readout->output_count * readout->feature_count * sizeof(double));
     if (!keys_plan(options->keys, keyed,
-                   (double)key_state_bytes(key_state_shape(&applier->spec, sink->key_state_bytes)),
-                   fixed, options->max_memory, &sink->key_cap, error))
+                   (double)(key_layout(&applier->spec).sink_at + sink->key_state_bytes), fixed,
+                   options->max_memory, &sink->key_cap, error))
         return false;
     if (predictor->forecaster)
         return true;
@@ -177,8 +178,8 @@ static bool take_row(void *context, const Row *row, Error *error)
                 "the prediction overflowed; check the inputs, and try the spec with esn-check");
             return segment_tolerate(applier->writer.segment, row, error);
         }
-        if (row->feedback)
-            feedback_store(&predictor->feedback, answer.forecast->predictions, row->feedback);
+        if (row->next_inputs)
+            closed_loop_store(&predictor->loop, answer.forecast->predictions, row->next_inputs);
     }
     return answer_writer_add(&applier->writer, readout, row, &answer, error);
 }
@@ -239,7 +240,7 @@ bool applier_reload(Applier *applier, Error *error)
     if (!fresh)
         return false;
     bool ok = (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
-               (forecaster_key_state_bytes(&old->readout, options->forecast) == 0 ||
+               (forecaster_state_layout(&old->readout, options->forecast).count == 0 ||
                 !old->readout.goal.classify ||
                 text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
               FAIL(error,

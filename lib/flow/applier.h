@@ -20,7 +20,7 @@ typedef struct {
 /* What a reload replaces. */
 typedef struct {
     Readout readout;
-    Feedback feedback;
+    ClosedLoop loop;
     Forecaster *forecaster;
 } Predictor;
 

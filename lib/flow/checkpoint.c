@@ -37,57 +37,46 @@ static bool take_lock(Checkpoint *checkpoint, Error *error)
     return ok;
 }
 
-static CheckpointHead describe(const Checkpoint *checkpoint, Span learned)
+static CheckpointHead describe(const Checkpoint *checkpoint)
 {
-    return (CheckpointHead){
-        .purpose = checkpoint->extras->purpose,
-        .readout = checkpoint->extras->readout,
-        .key = *checkpoint->key,
-        .key_count = keys_count(checkpoint->key_table),
-        .receiver_bytes = checkpoint->sink_bytes,
-        .learned_bytes = learned.length,
-    };
+    const CheckpointExtras *extras = checkpoint->extras;
+    CheckpointHead head = {extras->purpose, extras->readout, *checkpoint->key,
+                           keys_count(checkpoint->key_table),
+                           .each = key_layout(checkpoint->spec).parts};
+    state_layout_append(&head.each, &extras->parts);
+    state_layout_add(&head.shared, TAG_LEARNED, forecaster_learned(extras->forecaster).length, 1);
+    return head;
 }
 
-static CheckpointKeyState parts_of(const Checkpoint *checkpoint, KeyState *key_state)
-{
-    KeyStateShape shape = key_state_shape(checkpoint->spec, checkpoint->sink_bytes);
-    return (CheckpointKeyState){key_state->next_age,
-                                key_state->time,
-                                key_state->values,
-                                key_state_feedback(key_state, shape),
-                                key_state_state(key_state, shape),
-                                key_state_sink_part(key_state, shape)};
-}
-
-static bool key_state_is_finite(const Spec *spec, const CheckpointKeyState *key_state)
+static bool state_is_finite(const Spec *spec, KeyState state)
 {
     bool finite = true;
     for (size_t i = 0; i < spec->input_count; i++)
-        finite &= isfinite(key_state->held[i]) != 0;
-    for (size_t i = 0, count = reservoir_state_elements(spec); i < count; i++)
-        finite &= isfinite(element_get(spec->recipe.precision, key_state->state, i)) != 0;
+        finite &= isfinite(state.inputs->held[i]) != 0;
+    for (size_t i = 0, count = spec_blocks(spec).elements; i < count; i++)
+        finite &= isfinite(element_get(spec->recipe.precision, state.reservoir, i)) != 0;
     return finite;
 }
 
-static bool restore_key_state(const Checkpoint *checkpoint, FrameReader *reader,
-                              const CheckpointHead *head, bool with_sink_part, Error *error)
+static bool restore_keys(const Checkpoint *checkpoint, FrameReader *reader,
+                         const CheckpointHead *head, const StateLayout *wanted, Error *error)
 {
-    Span key;
-    if (!checkpoint_read_key(reader, &key, error))
-        return false;
-    KeyState *key_state = keys_find(checkpoint->key_table, key, error);
-    if (!key_state)
-        return false;
-    CheckpointKeyState parts = parts_of(checkpoint, key_state);
-    if (!with_sink_part)
-        parts.receiver = NULL;
-    if (!checkpoint_read_key_state(reader, head, &parts, error))
-        return false;
-    key_state->next_age = parts.next_age;
-    key_state->time = parts.time;
-    return key_state_is_finite(checkpoint->spec, &parts) ||
-           container_damaged(reader, "a state is not finite", error);
+    KeyLayout layout = key_layout(checkpoint->spec);
+    for (uint64_t i = 0; i < head->key_count; i++) {
+        Span key;
+        void *entry = checkpoint_read_key(reader, &key, error)
+                          ? keys_find(checkpoint->key_table, key, error)
+                          : NULL;
+        if (!entry)
+            return false;
+        KeyState state = key_state_in(&layout, entry);
+        key_state_start(checkpoint->spec, state);
+        if (!checkpoint_read_state(reader, head, wanted, entry, error))
+            return false;
+        if (!state_is_finite(checkpoint->spec, state))
+            return container_damaged(reader, "a state is not finite", error);
+    }
+    return true;
 }
 
 /* A readout that --save replaced with what was learned is not a new one. */
@@ -105,48 +94,51 @@ static bool resume_learning(const Checkpoint *checkpoint, const CheckpointHead *
 }
 
 static bool restore_learned(const Checkpoint *checkpoint, FrameReader *reader,
-                            const CheckpointHead *head, Error *error)
+                            const CheckpointHead *head, const StateLayout *wanted, Error *error)
 {
-    const CheckpointExtras *extras = checkpoint->extras;
-    Span fresh = forecaster_learned(extras->forecaster);
-    if (head->learned_bytes == 0)
-        return checkpoint_read_end(reader, head, NULL, error);
-    if (fresh.length == 0)
+    const StatePart *stored = state_layout_find(&head->shared, TAG_LEARNED);
+    if (stored && wanted->count == 0)
         return FAIL(error,
                     "%s: holds what esn-apply --adapt has learned, which this run would lose; give "
                     "--adapt, or " START_COLD,
                     checkpoint->path);
-    if (head->learned_bytes != fresh.length)
-        return checkpoint_read_end(reader, head, NULL, error) &&
-               resume_learning(checkpoint, head, (Span){0}, error);
-    char *learned = allocate(fresh.length, 1, error);
-    bool ok = learned && checkpoint_read_end(reader, head, learned, error) &&
-              resume_learning(checkpoint, head, (Span){learned, fresh.length}, error);
+    char *learned = allocate(wanted->end, 1, error);
+    bool ok =
+        learned && checkpoint_read_end(reader, head, wanted, learned, error) &&
+        (!stored ||
+         resume_learning(checkpoint, head,
+                         (Span){learned, stored->bytes == wanted->end ? wanted->end : 0}, error));
     free(learned);
     return ok;
+}
+
+static bool has_more_parts(const StateLayout *layout, const StateLayout *than)
+{
+    bool more = false;
+    for (size_t i = 0; i < layout->count; i++)
+        more |= !state_layout_find(than, layout->parts[i].tag);
+    return more;
 }
 
 static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const CheckpointHead *head,
                     Error *error)
 {
-    CheckpointHead ours = describe(checkpoint, (Span){0});
+    CheckpointHead ours = describe(checkpoint);
     const char *path = checkpoint->path;
     if (!column_same(&head->key, &ours.key))
         return FAIL(error, "%s: was saved with %s%s; do the same, or " START_COLD, path,
                     head->key.name ? "--key " : "no --key",
                     head->key.name ? QUOTED(head->key.name) : "");
 
-    bool same_purpose =
-        head->receiver_bytes == ours.receiver_bytes && digest_equal(&head->purpose, &ours.purpose);
-    if (!same_purpose && head->receiver_bytes > 0)
+    StateLayout stepping = key_layout(checkpoint->spec).parts;
+    bool same_purpose = digest_equal(&head->purpose, &ours.purpose);
+    if (!same_purpose && has_more_parts(&head->each, &stepping))
         report_warning(checkpoint->reporter,
                        "%s: was saved with other targets or options; the reservoirs go on, but "
                        "intervals, alarms and verdicts start again",
                        path);
-    for (uint64_t i = 0; i < head->key_count; i++)
-        if (!restore_key_state(checkpoint, reader, head, same_purpose, error))
-            return false;
-    return restore_learned(checkpoint, reader, head, error);
+    return restore_keys(checkpoint, reader, head, same_purpose ? &ours.each : &stepping, error) &&
+           restore_learned(checkpoint, reader, head, &ours.shared, error);
 }
 
 static bool read_head(const Checkpoint *checkpoint, FrameReader *reader, CheckpointHead *head,
@@ -188,17 +180,15 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
 {
     Span learned = forecaster_learned(checkpoint->extras->forecaster);
-    CheckpointHead head = describe(checkpoint, learned);
+    CheckpointHead head = describe(checkpoint);
     output_close(&checkpoint->pending);
     FrameWriter writer = {.output = &checkpoint->pending};
     bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) &&
               checkpoint_write_head(&writer, checkpoint->spec, &head, error);
     for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry;
-         entry = key_newer(entry)) {
-        CheckpointKeyState parts = parts_of(checkpoint, key_state_of(entry));
-        ok = checkpoint_write_key_state(&writer, &head, key_text(entry), &parts, error);
-    }
-    ok = ok && checkpoint_write_end(&writer, learned, error) &&
+         entry = key_newer(entry))
+        ok = checkpoint_write_key(&writer, &head, key_text(entry), key_state_of(entry), error);
+    ok = ok && checkpoint_write_end(&writer, &head, learned.text, error) &&
          output_flush(&checkpoint->pending, error);
     if (!ok)
         output_close(&checkpoint->pending);

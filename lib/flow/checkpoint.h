@@ -9,9 +9,9 @@
 
 /* What esn-apply keeps beyond the reservoirs. For esn-run it is {0}. */
 typedef struct {
+    StateLayout parts; /* of the sink's bytes for each key */
     Forecaster *forecaster;
-    Digest
-        purpose; /* of the outputs and options that give the key states' sink parts their meaning */
+    Digest purpose; /* of the outputs and options that give those parts their meaning */
     Digest readout;
 } CheckpointExtras;
 
@@ -20,7 +20,7 @@ typedef struct {
     const char *path;
     const Spec *spec;
     const Column *key;
-    size_t sink_bytes;
+
     KeyTable *key_table;
     const CheckpointExtras *extras;
     const Reporter *reporter;

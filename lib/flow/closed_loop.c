@@ -17,25 +17,25 @@ static Range sane_range(const Readout *readout, size_t output)
     return (Range){mean - reach, mean + reach};
 }
 
-bool feedback_open(Feedback *feedback, const Spec *spec, const Readout *readout, LoopMode mode,
-                   bool generating, Error *error)
+bool closed_loop_open(ClosedLoop *loop, const Spec *spec, const Readout *readout, LoopMode mode,
+                      bool generating, Error *error)
 {
     const Goal *goal = &readout->goal;
-    *feedback = (Feedback){.input_count = spec->input_count,
-                           .outputs = allocate(spec->input_count, sizeof(size_t), error),
-                           .sane = allocate(spec->input_count, sizeof(Range), error)};
-    if (!feedback->outputs || !feedback->sane)
+    *loop = (ClosedLoop){mode, goal->washout, .input_count = spec->input_count,
+                         .outputs = allocate(spec->input_count, sizeof(size_t), error),
+                         .sane = allocate(spec->input_count, sizeof(Range), error)};
+    if (!loop->outputs || !loop->sane)
         return false;
-    feedback->loop = (ClosedLoop){mode, goal->washout, feedback->sane};
+
     for (size_t i = 0; i < spec->input_count; i++)
-        feedback->outputs[i] = SIZE_MAX;
+        loop->outputs[i] = SIZE_MAX;
 
     bool any = false;
     for (size_t output = 0; !goal->classify && output < readout->output_count; output++) {
         uint32_t input = goal->targets[output / goal->horizon_count].input;
         if (input != NOT_AN_INPUT && goal->horizons[output % goal->horizon_count] == 1) {
-            feedback->outputs[input] = output;
-            feedback->sane[input] = sane_range(readout, output);
+            loop->outputs[input] = output;
+            loop->sane[input] = sane_range(readout, output);
             any = true;
         }
     }
@@ -43,7 +43,7 @@ bool feedback_open(Feedback *feedback, const Spec *spec, const Readout *readout,
         return FAIL_USAGE(error, "a closed loop needs a readout that predicts an input one row "
                                  "ahead; fit one with --target INPUT --horizon 1");
     for (size_t i = 0; generating && i < spec->input_count; i++)
-        if (feedback->outputs[i] == SIZE_MAX)
+        if (loop->outputs[i] == SIZE_MAX)
             return FAIL_USAGE(error,
                               "--generate has no future values of input %s; make it a target at "
                               "horizon 1 too, or append rows that give it and use --fill",
@@ -51,14 +51,14 @@ bool feedback_open(Feedback *feedback, const Spec *spec, const Readout *readout,
     return true;
 }
 
-void feedback_close(Feedback *feedback)
+void closed_loop_close(ClosedLoop *loop)
 {
-    free(feedback->outputs);
-    free(feedback->sane);
+    free(loop->outputs);
+    free(loop->sane);
 }
 
-void feedback_store(const Feedback *feedback, const double *predictions, double *next_inputs)
+void closed_loop_store(const ClosedLoop *loop, const double *predictions, double *next_inputs)
 {
-    for (size_t i = 0; i < feedback->input_count; i++)
-        next_inputs[i] = feedback->outputs[i] == SIZE_MAX ? NAN : predictions[feedback->outputs[i]];
+    for (size_t i = 0; i < loop->input_count; i++)
+        next_inputs[i] = loop->outputs[i] == SIZE_MAX ? NAN : predictions[loop->outputs[i]];
 }

@@ -5,40 +5,31 @@
 #include "base/memory.h"
 #include "flow/input_reader.h"
 
-/* A key state is the sequence's number, from 1, and then a History of these. */
-typedef struct {
-    uint64_t usable;  /* stepped, and past the washout */
-    double targets[]; /* then the features, unless the only horizon is 0 */
-} Slot;
-
-static HistoryShape history_shape(const Spec *spec, const Goal *goal)
-{
-    size_t features = goal_reach(goal) > 0 ? round_up(spec_feature_bytes(spec), 8) : 0;
-    return (HistoryShape){goal_reach(goal) + 1,
-                          sizeof(Slot) + goal->target_count * sizeof(double) + features};
-}
-
+/* A key's state is its sequence's number, from 1, and then the History. */
 size_t example_key_state_bytes(const Spec *spec, const Goal *goal)
 {
-    return sizeof(uint64_t) + history_bytes(history_shape(spec, goal));
+    return sizeof(uint64_t) + history_bytes(pending_plan(goal, 0, spec_feature_bytes(spec)).shape);
 }
 
 bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
                         Error *error)
 {
+    size_t feature_bytes = spec_feature_bytes(spec);
     *maker =
         (ExampleMaker){goal,
                        sums,
-                       spec_feature_bytes(spec),
-                       history_shape(spec, goal),
+                       feature_bytes,
+                       pending_plan(goal, 0, feature_bytes),
                        .slots = allocate(goal->target_count, sizeof *maker->slots, error),
+                       .targets = allocate(goal->target_count, sizeof *maker->targets, error),
                        .wanted = allocate(goal_output_count(goal), sizeof *maker->wanted, error)};
-    return maker->slots && maker->wanted;
+    return maker->slots && maker->targets && maker->wanted;
 }
 
 void example_maker_close(ExampleMaker *maker)
 {
     free(maker->slots);
+    free(maker->targets);
     free(maker->wanted);
 }
 
@@ -54,21 +45,6 @@ bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment,
         targets[i] = NAN;
         if (row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))
             return false;
-    }
-    return true;
-}
-
-static bool gather_wanted(ExampleMaker *maker, History *history)
-{
-    const Goal *goal = maker->goal;
-    for (size_t h = 0; h < goal->horizon_count; h++) {
-        const Slot *ahead =
-            history_back(history, maker->history, goal_reach(goal) - goal->horizons[h]);
-        for (size_t t = 0; t < goal->target_count; t++) {
-            if (isnan(ahead->targets[t]))
-                return false;
-            maker->wanted[t * goal->horizon_count + h] = ahead->targets[t];
-        }
     }
     return true;
 }
@@ -90,32 +66,25 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
 {
     const Goal *goal = maker->goal;
     RowCounts *counts = &maker->counts;
-    History *history = (History *)((uint64_t *)row->key_state + 1);
-    Slot *newest = history_push(history, maker->history, row->age);
     bool in_washout = row->age < goal->washout;
-    newest->usable = row->features && !in_washout;
     counts->rows++;
     counts->in_washout += in_washout;
     counts->skipped += !in_washout && !row->features;
-    if (!goal->classify && !targets_read(goal, maker->slots, segment, row, newest->targets, error))
+    if (!goal->classify && !targets_read(goal, maker->slots, segment, row, maker->targets, error))
         return false;
 
-    uint32_t reach = goal_reach(goal);
-    if (reach > 0 && row->features)
-        memcpy(newest->targets + goal->target_count, row->features, maker->feature_bytes);
-    const Slot *origin = history_back(history, maker->history, reach);
-    if (!origin || !origin->usable)
+    History *history = (History *)((uint64_t *)row->key_state + 1);
+    pending_push(&maker->pending, history, row->age, row->features, maker->targets);
+    Example example = pending_example(&maker->pending, history, row->features, maker->wanted);
+    if (!example.features)
         return true;
-    const void *features = reach > 0 ? origin->targets + goal->target_count : row->features;
-
-    if (goal->classify ? fields_missing(segment->fields, maker->slots[0])
-                       : !gather_wanted(maker, history)) {
+    if (goal->classify ? fields_missing(segment->fields, maker->slots[0]) : !example.complete) {
         counts->without_target++;
         return true;
     }
     if (goal->classify)
-        return add_labelled(maker, segment, row, features, error);
-    sums_add(maker->sums, features, maker->wanted, origin->targets);
+        return add_labelled(maker, segment, row, example.features, error);
+    sums_add(maker->sums, example.features, maker->wanted, example.current);
     counts->fitted++;
     return true;
 }

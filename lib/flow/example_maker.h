@@ -4,7 +4,7 @@
 
 #include "fit/sums.h"
 #include "flow/sink.h"
-#include "online/history.h"
+#include "online/pending.h"
 
 /* Every row that is not fitted is counted once, under its first reason. */
 typedef struct {
@@ -15,9 +15,9 @@ typedef struct {
     const Goal *goal;
     Sums *sums;
     size_t feature_bytes;
-    HistoryShape history;
+    Pending pending;
     size_t *slots; /* the caller binds these to the targets for each segment */
-    double *wanted;
+    double *targets, *wanted;
     uint64_t sequence_count;
     RowCounts counts;
 } ExampleMaker;

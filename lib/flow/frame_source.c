@@ -1,7 +1,6 @@
 #include "flow/frame_source.h"
 
 #include "base/memory.h"
-#include "flow/state_writer.h"
 #include "format/stream_file.h"
 #include "format/text_frames.h"
 
@@ -155,8 +154,8 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
 bool frame_source_run_text(FrameSource *source, Input *input, Error *error)
 {
     end_segment(source);
-    DigestHex digest = digest_hex(&source->spec->digest);
-    TextFramesShape shape = text_frames_shape(source->spec, &digest, false);
+
+    TextFramesShape shape = text_frames_shape(source->spec, false);
     TextFramesReader *reader = text_frames_reader_open(input, &shape, error);
     if (!reader)
         return false;

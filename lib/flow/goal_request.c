@@ -66,10 +66,3 @@ bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Erro
     }
     return true;
 }
-
-void prediction_name_add(Buffer *out, const char *target, uint32_t horizon)
-{
-    buffer_printf(out, "%s_pred", target);
-    if (horizon > 0)
-        buffer_printf(out, "_h%u", horizon);
-}

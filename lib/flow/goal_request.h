@@ -26,7 +26,4 @@ bool goal_from_request(Goal *goal, const GoalRequest *request, const Spec *spec,
  */
 bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Error *error);
 
-/* T_pred or T_pred_hN. */
-void prediction_name_add(Buffer *out, const char *target, uint32_t horizon);
-
 #endif

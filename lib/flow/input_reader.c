@@ -3,9 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
-#define LARGEST_CALIBRATED 1e9
-#define LARGEST_UNCALIBRATED 1e30
+#include "base/memory.h"
 
 /* As the user typed it, so that every tool takes the same line for the header. */
 static bool add_hint(const Column *column, TextList *names, Error *error)
@@ -15,14 +13,6 @@ static bool add_hint(const Column *column, TextList *names, Error *error)
     return !column->name ||
            text_list_add(
                names, span_of(column->lookup == COLUMN_BY_POSITION ? number : column->name), error);
-}
-
-bool inputs_add_names(const Spec *spec, TextList *names, Error *error)
-{
-    for (size_t i = 0; i < spec->input_count; i++)
-        if (!add_hint(&spec->inputs[i].column, names, error))
-            return false;
-    return add_hint(&spec->time, names, error);
 }
 
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
@@ -38,8 +28,46 @@ bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
     return true;
 }
 
-bool inputs_foreign(const Spec *spec, const Layout *layout, Fields *fields, const size_t *slots)
+bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
+                       const TextOptions *options, const TextList *more, Error *error)
 {
+    *reader = (InputReader){spec, .slots = allocate(spec->input_count, sizeof(size_t), error),
+                            .time_slot = NO_SLOT,
+                            .values = allocate(spec->input_count, sizeof(double), error)};
+    Records *records = &reader->records;
+    TextList wanted = {0};
+    bool ok = reader->slots && reader->values;
+    for (size_t i = 0; ok && i < spec->input_count; i++)
+        ok = add_hint(&spec->inputs[i].column, &wanted, error);
+    ok = ok && add_hint(&spec->time, &wanted, error) &&
+         (!more || text_list_add_all(&wanted, more, error)) &&
+         records_open(records, input, options, &wanted, &spec->markers, error);
+    text_list_free(&wanted);
+    return ok && (!records->fields || inputs_bind(spec, records->fields, reader->slots, error) ||
+                  FAIL_AT(error, "%s: ", records->name));
+}
+
+bool input_reader_want_time(InputReader *reader, Error *error)
+{
+    const Column *time = &reader->spec->time;
+    return !time->name ||
+           records_want(&reader->records, time, COLUMN_REQUIRED, &reader->time_slot, error);
+}
+
+void input_reader_close(InputReader *reader)
+{
+    records_close(&reader->records);
+    free(reader->slots);
+    free(reader->values);
+    *reader = (InputReader){0};
+}
+
+bool input_reader_foreign(const InputReader *reader)
+{
+    const Spec *spec = reader->spec;
+    const Layout *layout = reader->records.layout;
+    Fields *fields = reader->records.fields;
+    const size_t *slots = reader->slots;
     if (layout->format == FORMAT_DELIMITED)
         return false;
     for (size_t i = 0; i < spec->input_count; i++)
@@ -53,13 +81,8 @@ bool inputs_foreign(const Spec *spec, const Layout *layout, Fields *fields, cons
     return !first_was_ours || fields_have_news(fields);
 }
 
-double input_reach(const SpecInput *input)
-{
-    return (input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED) * input->scale;
-}
-
-bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
-                Error *error)
+static bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
+                       Error *error)
 {
     if (!fields_number(fields, slot, value, error))
         return false;
@@ -71,24 +94,32 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
                     QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);
 }
 
+bool input_reader_value(InputReader *reader, size_t input, bool needed, Error *error)
+{
+    const Spec *spec = reader->spec;
+    double *value = &reader->values[input];
+    if (!input_read(&spec->inputs[input], reader->records.fields, reader->slots[input], value,
+                    error))
+        return false;
+    return !isnan(*value) || !needed || spec->missing != MISSING_FAIL ||
+           FAIL_ROW(
+               error,
+               "column %s: the value is missing; fill it in, or use esn-gen --missing hold or skip",
+               QUOTED(spec->inputs[input].column.name));
+}
+
+bool input_reader_values(InputReader *reader, bool needed, Error *error)
+{
+    for (size_t i = 0; i < reader->spec->input_count; i++)
+        if (!input_reader_value(reader, i, needed, error))
+            return false;
+    return true;
+}
+
 bool target_read(const Spec *spec, const Target *target, const Fields *fields, size_t slot,
                  double *value, Error *error)
 {
     if (target->input == NOT_AN_INPUT)
         return fields_number(fields, slot, value, error);
     return input_read(&spec->inputs[target->input], fields, slot, value, error);
-}
-
-Range input_range(const Spec *spec, const SpecInput *input)
-{
-    if (input->seen.count > 0)
-        return (Range){input->seen.low, input->seen.high};
-    return recipe_is_papers(&spec->recipe) ? (Range){-1, 1} : (Range){-INFINITY, INFINITY};
-}
-
-Range input_far_range(const Spec *spec, const SpecInput *input)
-{
-    Range range = input_range(spec, input);
-    double margin = (range.high - range.low) / 2;
-    return (Range){range.low - margin, range.high + margin};
 }

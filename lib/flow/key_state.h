@@ -1,44 +1,34 @@
-/* What the stepper keeps for one key, laid out in one block of the table of keys. */
+/* What the stepper keeps for one key, laid out in one entry of the table of keys. */
 #ifndef ESN_FLOW_KEY_STATE_H
 #define ESN_FLOW_KEY_STATE_H
 
+#include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 
-/* After `values` come the reservoir's state, then the sink's own bytes. */
+/* The parts, and where they lie. The sink's own bytes come after them. */
 typedef struct {
-    uint64_t next_age; /* 0 until the sequence has a row */
-    double time;       /* of the last row that had one, or NaN */
-    double values[];   /* each input's last value, then each one's predicted next value or NaN */
+    StateLayout parts;
+    size_t inputs_at, next_inputs_at, reservoir_at, sink_at;
+} KeyLayout;
+
+typedef struct {
+    uint64_t *next_age; /* 0 until the sequence has a row */
+    InputState *inputs;
+    double *next_inputs; /* as the sink predicted them, or NaN */
+    void *reservoir, *sink;
 } KeyState;
 
-typedef struct {
-    size_t input_count, state_bytes, sink_bytes;
-} KeyStateShape;
+KeyLayout key_layout(const Spec *spec);
 
-static inline KeyStateShape key_state_shape(const Spec *spec, size_t sink_bytes)
+static inline KeyState key_state_in(const KeyLayout *layout, void *entry)
 {
-    return (KeyStateShape){spec->input_count, reservoir_state_bytes(spec), sink_bytes};
+    char *bytes = entry;
+    return (KeyState){entry, (InputState *)(bytes + layout->inputs_at),
+                      (double *)(bytes + layout->next_inputs_at), bytes + layout->reservoir_at,
+                      bytes + layout->sink_at};
 }
 
-static inline size_t key_state_bytes(KeyStateShape shape)
-{
-    return sizeof(KeyState) + 2 * shape.input_count * sizeof(double) + shape.state_bytes +
-           shape.sink_bytes;
-}
-
-static inline double *key_state_feedback(KeyState *key_state, KeyStateShape shape)
-{
-    return key_state->values + shape.input_count;
-}
-
-static inline void *key_state_state(KeyState *key_state, KeyStateShape shape)
-{
-    return key_state->values + 2 * shape.input_count;
-}
-
-static inline void *key_state_sink_part(KeyState *key_state, KeyStateShape shape)
-{
-    return (char *)key_state_state(key_state, shape) + shape.state_bytes;
-}
+/* The state is all zero. */
+void key_state_start(const Spec *spec, KeyState state);
 
 #endif

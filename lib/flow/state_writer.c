@@ -1,14 +1,5 @@
 #include "flow/state_writer.h"
 
-TextFramesShape text_frames_shape(const Spec *spec, const DigestHex *digest, bool keyed)
-{
-    return (TextFramesShape){.digest = digest->text,
-                             .unit_count = spec->recipe.units,
-                             .tap_count = spec_tap_count(spec),
-                             .wide = spec->recipe.precision == PRECISION_F64,
-                             .keyed = keyed};
-}
-
 static bool drain(StateWriter *writer, Error *error)
 {
     return !writer->batch || window_batch_drain(writer->batch, error);
@@ -43,7 +34,7 @@ static bool begin_text(void *context, const Segment *segment, Error *error)
         text_frames_writer_close(writer->text);
     writer->text = NULL;
     writer->segment = segment;
-    TextFramesShape shape = text_frames_shape(writer->spec, &writer->digest, segment->keyed);
+    TextFramesShape shape = text_frames_shape(writer->spec, segment->keyed);
     bool ok = (first ? layout_copy(&writer->first_layout, segment->layout, error)
                      : layout_continues(&writer->first_layout, segment->layout, error)) &&
               (writer->text = text_frames_writer_open(segment->fields, &shape, error));
@@ -64,8 +55,7 @@ static bool write_text(void *context, const Row *row, Error *error)
 bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Output *output,
                        Error *error)
 {
-    *writer = (StateWriter){
-        .spec = spec, .output = output, .as_text = as_text, .digest = digest_hex(&spec->digest)};
+    *writer = (StateWriter){.spec = spec, .output = output, .as_text = as_text};
     writer->sink = as_text ? (RowSink){begin_text, write_text, .context = writer}
                            : (RowSink){begin_binary, write_binary, .context = writer};
     output_widen_pipe(output);

@@ -19,7 +19,7 @@ typedef struct {
 
     TextFramesWriter *text;
     Layout first_layout;
-    DigestHex digest;
+
 } StateWriter;
 
 /* The writer must not move. Close it even if this fails. */
@@ -29,7 +29,5 @@ bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Outp
 bool state_writer_flush(StateWriter *writer, Error *error);
 bool state_writer_end(StateWriter *writer, bool interrupted, Error *error);
 void state_writer_close(StateWriter *writer);
-
-TextFramesShape text_frames_shape(const Spec *spec, const DigestHex *digest, bool keyed);
 
 #endif

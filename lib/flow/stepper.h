@@ -2,19 +2,11 @@
 #ifndef ESN_FLOW_STEPPER_H
 #define ESN_FLOW_STEPPER_H
 
+#include "flow/closed_loop.h"
 #include "flow/key_state.h"
 #include "flow/keys.h"
 #include "flow/records.h"
 #include "flow/sink.h"
-
-typedef enum { LOOP_OPEN, LOOP_FILL, LOOP_SIMULATE } LoopMode;
-
-/* How the predictions that the sink leaves in Row.feedback are used. */
-typedef struct {
-    LoopMode mode;
-    uint64_t washout;  /* the first age at which they are */
-    const Range *sane; /* [input]; a prediction outside it has diverged */
-} ClosedLoop;
 
 /* All that it points to must outlive the stepper. */
 typedef struct {
@@ -35,13 +27,11 @@ void stepper_close(Stepper *stepper);
 
 /* Reads one text. Each but the first starts every key afresh; an empty one does not count. */
 bool stepper_run(Stepper *stepper, Input *input, Error *error);
-/* Makes up one more row for every key from its feedback alone, within the last text's segment. */
+/* Makes up one more row for every key from its predicted inputs alone, within the last text's
+ * segment. */
 bool stepper_generate(Stepper *stepper, Error *error);
 /* Says how many values were missing, and so on. */
 void stepper_report(const Stepper *stepper);
-
-/* Fails with the remedy for a state that has diverged. */
-bool stepper_diverged(const Spec *spec, Error *error);
 
 /* For checkpoints. Each entry is a Lane. */
 KeyTable *stepper_keys(const Stepper *stepper);

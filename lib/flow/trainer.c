@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "fit/solve.h"
+#include "reservoir/generate.h"
 
 enum { ROWS_PER_PROGRESS = 1024 };
 
@@ -29,8 +30,7 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
         return false;
     RowSink *sink = &trainer->sink;
     sink->key_state_bytes = example_key_state_bytes(spec, goal);
-    if (!keys_plan(options->keys, keyed,
-                   (double)key_state_bytes(key_state_shape(spec, sink->key_state_bytes)),
+    if (!keys_plan(options->keys, keyed, (double)(key_layout(spec).sink_at + sink->key_state_bytes),
                    job_bytes(trainer), options->max_memory, &sink->key_cap, error))
         return false;
     if (trainer->sums)

@@ -1,7 +1,7 @@
 #include "flow/window_batch.h"
 
 #include "base/memory.h"
-#include "flow/stepper.h"
+#include "reservoir/reservoir.h"
 
 enum { BATCH_BYTES = 256 * 1024, MOST_ROWS = 32 };
 
@@ -9,7 +9,7 @@ struct WindowBatch {
     const Spec *spec;
     StreamWriter *writer;
     Reservoir *reservoir;
-    size_t window_bytes, feature_stride, capacity;
+    size_t window_at, window_bytes, feature_bytes, feature_stride, capacity;
     char *windows, *features;
     Buffer texts; /* each row's key, then its record */
     Row rows[MOST_ROWS];
@@ -24,7 +24,7 @@ static size_t rows_that_fit(const Spec *spec)
 
 bool window_batch_suits(const Spec *spec)
 {
-    return reservoir_window_bytes(spec) > 0 && rows_that_fit(spec) > 1;
+    return spec->recipe.kind == KIND_WINDOW && rows_that_fit(spec) > 1;
 }
 
 WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *error)
@@ -32,7 +32,13 @@ WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *er
     WindowBatch *batch = allocate(1, sizeof *batch, error);
     if (!batch)
         return NULL;
-    *batch = (WindowBatch){spec, writer, .window_bytes = reservoir_window_bytes(spec),
+    Block units = spec_blocks(spec).at[BLOCK_UNITS];
+    size_t element_bytes = precision_bytes(spec->recipe.precision);
+    *batch = (WindowBatch){spec,
+                           writer,
+                           .window_at = units.first_hidden * element_bytes,
+                           .window_bytes = units.size.hidden * element_bytes,
+                           .feature_bytes = spec_feature_bytes(spec),
                            .feature_stride = round_up(spec_feature_bytes(spec), VECTOR_BYTES),
                            .capacity = rows_that_fit(spec)};
     if ((batch->reservoir = reservoir_open(spec, error)) &&
@@ -47,8 +53,7 @@ void window_batch_close(WindowBatch *batch)
 {
     if (!batch)
         return;
-    if (batch->reservoir)
-        reservoir_close(batch->reservoir);
+    reservoir_close(batch->reservoir);
     free(batch->windows);
     free(batch->features);
     buffer_free(&batch->texts);
@@ -61,14 +66,12 @@ bool window_batch_add(WindowBatch *batch, const Row *row, Error *error)
     *copy = *row;
     buffer_add_span(&batch->texts, row->key);
     buffer_add_span(&batch->texts, row->record);
-    if (row->window) {
+    if (row->features) {
         size_t index = batch->window_count++;
-        size_t unit_bytes =
-            batch->spec->recipe.units * precision_bytes(batch->spec->recipe.precision);
         char *features = batch->features + index * batch->feature_stride;
-        memcpy(batch->windows + index * batch->window_bytes, row->window, batch->window_bytes);
-        memcpy(features + unit_bytes, (const char *)row->features + unit_bytes,
-               spec_feature_bytes(batch->spec) - unit_bytes);
+        memcpy(batch->windows + index * batch->window_bytes,
+               (const char *)row->features + batch->window_at, batch->window_bytes);
+        memcpy(features, row->features, batch->feature_bytes);
         copy->features = batch->units[index] = features;
     }
     bool full = batch->row_count == batch->capacity || batch->texts.length >= BATCH_BYTES;
@@ -77,11 +80,11 @@ bool window_batch_add(WindowBatch *batch, const Row *row, Error *error)
 
 bool window_batch_drain(WindowBatch *batch, Error *error)
 {
-    bool ok =
-        buffer_check(&batch->texts, error) &&
-        (batch->window_count == 0 ||
-         reservoir_expand(batch->reservoir, batch->windows, batch->window_count, batch->units) ||
-         stepper_diverged(batch->spec, error));
+    bool ok = buffer_check(&batch->texts, error) &&
+              (batch->window_count == 0 ||
+               units_expand(reservoir_units(batch->reservoir), batch->windows, batch->window_count,
+                            batch->units) ||
+               reservoir_diverged(batch->spec, error));
     Cursor texts = {.rest = buffer_span(&batch->texts)};
     for (Row *row = batch->rows; ok && row < batch->rows + batch->row_count; row++) {
         row->key = take_span(&texts, row->key.length);

@@ -12,7 +12,8 @@ bool window_batch_suits(const Spec *spec);
 WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *error);
 void window_batch_close(WindowBatch *batch);
 
-/* Copies the row, and drains when the batch is full. */
+/* Copies the row, whose features are the whole state after a deferred step, and drains when the
+ * batch is full. */
 bool window_batch_add(WindowBatch *batch, const Row *row, Error *error);
 /* Finishes and writes the rows so far. */
 bool window_batch_drain(WindowBatch *batch, Error *error);

@@ -1,66 +1,137 @@
 #include "format/checkpoint_file.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "format/shared_frames.h"
 #include "format/spec_file.h"
 #include "reservoir/reservoir.h"
 
 #define MAX_PART_BYTES (UINT64_C(1) << 36)
 
-static void take_sizes(CheckpointHead *head, const Spec *spec)
+static void put_layout(Buffer *out, const StateLayout *layout)
 {
-    head->input_count = spec->input_count;
-    head->state_bytes = reservoir_state_elements(spec) * precision_bytes(spec->recipe.precision);
+    put_u32(out, (uint32_t)layout->count);
+    for (const StatePart *part = layout->parts; part < layout->parts + layout->count; part++) {
+        buffer_add(out, part->tag, TAG_BYTES);
+        put_u64(out, part->bytes);
+    }
 }
 
-bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, CheckpointHead *head,
+static bool write_parts(FrameWriter *writer, const StateLayout *layout, const char *state,
+                        Error *error)
+{
+    for (const StatePart *part = layout->parts; part < layout->parts + layout->count; part++)
+        if (!container_write_array(writer, state + part->offset, 1, part->bytes, 0, error))
+            return false;
+    return true;
+}
+
+bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, const CheckpointHead *head,
                            Error *error)
 {
-    take_sizes(head, spec);
-    if (!container_write_head(writer, FILE_CHECKPOINT, error) ||
+    if (!container_write_head(writer, FILE_CHECKPOINT, 2, error) ||
         !spec_write(writer->output, spec, error))
         return false;
     Buffer *out = frame_begin(writer, "CKPT");
     buffer_add(out, &head->purpose, sizeof(Digest));
     buffer_add(out, &head->readout, sizeof(Digest));
     put_u64(out, head->key_count);
-    put_u64(out, head->receiver_bytes);
-    put_u64(out, head->learned_bytes);
+    put_layout(out, &head->each);
+    put_layout(out, &head->shared);
     put_column(out, &head->key);
     return frame_end(writer, error);
 }
 
+bool checkpoint_write_key(FrameWriter *writer, const CheckpointHead *head, Span key,
+                          const void *state, Error *error)
+{
+    buffer_add_span(frame_begin(writer, "KEY."), key);
+    return frame_end(writer, error) && write_parts(writer, &head->each, state, error);
+}
+
+bool checkpoint_write_end(FrameWriter *writer, const CheckpointHead *head, const void *shared,
+                          Error *error)
+{
+    return write_parts(writer, &head->shared, shared, error) && container_write_end(writer, error);
+}
+
+static void take_part(Cursor *in, const char *tag, StateLayout *layout)
+{
+    uint64_t bytes = take_u64(in);
+    in->failed |= bytes >= MAX_PART_BYTES;
+    state_layout_add(layout, tag, bytes, 1);
+}
+
+static void take_layout(Cursor *in, StateLayout *layout)
+{
+    for (uint32_t left = take_at_most(in, MAX_STATE_PARTS); left > 0; left--) {
+        char tag[TAG_BYTES];
+        take_bytes(in, tag, TAG_BYTES);
+        take_part(in, tag, layout);
+    }
+}
+
+/* Version 1 ran a key's parts together, without their tags, in three runs. */
+static const struct {
+    FrameType frame; /* NULL for an array */
+    const char *tags;
+} old_runs[] = {
+    {"LANE", TAG_AGE "TIMEHELDNEXT"}, {NULL, "UNITTAPSWNDW"}, {NULL, "VOTEWIDEALRMRINGPAST"}};
+
+/* A run stands in the layout under its first tag. */
+static void take_old_layouts(Cursor *in, const Spec *spec, CheckpointHead *head)
+{
+    state_layout_add(&head->each, old_runs[0].tags, 2 + 2 * spec->input_count, sizeof(double));
+    state_layout_add(&head->each, old_runs[1].tags, reservoir_state_layout(spec).end, 1);
+    take_part(in, old_runs[2].tags, &head->each);
+    take_part(in, TAG_LEARNED, &head->shared);
+}
+
+static bool read_old_run(FrameReader *reader, size_t run, size_t bytes, const StateLayout *wanted,
+                         char *state, Error *error)
+{
+    StateLayout found = {0};
+    size_t total = 0;
+    for (const char *tag = old_runs[run].tags; *tag; tag += TAG_BYTES) {
+        const StatePart *part = state_layout_find(wanted, tag);
+        if (part)
+            total += (found.parts[found.count++] = *part).bytes;
+    }
+    Cursor in = {0};
+    char *copy = NULL;
+    bool ok;
+    if (old_runs[run].frame) {
+        ok = frame_read(reader, old_runs[run].frame, bytes, &in, error) &&
+             (in.rest.length == bytes ||
+              container_damaged(reader, "a key's state is malformed", error));
+    } else {
+        ok = (total != bytes || (copy = allocate(bytes, 1, error))) &&
+             container_read_array(reader, copy, 1, bytes, 0, error);
+        in.rest = (Span){copy, bytes};
+    }
+    for (size_t i = 0; ok && in.rest.text && i < found.count; i++)
+        take_bytes(&in, state + found.parts[i].offset, found.parts[i].bytes);
+    free(copy);
+    return ok;
+}
+
 bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head, Error *error)
 {
-    take_sizes(head, spec);
     Cursor in;
     if (!frame_read(reader, "CKPT", SMALL_FRAME_BYTES, &in, error))
         return false;
     take_bytes(&in, &head->purpose, sizeof(Digest));
     take_bytes(&in, &head->readout, sizeof(Digest));
     head->key_count = take_u64(&in);
-    head->receiver_bytes = take_u64(&in);
-    head->learned_bytes = take_u64(&in);
-    if (!take_column(&in, &head->key, error))
-        return false;
-    bool sound = cursor_done(&in) && (head->receiver_bytes | head->learned_bytes) < MAX_PART_BYTES;
-    return sound || container_damaged(reader, "the checkpoint's description is malformed", error);
-}
-
-bool checkpoint_write_key_state(FrameWriter *writer, const CheckpointHead *head, Span key,
-                                const CheckpointKeyState *key_state, Error *error)
-{
-    buffer_add_span(frame_begin(writer, "KEY."), key);
-    if (!frame_end(writer, error))
-        return false;
-    Buffer *out = frame_begin(writer, "LANE");
-    put_u64(out, key_state->next_age);
-    put_f64(out, key_state->time);
-    buffer_add(out, key_state->held, head->input_count * sizeof(double));
-    buffer_add(out, key_state->feedback, head->input_count * sizeof(double));
-    return frame_end(writer, error) &&
-           container_write_array(writer, key_state->state, 1, head->state_bytes, 0, error) &&
-           container_write_array(writer, key_state->receiver, 1, head->receiver_bytes, 0, error);
+    if (reader->version == 1) {
+        take_old_layouts(&in, spec, head);
+    } else {
+        take_layout(&in, &head->each);
+        take_layout(&in, &head->shared);
+    }
+    return take_column(&in, &head->key, error) &&
+           (cursor_done(&in) ||
+            container_damaged(reader, "the checkpoint's description is malformed", error));
 }
 
 bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error)
@@ -71,34 +142,32 @@ bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error)
     return ok;
 }
 
-bool checkpoint_read_key_state(FrameReader *reader, const CheckpointHead *head,
-                               CheckpointKeyState *key_state, Error *error)
+static bool read_parts(FrameReader *reader, const StateLayout *stored, const StateLayout *wanted,
+                       char *state, Error *error)
 {
-    Cursor in;
-    if (!frame_read(reader, "LANE", SMALL_FRAME_BYTES, &in, error))
-        return false;
-    key_state->next_age = take_u64(&in);
-    key_state->time = take_f64(&in);
-    size_t bytes = head->input_count * sizeof(double);
-    if (in.failed || in.rest.length != 2 * bytes)
-        return container_damaged(reader, "a lane is malformed", error);
-    if (key_state->held) {
-        take_bytes(&in, key_state->held, bytes);
-        take_bytes(&in, key_state->feedback, bytes);
+    for (const StatePart *part = stored->parts; part < stored->parts + stored->count; part++) {
+        const StatePart *home = state_layout_find(wanted, part->tag);
+        char *to = home && home->bytes == part->bytes ? state + home->offset : NULL;
+        if (!container_read_array(reader, to, 1, part->bytes, 0, error))
+            return false;
     }
-    return container_read_array(reader, key_state->state, 1, head->state_bytes, 0, error) &&
-           container_read_array(reader, key_state->receiver, 1, head->receiver_bytes, 0, error);
+    return true;
 }
 
-bool checkpoint_write_end(FrameWriter *writer, Span learned, Error *error)
+bool checkpoint_read_state(FrameReader *reader, const CheckpointHead *head,
+                           const StateLayout *wanted, void *state, Error *error)
 {
-    return container_write_array(writer, learned.text, 1, learned.length, 0, error) &&
-           container_write_end(writer, error);
+    if (reader->version > 1)
+        return read_parts(reader, &head->each, wanted, state, error);
+    for (size_t run = 0; run < head->each.count; run++)
+        if (!read_old_run(reader, run, head->each.parts[run].bytes, wanted, state, error))
+            return false;
+    return true;
 }
 
-bool checkpoint_read_end(FrameReader *reader, const CheckpointHead *head, void *learned,
-                         Error *error)
+bool checkpoint_read_end(FrameReader *reader, const CheckpointHead *head, const StateLayout *wanted,
+                         void *state, Error *error)
 {
-    return container_read_array(reader, learned, 1, head->learned_bytes, 0, error) &&
+    return read_parts(reader, &head->shared, wanted, state, error) &&
            container_read_end(reader, error) && container_expect_nothing_more(reader->input, error);
 }

@@ -1,43 +1,43 @@
-/* Checkpoints: the spec, a description, each key's key state, and what --adapt has learned. */
+/* Checkpoints: the spec, a description, and tagged parts: each key's, then those that all share. */
 #ifndef ESN_FORMAT_CHECKPOINT_FILE_H
 #define ESN_FORMAT_CHECKPOINT_FILE_H
 
+#include "base/state_layout.h"
 #include "format/container.h"
 #include "reservoir/spec.h"
 
+#define TAG_AGE "AGE."
+#define TAG_LEARNED "RLS."
+
 typedef struct {
-    Digest purpose; /* of what the key states' receiver parts mean */
-    Digest readout; /* the fingerprint of the readout that `learned` started from */
+    Digest purpose; /* of the outputs and options that the forecast's parts serve */
+    Digest readout; /* the fingerprint of the readout that --adapt started from */
     Column key;
-    uint64_t key_count, receiver_bytes, learned_bytes;
-    size_t input_count, state_bytes; /* follow from the spec */
+    uint64_t key_count;
+    StateLayout each, shared;
 } CheckpointHead;
 
-/* Where a key state's parts lie in memory. Reading into a NULL part checks and drops it. */
-typedef struct {
-    uint64_t next_age;
-    double time;
-    double *held, *feedback; /* input_count each */
-    void *state, *receiver;
-} CheckpointKeyState;
-
-/* Also fills in what follows from the spec. */
-bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, CheckpointHead *head,
+/* Then each key, and then the end. A state is laid out as the head says. */
+bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, const CheckpointHead *head,
                            Error *error);
-bool checkpoint_write_key_state(FrameWriter *writer, const CheckpointHead *head, Span key,
-                                const CheckpointKeyState *key_state, Error *error);
-bool checkpoint_write_end(FrameWriter *writer, Span learned, Error *error);
+bool checkpoint_write_key(FrameWriter *writer, const CheckpointHead *head, Span key,
+                          const void *state, Error *error);
+bool checkpoint_write_end(FrameWriter *writer, const CheckpointHead *head, const void *shared,
+                          Error *error);
 
 /* After the container's head and the spec. The caller frees `head->key`, even after a failure. */
 bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head,
                           Error *error);
-/* The key comes first, so that the caller can find the key state a home. It is valid until the next
- * read. */
+/* The key comes first, so that the caller can find its state a home. It lasts until the next read.
+ */
 bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error);
-bool checkpoint_read_key_state(FrameReader *reader, const CheckpointHead *head,
-                               CheckpointKeyState *key_state, Error *error);
-/* `learned` has room for head->learned_bytes, or is NULL. */
-bool checkpoint_read_end(FrameReader *reader, const CheckpointHead *head, void *learned,
-                         Error *error);
+/*
+ * These fill the parts of `state` that the file has under the same tag and size, and leave the
+ * others alone. What is not wanted is checked and dropped.
+ */
+bool checkpoint_read_state(FrameReader *reader, const CheckpointHead *head,
+                           const StateLayout *wanted, void *state, Error *error);
+bool checkpoint_read_end(FrameReader *reader, const CheckpointHead *head, const StateLayout *wanted,
+                         void *state, Error *error);
 
 #endif

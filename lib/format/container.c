@@ -19,12 +19,13 @@ enum {
 static const struct {
     const char *name;
     const char *source;
+    uint32_t newest;
 } kinds[] = {
-    [FILE_SPEC] = {"spec", "esn-gen"},
-    [FILE_STREAM] = {"stream", "esn-run"},
-    [FILE_READOUT] = {"readout", "esn-fit or esn-tune"},
-    [FILE_SUMS] = {"sums", "esn-fit --sums"},
-    [FILE_CHECKPOINT] = {"checkpoint", "--state"},
+    [FILE_SPEC] = {"spec", "esn-gen", SPEC_VERSION},
+    [FILE_STREAM] = {"stream", "esn-run", STREAM_VERSION},
+    [FILE_READOUT] = {"readout", "esn-fit or esn-tune", READOUT_VERSION},
+    [FILE_SUMS] = {"sums", "esn-fit --sums", SUMS_VERSION},
+    [FILE_CHECKPOINT] = {"checkpoint", "--state", CHECKPOINT_VERSION},
 };
 
 const char *file_kind_name(FileKind kind)
@@ -66,10 +67,10 @@ bool frame_end(FrameWriter *writer, Error *error)
     return output_spill(writer->output, error);
 }
 
-bool container_write_head(FrameWriter *writer, FileKind kind, Error *error)
+bool container_write_head(FrameWriter *writer, FileKind kind, uint32_t version, Error *error)
 {
     Buffer *payload = frame_begin(writer, HEAD);
-    put_u32(payload, FORMAT_VERSION);
+    put_u32(payload, version);
     put_u32(payload, kind);
     return frame_end(writer, error);
 }
@@ -157,6 +158,8 @@ bool frame_read(FrameReader *reader, FrameType type, size_t longest, Cursor *pay
     size_t total = frame_bytes(payload->rest.length);
     if (reader->hasher)
         hasher_add(reader->hasher, input_unread(reader->input).text, total);
+    if (reader->copy)
+        buffer_add(reader->copy, input_unread(reader->input).text, total);
     reader->input->start += total;
     return true;
 }
@@ -187,14 +190,17 @@ bool container_peek_kind(Input *input, const char *expected, FileKind *kind, Err
     if (!frame_peek(&reader, HEAD, HEAD_PAYLOAD_BYTES, &payload, error))
         return false;
     uint32_t version = take_u32(&payload);
-    if (version > FORMAT_VERSION)
-        return FAIL(
-            error,
-            "%s: has format version %u, from a newer esn (this one reads up to %d); upgrade esn",
-            input->name, version, FORMAT_VERSION);
-    *kind = take_at_most(&payload, FILE_CHECKPOINT);
-    bool known = cursor_done(&payload) && version > 0 && *kind >= FILE_SPEC;
-    return known || container_damaged(&reader, "its kind or version is unknown", error);
+    uint32_t number = take_u32(&payload);
+    if (!cursor_done(&payload) || version == 0 || number < FILE_SPEC)
+        return container_damaged(&reader, "its kind or version is unknown", error);
+    if (number >= COUNT_OF(kinds))
+        return FAIL(error, "%s: is a kind of file from a newer esn; use a newer esn", input->name);
+    *kind = number;
+    return version <= kinds[number].newest ||
+           FAIL(
+               error,
+               "%s: has format version %u, from a newer esn (this one reads up to %u); upgrade esn",
+               input->name, version, kinds[number].newest);
 }
 
 bool container_read_head(FrameReader *reader, FileKind kind, Error *error)
@@ -208,7 +214,10 @@ bool container_read_head(FrameReader *reader, FileKind kind, Error *error)
         return FAIL(error, "%s: is a %s file; give %s", reader->input->name, kinds[found].name,
                     expected.text);
     Cursor payload;
-    return frame_read(reader, HEAD, HEAD_PAYLOAD_BYTES, &payload, error);
+    if (!frame_read(reader, HEAD, HEAD_PAYLOAD_BYTES, &payload, error))
+        return false;
+    reader->version = take_u32(&payload);
+    return true;
 }
 
 bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t row_bytes,

@@ -7,7 +7,17 @@
 #include "base/input.h"
 #include "base/output.h"
 
-enum { FORMAT_VERSION = 1 };
+/*
+ * The newest version of each kind of file. Its reader takes every version up to that, and its
+ * writer uses the oldest that can hold the content.
+ */
+enum {
+    SPEC_VERSION = 1,
+    STREAM_VERSION = 1,
+    READOUT_VERSION = 1,
+    SUMS_VERSION = 1,
+    CHECKPOINT_VERSION = 2
+};
 
 typedef enum {
     FILE_SPEC = 1,
@@ -33,7 +43,7 @@ typedef struct {
 
 Buffer *frame_begin(FrameWriter *writer, FrameType type);
 bool frame_end(FrameWriter *writer, Error *error);
-bool container_write_head(FrameWriter *writer, FileKind kind, Error *error);
+bool container_write_head(FrameWriter *writer, FileKind kind, uint32_t version, Error *error);
 bool container_write_end(FrameWriter *writer, Error *error);
 /* `rows` runs of `row_bytes`, `stride_bytes` apart, packed into DATA frames of bounded length. */
 bool container_write_array(FrameWriter *writer, const void *data, size_t rows, size_t row_bytes,
@@ -42,7 +52,9 @@ bool container_write_array(FrameWriter *writer, const void *data, size_t rows, s
 /* Errors from here on name the file and the remedy. */
 typedef struct {
     Input *input;
-    Hasher *hasher; /* if set, it sees every frame that is read */
+    Hasher *hasher;   /* if set, it sees every frame that is read */
+    Buffer *copy;     /* if set, it keeps them */
+    uint32_t version; /* from the head */
 } FrameReader;
 
 /* What comes next: one of our binary files, something else, or nothing (READ_END)? */

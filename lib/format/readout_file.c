@@ -11,13 +11,13 @@ _Static_assert(sizeof(OutputErrors) == ERRORS_PER_OUTPUT * sizeof(double), "stor
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_READOUT, error) || !spec_write(output, spec, error) ||
-        !goal_write(&writer, &readout->goal, error))
+    if (!container_write_head(&writer, FILE_READOUT, 1, error) ||
+        !spec_write(output, spec, error) || !goal_write(&writer, &readout->goal, error))
         return false;
     Buffer *out = frame_begin(&writer, "RDOT");
     put_u64(out, readout->rows);
-    put_f64(out, readout->penalty.taps);
-    put_f64(out, readout->penalty.units);
+    put_f64(out, readout->penalty.on[GROUP_TAPS]);
+    put_f64(out, readout->penalty.on[GROUP_UNITS]);
     put_u32(out, readout->penalty.mode);
     put_text_list(out, &readout->labels);
     size_t outputs = readout->output_count;
@@ -40,13 +40,14 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
         return false;
     Penalty *penalty = &readout->penalty;
     readout->rows = take_u64(&in);
-    penalty->taps = take_f64(&in);
-    penalty->units = take_f64(&in);
+    penalty->on[GROUP_TAPS] = take_f64(&in);
+    penalty->on[GROUP_UNITS] = take_f64(&in);
     penalty->mode = take_at_most(&in, PENALTY_PAIR);
     if (!take_text_list(&in, MAX_CLASSES, &readout->labels, error))
         return false;
-    bool sound = cursor_done(&in) && penalty->mode != PENALTY_SEARCH && penalty->taps >= 0 &&
-                 penalty->units >= 0 && (readout->labels.count > 0) == readout->goal.classify &&
+    bool sound = cursor_done(&in) && penalty->mode != PENALTY_SEARCH &&
+                 penalty->on[GROUP_TAPS] >= 0 && penalty->on[GROUP_UNITS] >= 0 &&
+                 (readout->labels.count > 0) == readout->goal.classify &&
                  spec_feature_count(spec) <= MAX_FITTED_FEATURES;
     return sound || container_damaged(reader, "the readout's description is malformed", error);
 }

@@ -21,9 +21,10 @@ typedef struct {
     const void *features; /* NULL unless stepped */
 
     /* The rest never leaves the process. */
-    void *key_state;    /* the receiver's own bytes for this key, zeroed at age 0 */
-    double *feedback;   /* when stepping text: where the inputs' predicted next values go */
-    const void *window; /* when set, the units are still to be computed from it */
+    void *key_state; /* the receiver's own bytes for this key, zeroed at age 0 */
+    /* These two only when we step the text ourselves. */
+    const double *inputs; /* as they were stepped, in their own units */
+    double *next_inputs;  /* where their predicted next values go */
 } Row;
 
 #endif

@@ -4,61 +4,16 @@
 #include "base/memory.h"
 #include "format/shared_frames.h"
 
-static void put_range(Buffer *out, Range range)
-{
-    put_f64(out, range.low);
-    put_f64(out, range.high);
-}
-
-static Range take_range(Cursor *in)
-{
-    double low = take_f64(in);
-    return (Range){low, take_f64(in)};
-}
-
 static void put_recipe(Buffer *out, const Recipe *recipe)
 {
-    put_u64(out, recipe->seed);
-    put_u32(out, recipe->kind);
-    put_u32(out, recipe->precision);
-    put_u32(out, recipe->activation);
-    put_u32(out, recipe->units);
-    put_u32(out, recipe->taps);
-    put_u32(out, recipe->links);
-    put_u32(out, recipe->memory);
-    put_u32(out, recipe->decoder);
-    put_u32(out, recipe->weights);
-    put_range(out, recipe->gain);
-    put_range(out, recipe->leak);
-    put_range(out, recipe->input_scale);
-    put_f64(out, recipe->weight_scale);
-    put_f64(out, recipe->bias_scale);
-}
-
-static uint32_t take_optional_choice(Cursor *in, uint32_t last)
-{
-    uint32_t value = take_u32(in);
-    in->failed |= value > last && value != UNSET;
-    return value;
+    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+        buffer_add(out, setting_in(each, recipe), setting_bytes(each));
 }
 
 static void take_recipe(Cursor *in, Recipe *recipe)
 {
-    recipe->seed = take_u64(in);
-    recipe->kind = take_at_most(in, KIND_COUNT - 1);
-    recipe->precision = take_at_most(in, PRECISION_F64);
-    recipe->activation = take_at_most(in, ACTIVATION_COUNT - 1);
-    recipe->units = take_at_most(in, MAX_FEATURES);
-    recipe->taps = take_at_most(in, MAX_FEATURES);
-    recipe->links = take_u32(in);
-    recipe->memory = take_u32(in);
-    recipe->decoder = take_optional_choice(in, DECODER_EXACT);
-    recipe->weights = take_optional_choice(in, WEIGHTS_LAPLACE);
-    recipe->gain = take_range(in);
-    recipe->leak = take_range(in);
-    recipe->input_scale = take_range(in);
-    recipe->weight_scale = take_f64(in);
-    recipe->bias_scale = take_f64(in);
+    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+        take_bytes(in, (char *)recipe + each->offset, setting_bytes(each));
 }
 
 static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
@@ -95,7 +50,7 @@ static bool input_read(FrameReader *reader, SpecInput *input, Error *error)
 
 static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
 {
-    if (!container_write_head(writer, FILE_SPEC, error))
+    if (!container_write_head(writer, FILE_SPEC, 1, error))
         return false;
     Buffer *out = frame_begin(writer, "SPEC");
     put_recipe(out, &spec->recipe);
@@ -117,7 +72,15 @@ static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
 
 bool spec_write(Output *output, const Spec *spec, Error *error)
 {
-    return write_frames(&(FrameWriter){.output = output}, spec, error);
+    if (spec->file.length == 0)
+        return write_frames(&(FrameWriter){.output = output}, spec, error);
+    for (size_t at = 0; at < spec->file.length; at += OUTPUT_SPILL_BYTES) {
+        buffer_add(&output->buffer, spec->file.data + at,
+                   min_size(OUTPUT_SPILL_BYTES, spec->file.length - at));
+        if (!output_spill(output, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_description(FrameReader *reader, Spec *spec, Error *error)
@@ -127,6 +90,10 @@ static bool read_description(FrameReader *reader, Spec *spec, Error *error)
         !frame_read(reader, "SPEC", SMALL_FRAME_BYTES, &in, error))
         return false;
     take_recipe(&in, &spec->recipe);
+    if (!in.failed && !recipe_check_choices(&spec->recipe, error)) {
+        error->kind = ERROR_DATA;
+        return FAIL_AT(error, "%s: ", reader->input->name);
+    }
     size_t input_count = take_at_most(&in, MAX_COLUMNS);
     spec->washout = take_u32(&in);
     spec->missing = take_at_most(&in, MISSING_FAIL);
@@ -181,7 +148,9 @@ bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *erro
 {
     Hasher hasher;
     hasher_start(&hasher);
-    bool ok = read_frames(&(FrameReader){reader->input, &hasher}, max_memory, spec, error);
+    bool ok = read_frames(&(FrameReader){reader->input, &hasher, .copy = &spec->file}, max_memory,
+                          spec, error) &&
+              buffer_check(&spec->file, error);
     spec->digest = hasher_finish(&hasher);
     return ok;
 }
@@ -200,7 +169,7 @@ bool spec_pass_over(Input *input, Digest *digest, Error *error)
 {
     Hasher hasher;
     hasher_start(&hasher);
-    FrameReader reader = {input, &hasher};
+    FrameReader reader = {input, .hasher = &hasher};
     bool ok = container_read_head(&reader, FILE_SPEC, error);
     Cursor ignored;
     for (bool last = false; ok && !last;)

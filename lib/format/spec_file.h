@@ -3,6 +3,7 @@
 #define ESN_FORMAT_SPEC_FILE_H
 
 #include "format/container.h"
+#include "reservoir/generate.h"
 #include "reservoir/spec.h"
 
 bool spec_write(Output *output, const Spec *spec, Error *error);

@@ -17,7 +17,7 @@ typedef struct {
 bool stream_write_start(StreamWriter *writer, Output *output, const Spec *spec, Error *error)
 {
     *writer = (StreamWriter){.frames.output = output, .feature_bytes = spec_feature_bytes(spec)};
-    return container_write_head(&writer->frames, FILE_STREAM, error) &&
+    return container_write_head(&writer->frames, FILE_STREAM, 1, error) &&
            spec_write(output, spec, error);
 }
 

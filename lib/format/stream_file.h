@@ -4,7 +4,7 @@
 
 #include "format/container.h"
 #include "format/row.h"
-#include "reservoir/spec.h"
+#include "reservoir/block.h"
 
 /* Comes before the rows of each text. */
 typedef struct {

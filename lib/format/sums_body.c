@@ -10,17 +10,17 @@ enum { MAX_STORED_FOLDS = 64, OUTPUT_BYTES = 32 };
 
 static size_t product_frame_count(const Sums *sums)
 {
-    return spec_feature_count(sums->spec) + 1 + sums->output_count;
+    return sums->blocks.features + 1 + sums->output_count;
 }
 
 static size_t product_count(const Sums *sums, size_t frame)
 {
-    return min_size(frame + 1, spec_feature_count(sums->spec));
+    return min_size(frame + 1, sums->blocks.features);
 }
 
 static double *product_at(const Sums *sums, const Fold *fold, size_t frame, size_t feature)
 {
-    size_t features = spec_feature_count(sums->spec), slot = sums_slot(sums, feature);
+    size_t features = sums->blocks.features, slot = sums_slot(sums, feature);
     if (frame >= features)
         return triangle_extra_at(&fold->products, frame - features, slot);
     size_t other = sums_slot(sums, frame);
@@ -30,7 +30,7 @@ static double *product_at(const Sums *sums, const Fold *fold, size_t frame, size
 /* The features' origins, then the outputs'. */
 static double *origin_at(const Sums *sums, size_t index)
 {
-    size_t features = spec_feature_count(sums->spec);
+    size_t features = sums->blocks.features;
     return sums->origins +
            (index < features ? sums_slot(sums, index) : sums->slot_count + index - features);
 }
@@ -73,7 +73,7 @@ bool sums_write_body(FrameWriter *writer, Sums *sums, Error *error)
     if (!ok)
         return false;
     payload = frame_begin(writer, "ORIG");
-    for (size_t i = 0; i < spec_feature_count(sums->spec) + sums->output_count; i++)
+    for (size_t i = 0; i < sums->blocks.features + sums->output_count; i++)
         put_f64(payload, *origin_at(sums, i));
     ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < sums->fold_count; i++)
@@ -103,7 +103,7 @@ static bool read_labels(FrameReader *reader, Sums *sums, size_t count, Error *er
 
 static bool read_origins(FrameReader *reader, Sums *sums, Error *error)
 {
-    size_t features = spec_feature_count(sums->spec), count = features + sums->output_count;
+    size_t features = sums->blocks.features, count = features + sums->output_count;
     Cursor payload;
     if (!frame_read(reader, "ORIG", count * sizeof(double), &payload, error))
         return false;

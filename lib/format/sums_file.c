@@ -10,7 +10,7 @@ bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardL
                 Sums *sums, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_SUMS, error) || !spec_write(output, spec, error) ||
+    if (!container_write_head(&writer, FILE_SUMS, 1, error) || !spec_write(output, spec, error) ||
         !goal_write(&writer, goal, error))
         return false;
     put_u32(frame_begin(&writer, "SHRD"), (uint32_t)shards->count);

@@ -4,14 +4,21 @@
 #define ESN_FORMAT_TEXT_FRAMES_H
 
 #include "detect/reader.h"
+#include "reservoir/block.h"
 #include "text/fields.h"
 
 typedef struct {
-    const char *digest; /* in hex */
-    size_t unit_count, tap_count;
-    bool wide; /* double, not float */
+    DigestHex digest;
+    Blocks blocks;
+    Precision precision;
     bool keyed;
 } TextFramesShape;
+
+static inline TextFramesShape text_frames_shape(const Spec *spec, bool keyed)
+{
+    return (TextFramesShape){digest_hex(&spec->digest), spec_blocks(spec), spec->recipe.precision,
+                             keyed};
+}
 
 typedef struct {
     Record record; /* without our columns */

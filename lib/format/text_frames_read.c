@@ -96,9 +96,9 @@ static bool read_opening(TextFramesReader *reader, Span text, Error *error)
         reader->layout.decimal_given = true;
         reader->layout.decimal_mark = comma ? ',' : '.';
     }
-    return span_equal(text, span_of(reader->shape.digest)) ||
+    return span_equal(text, span_of(reader->shape.digest.text)) ||
            FAIL(error, "the states come from the spec %s, not from %s; run that spec, or fit again",
-                quoted(text).text, reader->shape.digest);
+                quoted(text).text, reader->shape.digest.text);
 }
 
 /* Takes our names off the end of the header, if they are all there. */
@@ -114,6 +114,15 @@ static bool strip_names(const TextFramesShape *shape, char separator, Span *head
     return there;
 }
 
+static bool refuse_header(const Blocks *blocks, Error *error)
+{
+    error_set(error, ERROR_DATA, " columns; keep those as esn-run wrote them");
+    for (size_t i = BLOCK_COUNT; i-- > 0;)
+        error_prefix(error, "%s %zu %s", i + 1 < BLOCK_COUNT ? "," : " and",
+                     blocks->at[i].size.width, blocks->at[i].type->column);
+    return FAIL_AT(error, "the header does not end in esn_age");
+}
+
 static bool read_header(TextFramesReader *reader, Span header, Error *error)
 {
     size_t last = last_name_offset(header);
@@ -123,10 +132,7 @@ static bool read_header(TextFramesReader *reader, Span header, Error *error)
     if (!strip_names(&reader->shape, separator, &header)) {
         reader->shape.keyed = false;
         if (!strip_names(&reader->shape, separator, &header))
-            return FAIL(error,
-                        "the header does not end in esn_age, %zu esn_s and %zu esn_tap "
-                        "columns; keep those as esn-run wrote them",
-                        reader->shape.unit_count, reader->shape.tap_count);
+            return refuse_header(&reader->shape.blocks, error);
     }
     return layout_set_header(&reader->layout, header, error);
 }
@@ -145,11 +151,11 @@ TextFramesReader *text_frames_reader_open(Input *input, const TextFramesShape *s
     TextFramesReader *reader = allocate(1, sizeof *reader, error);
     if (!reader)
         return NULL;
-    size_t count = shape->unit_count + shape->tap_count;
+    size_t count = shape->blocks.features;
     /* The key is a copy of a cell, and its quotes may be doubled. */
     lines_open(&reader->lines, input, (size_t)4 * MAX_RECORD_BYTES + count * FEATURE_BYTES);
     reader->shape = *shape;
-    reader->features = allocate_vectors(count, shape->wide ? sizeof(double) : sizeof(float), error);
+    reader->features = allocate_vectors(count, precision_bytes(shape->precision), error);
     if (reader->features && read_start(reader, error))
         return reader;
     text_frames_reader_close(reader);
@@ -169,7 +175,7 @@ void text_frames_reader_close(TextFramesReader *reader)
 
 static bool read_feature(TextFramesReader *reader, Span cell, char mark, size_t index)
 {
-    if (!reader->shape.wide)
+    if (reader->shape.precision == PRECISION_F32)
         return number_parse_float(cell, mark, (float *)reader->features + index);
     double *value = (double *)reader->features + index;
     return number_parse_marked(cell, mark, value) && isfinite(*value);
@@ -177,7 +183,7 @@ static bool read_feature(TextFramesReader *reader, Span cell, char mark, size_t 
 
 static bool read_features(TextFramesReader *reader, Cells *cells, TextFrame *frame)
 {
-    size_t count = reader->shape.unit_count + reader->shape.tap_count;
+    size_t count = reader->shape.blocks.features;
     char mark =
         cells->separator != ',' && memchr(cells->rest.text, ',', cells->rest.length) ? ',' : '.';
     size_t empty = 0;

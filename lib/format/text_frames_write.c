@@ -7,18 +7,19 @@
 struct TextFramesWriter {
     const Fields *fields;
     TextFramesShape shape;
-    char *digest;
+
     char mark;
 };
 
-static bool is_ours(Span name)
+static bool is_ours(Span name, const Blocks *blocks)
 {
-    if (span_skip(&name, "esn_s") || span_skip(&name, "esn_tap"))
-        return name.length > 0 && leading_digits(name) == name.length;
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        if (span_skip(&name, blocks->at[i].type->column))
+            return name.length > 0 && leading_digits(name) == name.length;
     return span_equal(name, span_of("esn_key")) || span_equal(name, span_of("esn_age"));
 }
 
-static bool check_layout(const Layout *layout, Error *error)
+static bool check_layout(const Layout *layout, const Blocks *blocks, Error *error)
 {
     if (layout->format != FORMAT_DELIMITED)
         return FAIL(error, "text frames take delimited text, and this is %s; leave out --text",
@@ -29,7 +30,7 @@ static bool check_layout(const Layout *layout, Error *error)
                     "the header has both a line break and \"esn_\" in its names, which text frames "
                     "cannot tell from their own; rename the column, or leave out --text");
     for (size_t i = 0; i < layout->names.count; i++)
-        if (is_ours(span_of(layout->names.items[i])))
+        if (is_ours(span_of(layout->names.items[i]), blocks))
             return FAIL(error,
                         "the text already has a column %s, a name that text frames use; "
                         "rename or remove it",
@@ -40,22 +41,16 @@ static bool check_layout(const Layout *layout, Error *error)
 TextFramesWriter *text_frames_writer_open(Fields *fields, const TextFramesShape *shape,
                                           Error *error)
 {
-    TextFramesWriter *writer =
-        check_layout(fields->layout, error) ? allocate(1, sizeof *writer, error) : NULL;
-    if (!writer)
-        return NULL;
-    *writer = (TextFramesWriter){
-        .fields = fields, .shape = *shape, .digest = copy_text(span_of(shape->digest), error)};
-    if (writer->digest)
-        return writer;
-    free(writer);
-    return NULL;
+    TextFramesWriter *writer = check_layout(fields->layout, &shape->blocks, error)
+                                   ? allocate(1, sizeof *writer, error)
+                                   : NULL;
+    if (writer)
+        *writer = (TextFramesWriter){.fields = fields, .shape = *shape};
+    return writer;
 }
 
 void text_frames_writer_close(TextFramesWriter *writer)
 {
-    if (writer)
-        free(writer->digest);
     free(writer);
 }
 
@@ -72,17 +67,16 @@ void text_frames_add_names(const TextFramesShape *shape, char separator, Buffer 
     if (shape->keyed)
         add_name("esn_key", 0, separator, out);
     add_name("esn_age", 0, separator, out);
-    for (size_t i = 1; i <= shape->unit_count; i++)
-        add_name("esn_s", i, separator, out);
-    for (size_t i = 1; i <= shape->tap_count; i++)
-        add_name("esn_tap", i, separator, out);
+    for (const Block *block = shape->blocks.at; block < shape->blocks.at + BLOCK_COUNT; block++)
+        for (size_t i = 1; i <= block->size.width; i++)
+            add_name(block->type->column, i, separator, out);
 }
 
 void text_frames_begin(const TextFramesWriter *writer, Buffer *out)
 {
     const Layout *layout = writer->fields->layout;
     const char *decimal = layout->decimal_mark == ',' ? FRAMES_DECIMAL_COMMA : FRAMES_DECIMAL_POINT;
-    buffer_printf(out, FRAMES_OPENING FRAMES_VERSION "%s%s%s\n%s", writer->digest,
+    buffer_printf(out, FRAMES_OPENING FRAMES_VERSION "%s%s%s\n%s", writer->shape.digest.text,
                   layout->decimal_given ? decimal : "",
                   layout->joining == JOIN_TIMES ? FRAMES_TIMES_JOINED : "", layout->header);
     text_frames_add_names(&writer->shape, layout->separator, out);
@@ -102,11 +96,11 @@ bool text_frames_add(TextFramesWriter *writer, const TextFrame *frame, Buffer *o
         buffer_add_char(out, separator);
     }
     number_add_integer(out, frame->age);
-    for (size_t i = 0; i < shape->unit_count + shape->tap_count; i++) {
+    for (size_t i = 0; i < shape->blocks.features; i++) {
         buffer_add_char(out, separator);
         if (!frame->features)
             buffer_add_text(out, empty_cell(layout));
-        else if (shape->wide)
+        else if (shape->precision == PRECISION_F64)
             number_add_double_marked(out, ((const double *)frame->features)[i], mark);
         else
             number_add_float_marked(out, ((const float *)frame->features)[i], mark);

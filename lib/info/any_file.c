@@ -46,14 +46,16 @@ static bool read_checkpoint(AnyFile *file, FrameReader *reader, uint64_t max_mem
     bool ok = container_read_head(reader, FILE_CHECKPOINT, error) &&
               spec_read(reader, max_memory, &file->spec, error) &&
               checkpoint_read_head(reader, &file->spec, head, error);
+    StateLayout wanted = {0};
+    state_layout_add(&wanted, TAG_AGE, 1, sizeof(uint64_t));
     for (uint64_t i = 0; ok && i < head->key_count; i++) {
         Span key;
-        CheckpointKeyState key_state = {0};
+        uint64_t next_age = 0;
         ok = checkpoint_read_key(reader, &key, error) &&
-             checkpoint_read_key_state(reader, head, &key_state, error);
-        file->rows += key_state.next_age;
+             checkpoint_read_state(reader, head, &wanted, &next_age, error);
+        file->rows += next_age;
     }
-    return ok && checkpoint_read_end(reader, head, NULL, error);
+    return ok && checkpoint_read_end(reader, head, &(StateLayout){0}, NULL, error);
 }
 
 static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)

@@ -7,16 +7,6 @@
 
 enum { SHOWN_DIGITS = 7 };
 
-static double count_or_absent(unsigned count)
-{
-    return count == UNSET ? NAN : (double)count;
-}
-
-static const char *choice_or_absent(const char *const *names, unsigned choice)
-{
-    return choice == UNSET ? NULL : names[choice];
-}
-
 /* Takes the text that was built in `text`, and frees it. */
 static void add_built(Summary *summary, const char *key, const char *label, Buffer *text)
 {
@@ -26,33 +16,25 @@ static void add_built(Summary *summary, const char *key, const char *label, Buff
     buffer_free(text);
 }
 
-static void add_range(Summary *summary, const char *key, const char *label, Range range)
-{
-    Buffer text = {0};
-    if (!isnan(range.low))
-        range_add_text(&text, range);
-    add_built(summary, key, label, &text);
-}
-
 static void add_recipe(Summary *summary, const Recipe *recipe)
 {
     summary_heading(summary, "Reservoir");
-    summary_text(summary, "reservoir", "kind", kind_names[recipe->kind]);
-    summary_count(summary, "units", "units", recipe->units);
-    summary_count(summary, "taps", "taps for each input", recipe->taps);
-    summary_whole(summary, "seed", "seed", recipe->seed);
-    summary_text(summary, "precision", "precision", precision_names[recipe->precision]);
-    summary_text(summary, "activation", "activation", activation_names[recipe->activation]);
-    summary_count(summary, "links", "links into each unit", count_or_absent(recipe->links));
-    add_range(summary, "gain", "gain", recipe->gain);
-    add_range(summary, "leak", "leak", recipe->leak);
-    add_range(summary, "input_scale", "input scale", recipe->input_scale);
-    summary_count(summary, "memory", "memory", count_or_absent(recipe->memory));
-    summary_text(summary, "decoder", "decoder", choice_or_absent(decoder_names, recipe->decoder));
-    summary_text(summary, "weights", "weights",
-                 choice_or_absent(weight_law_names, recipe->weights));
-    summary_number(summary, "weight_scale", "weight scale", recipe->weight_scale);
-    summary_number(summary, "bias_scale", "bias scale", recipe->bias_scale);
+    const Setting *setting;
+    for (unsigned place = 1; (setting = setting_listed(LISTED_IN_INFO, place)); place++) {
+        const char *key = setting->json_name, *label = setting->label;
+        const void *value = setting_in(setting, recipe);
+        if (setting->type == SETTING_SEED) {
+            summary_whole(summary, key, label, *(const uint64_t *)value);
+        } else if (setting->type == SETTING_NUMBER) {
+            summary_number(summary, key, label, *(const double *)value);
+        } else if (setting->type == SETTING_COUNT && setting_is_given(setting, recipe)) {
+            summary_count(summary, key, label, *(const unsigned *)value);
+        } else {
+            Buffer text = {0};
+            setting_add_text(&text, setting, recipe);
+            add_built(summary, key, label, &text);
+        }
+    }
 }
 
 static void add_inputs(Summary *summary, const Spec *spec)
@@ -142,7 +124,7 @@ static void add_contents(Summary *summary, const AnyFile *file)
         summary_whole(summary, "sequences", "sequences under way", file->checkpoint.key_count);
         summary_whole(summary, "rows", "rows in them", file->rows);
         summary_flag(summary, "adapted", "holds what --adapt learned",
-                     file->checkpoint.learned_bytes > 0);
+                     state_layout_find(&file->checkpoint.shared, TAG_LEARNED) != NULL);
         break;
     }
 }

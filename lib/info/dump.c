@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "info/describe.h"
+#include "info/spec_matrix.h"
 #include "text/number.h"
 
 static void readout_row(const Readout *readout, size_t row, double *values)

@@ -1,4 +1,5 @@
-/* The weights as the equations name them, whatever form the kind stores them in. */
+#include "info/spec_matrix.h"
+
 #include "base/memory.h"
 #include "reservoir/decoder.h"
 

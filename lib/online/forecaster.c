@@ -5,25 +5,17 @@
 #include "base/memory.h"
 #include "online/adapt.h"
 #include "online/alarm.h"
-#include "online/history.h"
+#include "online/pending.h"
 
 /* Of the logarithm of an interval's width. */
 #define WIDTH_STEP 0.05
 
-/*
- * A key state of classes holds each class's summed score. Any other holds, in this order and as far
- * as the options need them: each output's multiple of its first width; each target's AlarmState;
- * and a History of Slots.
- */
+/* A pending row's notes are each output's prediction, then each one's half width. */
 typedef struct {
-    uint64_t predicted; /* stepped, and past the washout */
-    double values[];    /* predictions; half widths; targets; with --adapt, the features */
-} Slot;
-
-typedef struct {
-    size_t alarms_at, history_at, bytes;
-    HistoryShape history;
-} KeyStateLayout;
+    StateLayout parts;
+    size_t alarms_at, history_at;
+    Pending pending;
+} ForecastLayout;
 
 typedef struct {
     double expected_error, first_half_width;
@@ -33,7 +25,7 @@ typedef struct {
 struct Forecaster {
     const Readout *readout; /* the adapter's, if there is one */
     ForecastOptions options;
-    KeyStateLayout layout;
+    ForecastLayout layout;
     Adapter *adapter;
     OutputRule *rules;
     AlarmRule alarm_rule;
@@ -47,34 +39,33 @@ bool forecast_needs_targets(ForecastOptions options)
     return options.coverage > 0 || options.alarm_rate > 0 || options.forget > 0;
 }
 
-static size_t feature_bytes(const Readout *readout)
-{
-    return readout->feature_count * precision_bytes(readout->precision);
-}
+_Static_assert(sizeof(AlarmState) == 3 * sizeof(double), "checkpoints store three numbers");
 
-static KeyStateLayout key_state_layout(const Readout *readout, ForecastOptions options)
+static ForecastLayout layout_of(const Readout *readout, ForecastOptions options)
 {
     const Goal *goal = &readout->goal;
     size_t outputs = readout->output_count;
-    KeyStateLayout layout = {0};
-    if (goal->classify && options.running)
-        layout.bytes = outputs * sizeof(double);
+    ForecastLayout layout = {0};
+    StateLayout *parts = &layout.parts;
+    state_layout_add(parts, "VOTE", goal->classify && options.running ? outputs : 0,
+                     sizeof(double));
     if (goal->classify || !forecast_needs_targets(options))
         return layout;
-    bool keeps_features = options.forget > 0 && goal_reach(goal) > 0;
-    layout.history = (HistoryShape){
-        goal_reach(goal) + 1, sizeof(Slot) + (2 * outputs + goal->target_count) * sizeof(double) +
-                                  (keeps_features ? round_up(feature_bytes(readout), 8) : 0)};
-    layout.alarms_at = options.coverage > 0 ? outputs * sizeof(double) : 0;
-    layout.history_at =
-        layout.alarms_at + (options.alarm_rate > 0 ? goal->target_count * sizeof(AlarmState) : 0);
-    layout.bytes = layout.history_at + history_bytes(layout.history);
+
+    size_t feature_bytes = readout->feature_count * precision_bytes(readout->precision);
+    layout.pending = pending_plan(goal, 2 * outputs, options.forget > 0 ? feature_bytes : 0);
+    HistoryShape shape = layout.pending.shape;
+    state_layout_add(parts, "WIDE", options.coverage > 0 ? outputs : 0, sizeof(double));
+    layout.alarms_at = state_layout_add(
+        parts, "ALRM", options.alarm_rate > 0 ? 3 * goal->target_count : 0, sizeof(double));
+    layout.history_at = state_layout_add(parts, "RING", 2, sizeof(uint64_t));
+    state_layout_add(parts, "PAST", shape.slot_count * shape.slot_bytes / 8, 8);
     return layout;
 }
 
-size_t forecaster_key_state_bytes(const Readout *readout, ForecastOptions options)
+StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options)
 {
-    return key_state_layout(readout, options).bytes;
+    return layout_of(readout, options).parts;
 }
 
 double forecaster_memory_bytes(const Readout *readout, ForecastOptions options)
@@ -115,7 +106,7 @@ Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Err
     if (!forecaster)
         return NULL;
     size_t outputs = readout->output_count;
-    *forecaster = (Forecaster){readout, options, .layout = key_state_layout(readout, options)};
+    *forecaster = (Forecaster){readout, options, .layout = layout_of(readout, options)};
     if (!(forecaster->rules = allocate(outputs, sizeof(OutputRule), error)) ||
         !(forecaster->predictions = allocate(5 * outputs, sizeof(double), error)) ||
         !(forecaster->alarm = allocate(outputs, sizeof(bool), error)) ||
@@ -167,56 +158,16 @@ static void judge_class(Forecaster *forecaster, double *summed)
     forecaster->forecast.confidence = total > 0 ? scores[best] / total : 0;
 }
 
-static double *slot_half_widths(const Forecaster *forecaster, Slot *slot)
-{
-    return slot->values + forecaster->readout->output_count;
-}
-
-static double *slot_targets(const Forecaster *forecaster, Slot *slot)
-{
-    return slot->values + 2 * forecaster->readout->output_count;
-}
-
-static void *slot_features(const Forecaster *forecaster, Slot *slot)
-{
-    return slot_targets(forecaster, slot) + forecaster->readout->goal.target_count;
-}
-
-/* The row `back` rows ago, if it made predictions. */
-static Slot *predicting_row(const Forecaster *forecaster, History *history, size_t back)
-{
-    Slot *slot = history_back(history, forecaster->layout.history, back);
-    return slot && slot->predicted ? slot : NULL;
-}
-
-/* As in a fit, a row is learned once it has every target at every horizon. */
-static void learn(Forecaster *forecaster, History *history, const void *features)
-{
-    const Goal *goal = &forecaster->readout->goal;
-    uint32_t reach = goal_reach(goal);
-    Slot *origin = predicting_row(forecaster, history, reach);
-    for (size_t i = 0; origin && i < forecaster->readout->output_count; i++) {
-        Slot *ahead = history_back(history, forecaster->layout.history,
-                                   reach - goal->horizons[i % goal->horizon_count]);
-        forecaster->wanted[i] = slot_targets(forecaster, ahead)[i / goal->horizon_count];
-        if (!isfinite(forecaster->wanted[i]))
-            return;
-    }
-    if (origin)
-        adapter_learn(forecaster->adapter, reach > 0 ? slot_features(forecaster, origin) : features,
-                      forecaster->wanted);
-}
-
-static void predict(Forecaster *forecaster, const double *multiples, Slot *slot,
+static void predict(Forecaster *forecaster, const double *multiples, PendingRow *row,
                     const void *features)
 {
     readout_predict(forecaster->readout, features, forecaster->predictions);
     for (size_t i = 0; i < forecaster->readout->output_count; i++) {
-        double prediction = slot->values[i] = forecaster->predictions[i];
+        double prediction = row->notes[i] = forecaster->predictions[i];
         if (forecaster->options.coverage == 0)
             continue;
         double half = forecaster->rules[i].first_half_width * quantile_multiple(multiples[i]);
-        slot_half_widths(forecaster, slot)[i] = half;
+        row->notes[forecaster->readout->output_count + i] = half;
         forecaster->low[i] = prediction - half;
         forecaster->high[i] = prediction + half;
     }
@@ -231,12 +182,13 @@ static void check_predictions(Forecaster *forecaster, char *key_state, History *
     for (size_t i = 0; i < forecaster->readout->output_count; i++) {
         size_t target = i / goal->horizon_count;
         size_t rank = i % goal->horizon_count;
-        Slot *origin = predicting_row(forecaster, history, goal->horizons[rank]);
-        double size = origin ? fabs(actual[target] - origin->values[i]) : NAN;
+        PendingRow *origin =
+            pending_usable(&forecaster->layout.pending, history, goal->horizons[rank]);
+        double size = origin ? fabs(actual[target] - origin->notes[i]) : NAN;
         const OutputRule *rule = &forecaster->rules[i];
         if (forecaster->options.coverage > 0 && !isnan(size))
             quantile_update((double *)key_state + i, rule->steps,
-                            size > slot_half_widths(forecaster, origin)[i]);
+                            size > origin->notes[forecaster->readout->output_count + i]);
         if (forecaster->options.alarm_rate > 0 && rank == 0) {
             forecaster->anomaly[target] =
                 isnan(size) ? NAN
@@ -250,20 +202,17 @@ static void check_predictions(Forecaster *forecaster, char *key_state, History *
 static void follow_targets(Forecaster *forecaster, char *key_state, uint64_t age,
                            const void *features, const double *actual)
 {
-    const Readout *readout = forecaster->readout;
+    const Pending *pending = &forecaster->layout.pending;
     History *history = (History *)(key_state + forecaster->layout.history_at);
-    Slot *slot = history_push(history, forecaster->layout.history, age);
-    slot->predicted = features && age >= readout->goal.washout;
-    for (size_t i = 0; i < readout->goal.target_count; i++)
-        slot_targets(forecaster, slot)[i] = actual[i];
+    PendingRow *row = pending_push(pending, history, age, features, actual);
     if (features)
-        predict(forecaster, (const double *)key_state, slot, features);
+        predict(forecaster, (const double *)key_state, row, features);
     check_predictions(forecaster, key_state, history, actual);
     if (!forecaster->adapter)
         return;
-    if (features && goal_reach(&readout->goal) > 0)
-        memcpy(slot_features(forecaster, slot), features, feature_bytes(readout));
-    learn(forecaster, history, features);
+    Example example = pending_example(pending, history, features, forecaster->wanted);
+    if (example.complete)
+        adapter_learn(forecaster->adapter, example.features, forecaster->wanted);
 }
 
 const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t age,

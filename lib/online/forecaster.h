@@ -1,12 +1,12 @@
 /*
  * What is said about each row beyond the readout's product: intervals, alarms, adaptation and the
  * running verdict on a class. What belongs to one sequence lives in a key state that the caller
- * owns: plain bytes, aligned to 8, all zero when the sequence starts, and stored as is in
- * checkpoints.
+ * owns: plain bytes, aligned to 8, and all zero when the sequence starts.
  */
 #ifndef ESN_ONLINE_FORECASTER_H
 #define ESN_ONLINE_FORECASTER_H
 
+#include "base/state_layout.h"
 #include "fit/readout.h"
 
 /* A zero turns each off. */
@@ -34,9 +34,9 @@ typedef struct Forecaster Forecaster;
 Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Error *error);
 void forecaster_close(Forecaster *forecaster);
 
-/* Both are known before anything is allocated. A key state's size is a multiple of 8. */
+/* Both are known before anything is allocated.  */
 double forecaster_memory_bytes(const Readout *readout, ForecastOptions options);
-size_t forecaster_key_state_bytes(const Readout *readout, ForecastOptions options);
+StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options);
 
 /*
  * Takes the next row of a key state. `features` is NULL for a skipped row, which gets no

@@ -1,8 +1,7 @@
 #include "reservoir/kind.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
-
-const char *const kind_names[] = {"shift", "sparse", "ring", "dense", "universal", "window", NULL};
 
 const KindRules *kind_rules(Kind kind)
 {
@@ -47,4 +46,34 @@ Layer kind_layer(const Spec *spec)
         .sources = arrays[ARRAY_SOURCES].data,
         .leak = arrays[ARRAY_LEAK].data,
     };
+}
+
+static bool check_size(const Recipe *recipe, size_t inputs, Error *error)
+{
+    double features = recipe->units + (double)recipe->taps * (double)inputs;
+    if (features > MAX_FEATURES)
+        return FAIL_USAGE(error,
+                          "%.0f units and taps are past the limit of %d; lower --units or --taps",
+                          features, MAX_FEATURES);
+    Array arrays[SPEC_ARRAYS];
+    kind_shape(recipe, inputs, arrays);
+    double weights = 0;
+    for (int i = 0; i < SPEC_ARRAYS; i++)
+        if (i != ARRAY_SOURCES)
+            weights += (double)arrays[i].rows * (double)max_size(arrays[i].columns, STEP_TILE);
+    if (weights > MAX_WEIGHTS)
+        return FAIL_USAGE(error, "%.0f stored weights are past the limit of %d; lower --units%s",
+                          weights, MAX_WEIGHTS, recipe_is_papers(recipe) ? " or --memory" : "");
+    return true;
+}
+
+bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error)
+{
+    if (!recipe_check_choices(recipe, error))
+        return false;
+    if (inputs == 0 || inputs > MAX_COLUMNS)
+        return FAIL_USAGE(error, "--inputs: %zu columns are out of range; name from 1 to %d",
+                          inputs, MAX_COLUMNS);
+    return kind_rules(recipe->kind)->settle(recipe, inputs, reporter, error) &&
+           check_size(recipe, inputs, error);
 }

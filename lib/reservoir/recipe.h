@@ -55,19 +55,67 @@ typedef struct {
     double bias_scale; /* a half-width; in the paper's kinds, the scale of the weights' law */
 } Recipe;
 
+/* A seed is a uint64_t, a choice or a count is unsigned, and a number is a double. */
+typedef enum {
+    SETTING_SEED,
+    SETTING_CHOICE,
+    SETTING_COUNT,
+    SETTING_RANGE,
+    SETTING_NUMBER
+} SettingType;
+
+/* The places where settings are listed, each in an order of its own. */
+typedef enum { LISTED_IN_HELP, LISTED_IN_INFO, LISTED_IN_COMMAND, LISTINGS } Listing;
+
+/* One field of a Recipe, with all that options, files and reports need to know of it. */
+typedef struct {
+    size_t offset;
+    SettingType type;
+    unsigned char places[LISTINGS]; /* from 1; 0 leaves it out */
+    const char *json_name, *label;
+    const char *option, *value_name, *help;
+    const char *const *choices;
+    char letter;
+    unsigned char least; /* of a count */
+} Setting;
+
+/* In the order in which specs store them. */
+enum { RECIPE_SETTINGS = 15 };
+extern const Setting recipe_settings[RECIPE_SETTINGS];
+
+/* NULL past the last place. */
+const Setting *setting_listed(Listing listing, unsigned place);
+size_t setting_bytes(const Setting *setting);
+bool setting_is_given(const Setting *setting, const Recipe *recipe);
+
+static inline const void *setting_in(const Setting *setting, const Recipe *recipe)
+{
+    return (const char *)recipe + setting->offset;
+}
+
+bool recipe_equal(const Recipe *a, const Recipe *b);
+/* Refuses a choice that only a later version has. */
+bool recipe_check_choices(const Recipe *recipe, Error *error);
+
 /* Seed 1, shift, f32, and everything else unset. */
 Recipe recipe_blank(void);
-
-/*
- * Fills in the kind's defaults, refuses what cannot work or is past a limit, and warns of what
- * will probably diverge. Messages name esn-gen's options. Settling twice changes nothing.
- */
-bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
 
 /* True for the kinds of Li and Yang's paper, whose inputs belong in [-1, 1]. */
 bool recipe_is_papers(const Recipe *recipe);
 
 /* M2, the variance of one weight of the paper's kinds. */
 double recipe_second_moment(const Recipe *recipe);
+
+/* For settling: an unset option gets `fallback`, and one outside [least, most] is refused. */
+bool settle_count(unsigned *count, const char *option, size_t fallback, unsigned least,
+                  unsigned most, Error *error);
+bool settle_number(double *number, const char *option, double fallback, double least, double most,
+                   Error *error);
+/* Refuses an option that was given to a kind without it. */
+bool settle_absent(const Recipe *recipe, bool given, const char *option, const char *reason,
+                   Error *error);
+
+/* No scale is larger, so that a weight times an input is always finite. */
+#define LARGEST_SCALE 1e6
 
 #endif

@@ -2,20 +2,11 @@
 #ifndef ESN_RESERVOIR_SPEC_H
 #define ESN_RESERVOIR_SPEC_H
 
+#include "base/buffer.h"
 #include "base/digest.h"
 #include "base/names.h"
+#include "num/moments.h"
 #include "reservoir/recipe.h"
-
-/* The running moments of a column. Start from {0}. */
-typedef struct {
-    uint64_t count;
-    double mean;
-    double squares; /* sum of squared deviations from the mean */
-    double low, high;
-} Moments;
-
-void moments_add(Moments *moments, double value);
-double moments_deviation(const Moments *moments); /* divides by n */
 
 typedef struct {
     Column column;
@@ -33,7 +24,16 @@ typedef struct {
     void *data;
 } Array;
 
-enum { SPEC_ARRAYS = 6 };
+/* In the order in which specs store them. esn(5) says what each holds. */
+enum {
+    ARRAY_BIAS,
+    ARRAY_INPUT,
+    ARRAY_LEAK,
+    ARRAY_RECURRENT,
+    ARRAY_SOURCES,
+    ARRAY_INTERCEPT,
+    SPEC_ARRAYS,
+};
 
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
@@ -46,51 +46,36 @@ typedef struct {
     double max_gap;            /* seconds; 0 is none */
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */
-    Digest digest;             /* set when the spec is read */
+
+    /* Of a spec that was read. Other files embed these very bytes, whatever their version. */
+    Buffer file;
+    Digest digest;
 } Spec;
 
-static inline size_t spec_tap_count(const Spec *spec)
+static inline void *array_row(const Array *array, size_t row)
 {
-    return spec->recipe.taps * spec->input_count;
+    return (char *)array->data + row * array->stride * array->element_bytes;
 }
 
-/* Units, then taps. */
-static inline size_t spec_feature_count(const Spec *spec)
+static inline double weight_get(const Spec *spec, int array, size_t row, size_t column)
 {
-    return spec->recipe.units + spec_tap_count(spec);
+    return element_get(spec->recipe.precision, array_row(&spec->arrays[array], row), column);
 }
 
-static inline size_t spec_feature_bytes(const Spec *spec)
+static inline void weight_set(Spec *spec, int array, size_t row, size_t column, double value)
 {
-    return spec_feature_count(spec) * precision_bytes(spec->recipe.precision);
+    element_set(spec->recipe.precision, array_row(&spec->arrays[array], row), column, value);
 }
 
-/* About what the weights and one open Reservoir take, from a settled recipe alone. */
-double spec_memory_bytes(const Spec *spec);
-/* The same for spec_generate. */
-double spec_generation_bytes(const Spec *spec);
-
-/*
- * Given a settled recipe and the inputs with their moments: sets each input's scaling (refusing a
- * constant one), draws the weights, and sets the washout.
- */
-bool spec_generate(Spec *spec, const Reporter *reporter, Error *error);
-
-/* For readers of files, which trust nothing: check the recipe and make zeroed arrays... */
-bool spec_allocate(Spec *spec, Error *error);
-/* ...and, once they are filled, check that the weights, indices and scaling are safe to run. */
-bool spec_validate(const Spec *spec, Error *error);
+/* The values in the window of the paper's kinds; 0 for the others. */
+static inline size_t spec_window_length(const Spec *spec)
+{
+    return recipe_is_papers(&spec->recipe) ? spec->recipe.memory * spec->input_count : 0;
+}
 
 /* Copies the inputs and the rules, but neither the recipe nor the weights. */
 bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error);
+void spec_free_arrays(Spec *spec);
 void spec_free(Spec *spec);
-
-/*
- * A matrix as esn-info --dump shows it: W1, W2, b, leak, W or D. For universal, W1 is W P D and W2
- * is W Q; b is always the paper's, so a fitted decoder's intercept c adds W P c to it in a step.
- */
-bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t *columns,
-                       Error *error);
-void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *values);
 
 #endif

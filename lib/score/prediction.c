@@ -3,30 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "text/number.h"
-#include "text/scan.h"
-
-static bool cut_suffix(Span *text, const char *suffix)
-{
-    if (!span_ends(*text, suffix))
-        return false;
-    text->length -= strlen(suffix);
-    return true;
-}
-
-bool prediction_name_split(Span name, Span *target, uint32_t *horizon)
-{
-    *target = name;
-    while (target->length > 0 && is_digit(target->text[target->length - 1]))
-        target->length--;
-    Span digits = span_after(name, target->length);
-    uint64_t rows = 0;
-    if (digits.length > 0 &&
-        !(cut_suffix(target, "_h") && number_parse_integer(digits, &rows) && rows <= MAX_HORIZON))
-        return false;
-    *horizon = (uint32_t)rows;
-    return cut_suffix(target, "_pred");
-}
 
 static bool want(Records *records, const char *stem, const char *suffix, size_t *slot, Error *error)
 {
@@ -47,11 +23,11 @@ bool prediction_open(Prediction *prediction, Records *records, Span name, Error 
     const char *own = prediction->name = copy_text(name, error);
     const char *target = prediction->target = copy_text(stem, error);
     bool ok = own && target && want(records, own, "", &prediction->slots.predicted, error) &&
-              want(records, own, "_lo", &prediction->slots.low, error) &&
-              want(records, own, "_hi", &prediction->slots.high, error) &&
-              want(records, own, "_conf", &prediction->slots.confidence, error) &&
+              want(records, own, SUFFIX_LOW, &prediction->slots.low, error) &&
+              want(records, own, SUFFIX_HIGH, &prediction->slots.high, error) &&
+              want(records, own, SUFFIX_CONFIDENCE, &prediction->slots.confidence, error) &&
               want(records, target, "", &prediction->slots.actual, error) &&
-              want(records, target, "_alarm", &prediction->slots.alarm, error);
+              want(records, target, SUFFIX_ALARM, &prediction->slots.alarm, error);
     prediction->target_seen =
         records->layout->format == FORMAT_DELIMITED && prediction->slots.actual != NO_SLOT;
     return ok;

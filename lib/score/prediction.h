@@ -2,11 +2,9 @@
 #ifndef ESN_SCORE_PREDICTION_H
 #define ESN_SCORE_PREDICTION_H
 
+#include "flow/output_names.h"
 #include "flow/records.h"
 #include "score/metrics.h"
-
-/* Is `name` T_pred or T_pred_hN? */
-bool prediction_name_split(Span name, Span *target, uint32_t *horizon);
 
 /* The first prediction that has a value decides. */
 typedef enum { PREDICTS_UNKNOWN, PREDICTS_NUMBERS, PREDICTS_CLASSES } PredictionKind;

@@ -227,22 +227,9 @@ Candidate space_move(const Space *space, const Candidate *from, Move move)
     return to;
 }
 
-static bool same_range(Range a, Range b)
-{
-    return a.low == b.low && a.high == b.high;
-}
-
 bool candidate_same(const Candidate *a, const Candidate *b)
 {
-    const Recipe *x = &a->recipe, *y = &b->recipe;
-    if (a->noise != b->noise || x->kind != y->kind || x->seed != y->seed ||
-        x->precision != y->precision || x->activation != y->activation || x->taps != y->taps ||
-        x->bias_scale != y->bias_scale)
-        return false;
-    if (x->kind == KIND_WINDOW)
-        return x->memory == y->memory && x->weight_scale == y->weight_scale;
-    return same_range(x->gain, y->gain) && same_range(x->leak, y->leak) &&
-           same_range(x->input_scale, y->input_scale);
+    return a->noise == b->noise && recipe_equal(&a->recipe, &b->recipe);
 }
 
 double penalty_shifted(double penalty, int decades)

@@ -6,6 +6,8 @@
 #include "fit/solve.h"
 #include "flow/closed_loop.h"
 #include "flow/input_reader.h"
+#include "reservoir/input_stage.h"
+#include "reservoir/reservoir.h"
 
 enum { RUNS_PER_FOLD = 64, MOST_STEPS = 12 };
 
@@ -23,14 +25,15 @@ typedef struct {
     const Sample *sample;
     Sums *sums;
     const Readout *fit;
-    Feedback feedback;
+    ClosedLoop loop;
+    InputStage stage;
     Reservoir *reservoir;
     size_t state_bytes;
     size_t run_counts[MAX_FOLDS];
     Run (*runs)[RUNS_PER_FOLD]; /* [fold] */
     char *starts;               /* for each run, the state that the true inputs lead to */
     void *state;
-    double *scaled, *fed;       /* [input] */
+    double *values, *fed;       /* [input] */
     double *wanted, *predicted; /* [output] */
 } Runner;
 
@@ -50,11 +53,12 @@ static bool step(Runner *runner, const SampleRow *row, bool closed)
     const Spec *spec = runner->spec;
     for (size_t i = 0; i < spec->input_count; i++) {
         bool fed = closed && !isnan(runner->fed[i]);
-        if (fed && range_excludes(runner->feedback.sane[i], runner->fed[i]))
+        if (fed && range_excludes(runner->loop.sane[i], runner->fed[i]))
             return false;
-        runner->scaled[i] = input_scaled(&spec->inputs[i], fed ? runner->fed[i] : row->values[i]);
+        runner->values[i] = fed ? runner->fed[i] : row->values[i];
     }
-    return reservoir_step(runner->reservoir, runner->state, runner->scaled);
+    return reservoir_step(runner->reservoir, runner->state,
+                          input_stage_take(&runner->stage, runner->stage.own, runner->values));
 }
 
 /* Runs follow each other, or are spread out if there are too many. None leaves its fold. */
@@ -112,7 +116,7 @@ static void run_free(Runner *runner, const Readout *readout, Run run, Moments *s
         calm = calm && (i == run.first || step(runner, row, true));
         if (calm) {
             readout_predict(readout, runner->state, runner->predicted);
-            feedback_store(&runner->feedback, runner->predicted, runner->fed);
+            closed_loop_store(&runner->loop, runner->predicted, runner->fed);
         }
         if (sample_wanted(runner->sample, i, runner->wanted))
             moments_add(squares, calm ? row_square(runner) : WORST_SQUARE);
@@ -153,9 +157,11 @@ static TrialScore walk(Runner *runner, TrialScore best, int taps_decades, int un
     for (int sign = -1; sign <= 1 && !moved; sign += 2) {
         Penalty penalty = best.penalty;
         for (int i = 0; i < MOST_STEPS; i++) {
-            penalty.taps = penalty_shifted(penalty.taps, sign * taps_decades);
-            penalty.units = penalty_shifted(penalty.units, sign * units_decades);
-            if (penalty.taps == best.penalty.taps && penalty.units == best.penalty.units)
+            penalty.on[GROUP_TAPS] = penalty_shifted(penalty.on[GROUP_TAPS], sign * taps_decades);
+            penalty.on[GROUP_UNITS] =
+                penalty_shifted(penalty.on[GROUP_UNITS], sign * units_decades);
+            if (penalty.on[GROUP_TAPS] == best.penalty.on[GROUP_TAPS] &&
+                penalty.on[GROUP_UNITS] == best.penalty.on[GROUP_UNITS])
                 return best;
             TrialScore score = score_penalty(runner, best, penalty);
             double gain = score_merit(&best) - score_merit(&score);
@@ -175,34 +181,36 @@ bool free_run_score(const Spec *spec, const Sample *sample, Sums *sums, const Re
 {
     size_t state_bytes = reservoir_state_bytes(spec);
     Runner runner = {spec, sample, sums, fit, .state_bytes = state_bytes};
-    bool ok = feedback_open(&runner.feedback, spec, fit, LOOP_SIMULATE, false, error) &&
+    bool ok = closed_loop_open(&runner.loop, spec, fit, LOOP_SIMULATE, false, error) &&
+              input_stage_open(&runner.stage, spec, 0, 0, error) &&
               (runner.reservoir = reservoir_open(spec, error)) &&
               (runner.runs = allocate(MAX_FOLDS, sizeof *runner.runs, error)) &&
               (runner.starts = allocate((size_t)MAX_FOLDS * RUNS_PER_FOLD, state_bytes, error)) &&
               (runner.state = allocate_vectors(state_bytes, 1, error)) &&
-              (runner.scaled = allocate(2 * spec->input_count, sizeof(double), error)) &&
+              (runner.values = allocate(2 * spec->input_count, sizeof(double), error)) &&
               (runner.wanted = allocate(2 * fit->output_count, sizeof(double), error));
     if (ok) {
-        runner.fed = runner.scaled + spec->input_count;
+        runner.fed = runner.values + spec->input_count;
         runner.predicted = runner.wanted + fit->output_count;
         plan_runs(&runner, length);
         *score = score_penalty(&runner, *score, fit->penalty);
         /* Units that do not help one row ahead may still help a long run. */
-        if (isinf(fit->penalty.units)) {
-            TrialScore with_units =
-                score_penalty(&runner, *score, (Penalty){PENALTY_PAIR, fit->penalty.taps, 1});
+        if (isinf(fit->penalty.on[GROUP_UNITS])) {
+            TrialScore with_units = score_penalty(
+                &runner, *score, (Penalty){PENALTY_PAIR, {fit->penalty.on[GROUP_TAPS], 1}});
             if (score_merit(&with_units) < score_merit(score))
                 *score = with_units;
         }
         *score = walk(&runner, *score, 0, 1);
         *score = walk(&runner, *score, 2, 0);
     }
-    feedback_close(&runner.feedback);
+    closed_loop_close(&runner.loop);
+    input_stage_close(&runner.stage);
     reservoir_close(runner.reservoir);
     free(runner.runs);
     free(runner.starts);
     free(runner.state);
-    free(runner.scaled);
+    free(runner.values);
     free(runner.wanted);
     return ok;
 }

@@ -40,15 +40,10 @@ static void add_text(Buffer *out, const char *option, const char *value)
     add_quoted(out, span_of(value));
 }
 
-static void add_range(Buffer *out, const char *option, Range range)
-{
-    buffer_printf(out, " --%s ", option);
-    range_add_text(out, range);
-}
-
 static void add_number(Buffer *out, const char *option, double value)
 {
-    add_range(out, option, (Range){value, value});
+    buffer_printf(out, " --%s ", option);
+    number_add_double(out, value);
 }
 
 /* One name of a list that follows its option. */
@@ -99,20 +94,14 @@ static void add_key_memory(Buffer *out, const KeyOptions *keys)
 
 void recipe_add_options(Buffer *out, const Recipe *recipe)
 {
-    buffer_printf(out, " --seed %" PRIu64 " --units %u --kind %s --activation %s --taps %u",
-                  recipe->seed, recipe->units, kind_names[recipe->kind],
-                  activation_names[recipe->activation], recipe->taps);
-    if (recipe->kind == KIND_WINDOW) {
-        add_number(out, "memory", recipe->memory);
-        add_number(out, "weight-scale", recipe->weight_scale);
-    } else {
-        add_range(out, "gain", recipe->gain);
-        add_range(out, "leak", recipe->leak);
-        add_range(out, "input-scale", recipe->input_scale);
+    const Setting *setting;
+    for (unsigned place = 1; (setting = setting_listed(LISTED_IN_COMMAND, place)); place++) {
+        bool usual = setting->choices == precision_names && recipe->precision == PRECISION_F32;
+        if (!usual && setting_is_given(setting, recipe)) {
+            buffer_printf(out, " --%s ", setting->option);
+            setting_add_text(out, setting, recipe);
+        }
     }
-    add_number(out, "bias-scale", recipe->bias_scale);
-    if (recipe->precision != recipe_blank().precision)
-        add_text(out, "precision", precision_names[recipe->precision]);
 }
 
 static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)

@@ -106,13 +106,7 @@ bool sample_wanted(const Sample *sample, size_t index, double *wanted)
     if (!row->stepped || row->age < goal->washout || index + reach >= sample->count ||
         sample_row(sample, index + reach)->age != row->age + reach)
         return false;
-    for (size_t target = 0; target < goal->target_count; target++) {
-        for (size_t i = 0; i < goal->horizon_count; i++) {
-            const SampleRow *ahead = sample_row(sample, index + goal->horizons[i]);
-            *wanted = ahead->values[sample->input_count + target];
-            if (isnan(*wanted++))
-                return false;
-        }
-    }
-    return true;
+    TargetRows rows = {sample_row(sample, 0)->values + sample->input_count, sample->row_bytes,
+                       sample->count};
+    return goal_align(goal, rows, index, wanted);
 }

@@ -11,27 +11,17 @@ enum { ROWS_PER_PROGRESS = 4096 };
 typedef struct {
     Sample *sample;
     Goal *goal;
-    Spec probe; /* one unit and one lag, so that its taps are the inputs as a reservoir gets them */
+    Spec spec; /* the inputs alone, with no blocks to step */
     size_t *slots;
     const Segment *segment;
     const Reporter *reporter;
 } Sampler;
 
-static bool make_probe(Spec *probe, const Spec *spec, Error *error)
-{
-    probe->recipe = recipe_blank();
-    probe->recipe.precision = PRECISION_F64;
-    probe->recipe.units = probe->recipe.taps = 1;
-    return spec_copy_inputs(probe, spec, error) &&
-           recipe_settle(&probe->recipe, probe->input_count, NULL, error) &&
-           spec_generate(probe, NULL, error);
-}
-
 static bool begin(void *context, const Segment *segment, Error *error)
 {
     Sampler *sampler = context;
     sampler->segment = segment;
-    return goal_bind(sampler->goal, &sampler->probe, segment->fields, sampler->slots, error) ||
+    return goal_bind(sampler->goal, &sampler->spec, segment->fields, sampler->slots, error) ||
            FAIL_AT(error, "%s: ", segment->name);
 }
 
@@ -61,13 +51,11 @@ static bool take_row(void *context, const Row *row, Error *error)
     SampleRow *kept = sample_offer(sampler->sample, row->key_state, row->age);
     if (!kept)
         return true;
-    const Spec *probe = &sampler->probe;
-    kept->stepped = row->features != NULL;
-    for (size_t i = 0; kept->stepped && i < probe->input_count; i++) {
-        double tap = ((const double *)row->features)[probe->recipe.units + i];
-        kept->values[i] = tap * probe->inputs[i].scale + probe->inputs[i].offset;
-    }
-    double *targets = kept->values + probe->input_count;
+    size_t inputs = sampler->spec.input_count;
+    kept->stepped = row->inputs != NULL;
+    if (kept->stepped)
+        memcpy(kept->values, row->inputs, inputs * sizeof(double));
+    double *targets = kept->values + inputs;
     if (sampler->goal->classify)
         return read_label(sampler, targets, error);
     return targets_read(sampler->goal, sampler->slots, sampler->segment, row, targets, error);
@@ -83,24 +71,24 @@ bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const 
 {
     Sampler sampler = {sample, goal, .reporter = corpus->options->reporter};
     RowSink sink = {begin, take_row, &sampler, .key_state_bytes = sizeof(SamplePlace)};
-    StepperOptions stepping = {&sampler.probe, corpus->options, &corpus->keys->column,
+    StepperOptions stepping = {&sampler.spec, corpus->options, &corpus->keys->column,
                                .wanted = &request->targets};
     Stepper *stepper = NULL;
-    bool ok =
-        make_probe(&sampler.probe, spec, error) &&
-        keys_plan(corpus->keys, corpus->keys->column.name != NULL,
-                  (double)key_state_bytes(key_state_shape(&sampler.probe, sink.key_state_bytes)),
-                  (double)sample->capacity * (double)sample->row_bytes, max_memory, &sink.key_cap,
-                  error) &&
-        sample_allocate(sample, error) &&
-        (sampler.slots = allocate(goal->target_count, sizeof(size_t), error)) &&
-        (stepper = stepper_open(&stepping, &sink, error));
+    bool ok = spec_copy_inputs(&sampler.spec, spec, error) &&
+              inputs_set_scaling(&sampler.spec, error) &&
+              keys_plan(corpus->keys, corpus->keys->column.name != NULL,
+                        (double)(key_layout(&sampler.spec).sink_at + sink.key_state_bytes),
+                        (double)sample->capacity * (double)sample->row_bytes, max_memory,
+                        &sink.key_cap, error) &&
+              sample_allocate(sample, error) &&
+              (sampler.slots = allocate(goal->target_count, sizeof(size_t), error)) &&
+              (stepper = stepper_open(&stepping, &sink, error));
     for (size_t i = 0; ok && i < corpus->count; i++)
         ok = rereadable_read(&corpus->texts[i], step_text, stepper, error);
     if (ok)
         sample_finish(sample);
     stepper_close(stepper);
     free(sampler.slots);
-    spec_free(&sampler.probe);
+    spec_free(&sampler.spec);
     return ok;
 }

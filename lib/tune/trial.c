@@ -7,6 +7,9 @@
 #include "fit/transfer.h"
 #include "flow/input_reader.h"
 #include "flow/stepper.h"
+#include "reservoir/generate.h"
+#include "reservoir/input_stage.h"
+#include "reservoir/reservoir.h"
 #include "tune/free_run.h"
 
 typedef struct {
@@ -15,7 +18,8 @@ typedef struct {
     Reservoir *reservoir;
     Sums *sums;
     void *state;
-    double *scaled, *wanted;
+    InputStage stage;
+    double *wanted;
 } Fitting;
 
 bool candidate_make_spec(const Candidate *candidate, const Spec *inputs, Spec *spec, Error *error)
@@ -31,27 +35,25 @@ double trial_memory_bytes(const TrialSetting *setting, const Candidate *candidat
            sums_memory_bytes(&spec, setting->sample->goal, FOLDS_MANY, setting->threads);
 }
 
-static bool add_rows(Fitting *fitting, double noise, Error *error)
+static bool add_rows(Fitting *fitting, Error *error)
 {
     const Sample *sample = fitting->sample;
     const Spec *spec = &fitting->spec;
-    Random random;
-    random_start(&random, spec->recipe.seed, "training noise");
+    InputStage *stage = &fitting->stage;
     uint64_t sequences = 0;
     bool counted = false;
     for (size_t index = 0; index < sample->count; index++) {
         const SampleRow *row = sample_row(sample, index);
         if (row->age == 0) {
             memset(fitting->state, 0, reservoir_state_bytes(spec));
+            input_state_start(spec, stage->own);
             counted = false;
         }
         if (!row->stepped)
             continue;
-        for (size_t i = 0; i < spec->input_count; i++)
-            fitting->scaled[i] = input_scaled(&spec->inputs[i], row->values[i]) +
-                                 (noise > 0 ? noise * random_normal(&random) : 0);
-        if (!reservoir_step(fitting->reservoir, fitting->state, fitting->scaled))
-            return stepper_diverged(spec, error);
+        if (!reservoir_step(fitting->reservoir, fitting->state,
+                            input_stage_take(stage, stage->own, row->values)))
+            return reservoir_diverged(spec, error);
         if (!sample_wanted(sample, index, fitting->wanted))
             continue;
         sequences += !counted;
@@ -79,9 +81,9 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
               (fitting.reservoir = reservoir_open(spec, error)) &&
               (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error)) &&
               (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
-              (fitting.scaled = allocate(spec->input_count, sizeof(double), error)) &&
+              input_stage_open(&fitting.stage, spec, candidate->noise, spec->recipe.seed, error) &&
               (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
-    if (ok && add_rows(&fitting, candidate->noise, error) &&
+    if (ok && add_rows(&fitting, error) &&
         solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
         *score = score_of_fit(&fit);
         ok = setting->run_length == 0
@@ -91,7 +93,7 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
     }
     readout_free(&fit);
     free(fitting.state);
-    free(fitting.scaled);
+    input_stage_close(&fitting.stage);
     free(fitting.wanted);
     sums_close(fitting.sums);
     reservoir_close(fitting.reservoir);

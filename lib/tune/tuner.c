@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "fit/solve.h"
 #include "flow/calibrate.h"
+#include "reservoir/generate.h"
 #include "tune/trial.h"
 
 /*
@@ -62,7 +63,8 @@ static bool settle_space(const TunerOptions *options, Space *space, Error *error
         space->defaults.precision = recipe_blank().precision;
     if (!recipe_settle(&space->defaults, space->input_count, NULL, error))
         return false;
-    size_t features = space->defaults.units + space->defaults.taps * space->input_count;
+    size_t features =
+        spec_feature_count(&(Spec){space->defaults, .input_count = space->input_count});
     return features <= MAX_SEARCHED_FEATURES ||
            FAIL_USAGE(error,
                       "%zu units and taps are more than the %d that can be tuned; use fewer units "
@@ -214,8 +216,9 @@ static bool solve(Tuner *tuner, Error *error)
     double growth = (double)tuner->readout.rows / (double)score->rows;
     /* At the edge of rounding, every fold may be solved and yet not the whole. */
     for (int decades = 0; decades < MOST_REFITS; decades++) {
-        Penalty penalty = {PENALTY_PAIR, penalty_shifted(score->penalty.taps * growth, decades),
-                           penalty_shifted(score->penalty.units * growth, decades)};
+        Penalty penalty = {.mode = PENALTY_PAIR};
+        for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+            penalty.on[group] = penalty_shifted(score->penalty.on[group] * growth, decades);
         readout_free(&tuner->readout);
         if (solve_readout(trainer->sums, penalty, &tuner->readout, reporter_of(tuner), error))
             return true;

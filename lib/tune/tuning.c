@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/fold_gain.h"
 #include "num/elementary.h"
 
 enum { MOST_DRAWS = 100 };
@@ -39,9 +40,7 @@ enum { MOST_DRAWS = 100 };
  */
 static double firm_penalty(const Readout *fit)
 {
-    double variance = 0;
-    for (size_t i = 0; i < fit->unit_count; i++)
-        variance += fit->feature_variances[i] / (double)fit->unit_count;
+    double variance = readout_mean_variance(fit, GROUP_UNITS);
     return fit->goal.classify ? 0 : FIRM_PENALTY_PER_ROW * (double)fit->rows * fmax(variance, 1);
 }
 
@@ -57,29 +56,28 @@ TrialScore score_of_fit(const Readout *fit)
     return score;
 }
 
-/* Logarithms give each fold one vote. Part of the mean error is added, to mute an idle fold. */
-static double fold_merit(const double *errors, size_t count, size_t fold)
+/* The floor is a quarter of the mean error. */
+static LogErrors fold_merits(const double *errors, size_t count)
 {
-    double sum = 0;
+    double capped[MAX_FOLDS], sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += fmin(errors[i], HOPELESS);
-    return portable_log(fmin(errors[fold], HOPELESS) + sum / (double)count / 4 + DBL_MIN) / 2;
+        sum += capped[i] = fmin(errors[i], HOPELESS);
+    return log_errors(capped, count, sum / (double)count / 4 + DBL_MIN);
 }
 
 static double toll(const TrialScore *score)
 {
-    double weakness = score->firm_penalty / score->penalty.units;
+    double weakness = score->firm_penalty / score->penalty.on[GROUP_UNITS];
     return weakness > 1 ? TOLL_PER_DECADE * portable_log(fmin(weakness, DBL_MAX)) / M_LN10 : 0;
 }
 
-/* The errors from half to half count as much as the folds: they show what fails under drift. */
 double score_merit(const TrialScore *score)
 {
-    size_t count = score->fold_count;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += fold_merit(score->folds, count, i) + fold_merit(score->far, count, i);
-    return count > 0 ? sum / 2 / (double)count + toll(score) : INFINITY;
+    if (score->fold_count == 0)
+        return INFINITY;
+    LogErrors near = fold_merits(score->folds, score->fold_count),
+              far = fold_merits(score->far, score->fold_count);
+    return (log_errors_mean(&near) + log_errors_mean(&far)) / 2 + toll(score);
 }
 
 size_t score_wins(const TrialScore *score, const TrialScore *rival)
@@ -90,17 +88,10 @@ size_t score_wins(const TrialScore *score, const TrialScore *rival)
     return wins;
 }
 
-static Moments gains_of(const double *errors, const double *rivals, size_t count)
+static FoldGain gains_of(const double *errors, const double *rivals, size_t count)
 {
-    Moments gains = {0};
-    for (size_t i = 0; i < count; i++)
-        moments_add(&gains, fold_merit(rivals, count, i) - fold_merit(errors, count, i));
-    return gains;
-}
-
-static double standard_error(const Moments *moments)
-{
-    return moments_deviation(moments) / sqrt((double)moments->count - 1);
+    LogErrors ours = fold_merits(errors, count), theirs = fold_merits(rivals, count);
+    return fold_gain(&ours, &theirs, 0);
 }
 
 bool score_gain_holds(const TrialScore *score, const TrialScore *rival)
@@ -111,12 +102,12 @@ bool score_gain_holds(const TrialScore *score, const TrialScore *rival)
     /* A rival that runs away, if only on one fold, is not worth defending. */
     if (rival->overall > USELESS && score->overall < 1)
         return true;
-    Moments near = gains_of(score->folds, rival->folds, count);
-    Moments far = gains_of(score->far, rival->far, count);
-    double doubt = STANDARD_ERRORS * standard_error(&near) + fmax(toll(score) - toll(rival), 0);
+    FoldGain near = gains_of(score->folds, rival->folds, count);
+    FoldGain far = gains_of(score->far, rival->far, count);
+    double doubt = STANDARD_ERRORS * near.standard_error + fmax(toll(score) - toll(rival), 0);
     return near.mean - doubt >= LEAST_GAIN &&
            (double)score_wins(score, rival) >= WINNING_SHARE * (double)count &&
-           near.low >= -WORST_LOSS && far.mean >= standard_error(&far);
+           near.worst >= -WORST_LOSS && far.mean >= far.standard_error;
 }
 
 bool tuning_open(Tuning *tuning, const Space *space, size_t budget, Error *error)

@@ -82,7 +82,7 @@ static void apply(const char *readout_path, const char *checkpoint_path, bool cl
     if (applier_open(&applier, &options, &output, &error) &&
         applier_prepare(&applier, true, &error)) {
         Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column,
-                                 applier.sink.key_state_bytes, .extras = &applier.extras};
+                                 .extras = &applier.extras};
         step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop},
                   &applier.sink, checkpoint_path ? &checkpoint : NULL);
     }

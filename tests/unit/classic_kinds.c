@@ -28,7 +28,7 @@ static void check_equation(Kind kind, Precision precision, unsigned units)
             now[i] = (1 - leak[i]) * old[i] + leak[i] * tanh(z);
             CHECK(fabs(element_get(precision, run.state, i) - now[i]) < tolerance);
         }
-        for (size_t tap = 0; tap < spec_tap_count(&spec); tap++) {
+        for (size_t tap = 0; tap < spec_blocks(&spec).at[BLOCK_TAPS].size.width; tap++) {
             double input = tap / INPUTS > row ? 0 : inputs[row - tap / INPUTS][tap % INPUTS];
             CHECK(fabs(element_get(precision, run.state, units + tap) - input) < tolerance);
         }

@@ -44,7 +44,7 @@ static void damage(const char *path)
         bytes[at] = kept;
     }
 
-    bytes[VERSION_AT] = FORMAT_VERSION + 1;
+    bytes[VERSION_AT] = 100;
     uint32_t sum = checksum(bytes, HEAD_CHECKSUM_AT);
     memcpy(bytes + HEAD_CHECKSUM_AT, &sum, sizeof sum);
     CHECK(!opens(bytes, length, &error) && strstr(error.text, "from a newer esn"));

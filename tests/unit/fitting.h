@@ -22,11 +22,11 @@ typedef struct {
     double (*wanted)[OUTPUTS];
 } Table;
 
-static const Penalty search = {PENALTY_SEARCH, 0, 0};
+static const Penalty search = {PENALTY_SEARCH, {0, 0}};
 
 static inline Penalty ridge(double alpha)
 {
-    return (Penalty){PENALTY_RIDGE, alpha, alpha};
+    return (Penalty){PENALTY_RIDGE, {alpha, alpha}};
 }
 
 static inline double table_current(const Table *table, size_t row)

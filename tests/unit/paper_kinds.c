@@ -68,7 +68,7 @@ static void check_equation_14(Precision precision, double tolerance)
 static void check_true_window(Recipe recipe, size_t inputs)
 {
     Spec spec = spec_of(recipe, inputs);
-    size_t length = reservoir_window_length(&spec);
+    size_t length = spec_window_length(&spec);
     CHECK(spec.washout == recipe.memory - 1);
     double *w = matrix_of(&spec, "W"), *b = matrix_of(&spec, "b"), window[LONGEST] = {0};
     Run run = run_start(&spec);
@@ -97,7 +97,7 @@ static double window_error(Recipe recipe)
     for (size_t row = 0; row < spec.washout + ROWS; row++) {
         CHECK(
             reservoir_step(run.reservoir, run.state, slide(&random, window, recipe.memory, 1, 1)));
-        reservoir_last_window(run.reservoir, used);
+        units_last_window(reservoir_units(run.reservoir), used);
         for (size_t i = 0; row >= spec.washout && i < recipe.memory; i++)
             squares += pow(used[i] - window[i], 2);
     }
@@ -153,8 +153,8 @@ static void check_long_sum(void)
     CHECK(spec_generation_bytes(&spec) < 8.1 * UNITS);
     Run run = run_start(&spec);
     double *w = matrix_of(&spec, "W"), decoded, sum = 0;
-    CHECK(reservoir_encode(run.reservoir, (double[]){0.7}, run.state));
-    reservoir_decode(run.reservoir, run.state, &decoded);
+    CHECK(units_encode(reservoir_units(run.reservoir), (double[]){0.7}, run.state));
+    units_decode(reservoir_units(run.reservoir), run.state, &decoded);
     for (size_t i = 0; i < UNITS; i++)
         sum += w[i] * ((float *)run.state)[i];
     CHECK(fabs(decoded - 24 * sum / UNITS) < 1e-7 && fabs(decoded - 0.7) < 0.005);

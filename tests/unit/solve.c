@@ -22,7 +22,8 @@ static void check_optimal(const Table *table, const Readout *readout)
             bool anchored = i == units && readout->penalty.mode == PENALTY_PAIR;
             double weight = readout->weights[output * table->features + i] -
                             (anchored ? table->spec.inputs->scale : 0);
-            double penalty = i < units ? readout->penalty.units : readout->penalty.taps;
+            double penalty =
+                i < units ? readout->penalty.on[GROUP_UNITS] : readout->penalty.on[GROUP_TAPS];
             CHECK(isinf(penalty) ? weight == 0 : fabs(products[i] - penalty * weight) < 1e-9);
         }
     }
@@ -31,10 +32,10 @@ static void check_optimal(const Table *table, const Readout *readout)
 static void test_optimal(Precision precision, unsigned units, unsigned taps, size_t rows)
 {
     const Penalty penalties[] = {ridge(0.7),
-                                 {PENALTY_PAIR, 30, 0.2},
-                                 {PENALTY_PAIR, INFINITY, 3},
-                                 {PENALTY_PAIR, 2, INFINITY},
-                                 {PENALTY_PAIR, INFINITY, INFINITY},
+                                 {PENALTY_PAIR, {30, 0.2}},
+                                 {PENALTY_PAIR, {INFINITY, 3}},
+                                 {PENALTY_PAIR, {2, INFINITY}},
+                                 {PENALTY_PAIR, {INFINITY, INFINITY}},
                                  search};
     Table table = table_make(precision, units, taps, rows, 0.1);
     for (size_t i = 0; i < COUNT_OF(penalties); i++) {
@@ -109,7 +110,7 @@ static void test_search_leaves_out_what_does_not_help(void)
     for (size_t row = 0; row < table.rows; row++)
         table.wanted[row][0] = table.wanted[row][1];
     Readout readout = table_fit(&table, search, FOLDS_MANY, 1);
-    CHECK(isinf(readout.penalty.units) && near(readout.errors[0].held_out, 0.1, 0.1));
+    CHECK(isinf(readout.penalty.on[GROUP_UNITS]) && near(readout.errors[0].held_out, 0.1, 0.1));
     readout_free(&readout);
     table_free(&table);
 }

@@ -4,6 +4,9 @@
 
 #include "base/memory.h"
 #include "check.h"
+#include "info/spec_matrix.h"
+#include "reservoir/block_units.h"
+#include "reservoir/generate.h"
 #include "reservoir/reservoir.h"
 
 static inline Recipe recipe_of(Kind kind, Precision precision, unsigned units)

@@ -11,7 +11,6 @@ static void hash_arrays(Hasher *hasher, const Spec *spec)
             hasher_add(hasher, array_row(array, row), array->columns * array->element_bytes);
 }
 
-/* Also checks that one run of many rows is the same as single steps. */
 static void hash_states(Hasher *hasher, const Spec *spec)
 {
     double inputs[ROWS * MOST_INPUTS];
@@ -19,19 +18,12 @@ static void hash_states(Hasher *hasher, const Spec *spec)
     random_start(&random, 1, "inputs");
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         inputs[i] = random_uniform(&random, -1, 1) * (i % 7 == 0 ? 1e-40 : i % 11 == 0 ? 50 : 1);
-    size_t bytes = spec_feature_bytes(spec);
-    char *features = zeroed(ROWS, bytes);
-    Run whole = run_start(spec), single = run_start(spec);
-    CHECK(reservoir_run(whole.reservoir, whole.state, inputs, ROWS, features));
+    Run run = run_start(spec);
     for (size_t row = 0; row < ROWS; row++) {
-        CHECK(reservoir_step(single.reservoir, single.state, inputs + row * spec->input_count));
-        CHECK(memcmp(single.state, features + row * bytes, bytes) == 0);
+        CHECK(reservoir_step(run.reservoir, run.state, inputs + row * spec->input_count));
+        hasher_add(hasher, run.state, reservoir_state_bytes(spec));
     }
-    CHECK(memcmp(single.state, whole.state, reservoir_state_bytes(spec)) == 0);
-    hasher_add(hasher, features, ROWS * bytes);
-    run_finish(&whole);
-    run_finish(&single);
-    free(features);
+    run_finish(&run);
 }
 
 static Digest digest_with(Kernel kernel, Recipe recipe, size_t inputs)

@@ -41,7 +41,9 @@ typedef struct {
 } Rig;
 
 static const TextFramesShape rig_shape = {
-    .digest = "d1", .unit_count = 2, .tap_count = 1, .keyed = true};
+    .digest = {"d1"},
+    .blocks = {{{&block_units, .size.width = 2}, {&block_taps, .size.width = 1}}, .features = 3},
+    .keyed = true};
 static const float rig_state[] = {0.25F, -1.125F, 3e-9F};
 #define RIG_KEY "a \"key\", of;\tall|sorts\n"
 

@@ -135,7 +135,7 @@ static void check_joined_streams(void)
     Error error;
     Input input;
     TextFramesShape shape = rig_shape;
-    shape.wide = true;
+    shape.precision = PRECISION_F64;
     input_open_memory(&input, "text",
                       span_of(OPENING "7,0,1,2,0.1\n#esn end\r\n" OPENING
                                       "7,0,1,2,0.1\n#esn interrupted\n#esn rest\n"));

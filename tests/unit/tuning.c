@@ -5,6 +5,8 @@
 #include "tune/sample.h"
 #include "tune/tuning.h"
 
+#include "reservoir/generate.h"
+
 static Recipe default_recipe(void)
 {
     Error error;
@@ -51,7 +53,7 @@ static void check_sample(unsigned keys, unsigned rows_per_key)
 static TrialScore level_score(double error)
 {
     TrialScore score = {MAX_FOLDS, .overall = error, .one_step = 1, .firm_penalty = 100,
-                        .penalty = {PENALTY_PAIR, 1, 100}};
+                        .penalty = {PENALTY_PAIR, {1, 100}}};
     for (size_t i = 0; i < MAX_FOLDS; i++)
         score.folds[i] = score.far[i] = error;
     return score;
@@ -72,7 +74,7 @@ static void check_rule(void)
     CHECK(!score_gain_holds(&drifting, &rival));
 
     TrialScore brittle = better;
-    brittle.penalty.units = 1e-6;
+    brittle.penalty.on[GROUP_UNITS] = 1e-6;
     CHECK(!score_gain_holds(&brittle, &rival));
 
     TrialScore runaway = level_score(0.01);

@@ -1,0 +1,23 @@
+#include "flow/key_state.h"
+
+#include "format/checkpoint_file.h"
+
+KeyLayout key_layout(const Spec *spec)
+{
+    KeyLayout layout = {0};
+    StateLayout inputs = input_state_layout(spec), reservoir = reservoir_state_layout(spec);
+    state_layout_add(&layout.parts, TAG_AGE, 1, sizeof(uint64_t));
+    layout.inputs_at = state_layout_append(&layout.parts, &inputs);
+    layout.next_inputs_at =
+        state_layout_add(&layout.parts, "NEXT", spec->input_count, sizeof(double));
+    layout.reservoir_at = state_layout_append(&layout.parts, &reservoir);
+    layout.sink_at = state_layout_bytes(&layout.parts);
+    return layout;
+}
+
+void key_state_start(const Spec *spec, KeyState state)
+{
+    input_state_start(spec, state.inputs);
+    for (size_t i = 0; i < spec->input_count; i++)
+        state.next_inputs[i] = NAN;
+}

@@ -1,0 +1,22 @@
+/* What the columns that we add are called. Writers and readers of predictions both ask here. */
+#ifndef ESN_FLOW_OUTPUT_NAMES_H
+#define ESN_FLOW_OUTPUT_NAMES_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* After a prediction's name. */
+#define SUFFIX_LOW "_lo"
+#define SUFFIX_HIGH "_hi"
+#define SUFFIX_CONFIDENCE "_conf"
+/* After a target's. */
+#define SUFFIX_ANOMALY "_anomaly"
+#define SUFFIX_ALARM "_alarm"
+
+/* T_pred or T_pred_hN. */
+void prediction_name_add(Buffer *out, const char *target, uint32_t horizon);
+/* The inverse. False if `name` is no prediction's. */
+bool prediction_name_split(Span name, Span *target, uint32_t *horizon);
+
+#endif

@@ -1,0 +1,15 @@
+/* The weights as the equations name them, whatever form the kind stores them in. */
+#ifndef ESN_INFO_SPEC_MATRIX_H
+#define ESN_INFO_SPEC_MATRIX_H
+
+#include "reservoir/spec.h"
+
+/*
+ * A matrix as esn-info --dump shows it: W1, W2, b, leak, W or D. For universal, W1 is W P D and W2
+ * is W Q; b is always the paper's, so a fitted decoder's intercept c adds W P c to it in a step.
+ */
+bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t *columns,
+                       Error *error);
+void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *values);
+
+#endif

@@ -1,0 +1,18 @@
+#include "reservoir/block.h"
+
+Blocks spec_blocks(const Spec *spec)
+{
+    Blocks blocks = {.at = {[BLOCK_UNITS].type = &block_units, [BLOCK_TAPS].type = &block_taps}};
+    for (Block *block = blocks.at; block < blocks.at + BLOCK_COUNT; block++) {
+        block->size = block->type->size(spec);
+        block->first = blocks.features;
+        blocks.features += block->size.width;
+        blocks.in_group[block->type->group] += block->size.width;
+    }
+    blocks.elements = blocks.features;
+    for (Block *block = blocks.at; block < blocks.at + BLOCK_COUNT; block++) {
+        block->first_hidden = blocks.elements;
+        blocks.elements += block->size.hidden;
+    }
+    return blocks;
+}

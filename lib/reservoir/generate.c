@@ -1,0 +1,93 @@
+#include "reservoir/generate.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "reservoir/decoder.h"
+#include "reservoir/input_stage.h"
+#include "reservoir/reservoir.h"
+
+static double running_bytes(const Spec *spec, double *stored)
+{
+    Array arrays[SPEC_ARRAYS];
+    kind_shape(&spec->recipe, spec->input_count, arrays);
+    double bytes = (double)reservoir_scratch_bytes(spec);
+    *stored = 0;
+    for (const Array *array = arrays; array < arrays + SPEC_ARRAYS; array++) {
+        bytes += (double)(array->rows * array->stride * array->element_bytes);
+        *stored += (double)(array->rows * array->columns * array->element_bytes);
+    }
+    return bytes;
+}
+
+double spec_memory_bytes(const Spec *spec)
+{
+    double stored, running = running_bytes(spec, &stored);
+    return running + stored;
+}
+
+double spec_generation_bytes(const Spec *spec)
+{
+    const Recipe *recipe = &spec->recipe;
+    double stored, work = 0;
+    if (recipe->kind == KIND_UNIVERSAL)
+        work = decoder_bytes(recipe, spec_window_length(spec));
+    else if (!recipe_is_papers(recipe))
+        work = 3. * recipe->units * (double)precision_bytes(recipe->precision);
+    return running_bytes(spec, &stored) + work;
+}
+
+bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)
+{
+    if (!inputs_set_scaling(spec, error) || !spec_allocate(spec, error) ||
+        !kind_rules(spec->recipe.kind)->draw(spec, reporter, error))
+        return false;
+    if (spec->washout < spec->recipe.taps)
+        spec->washout = spec->recipe.taps;
+    return spec_validate(spec, error);
+}
+
+bool spec_allocate(Spec *spec, Error *error)
+{
+    Recipe settled = spec->recipe;
+    if (!recipe_settle(&settled, spec->input_count, NULL, error)) {
+        error->kind = ERROR_DATA;
+        return FAIL_AT(error, "the spec's options cannot work: ");
+    }
+    if (!recipe_equal(&settled, &spec->recipe))
+        return FAIL(error, "the spec lacks an option of its kind; make it again with esn-gen");
+    spec_free_arrays(spec);
+    kind_shape(&spec->recipe, spec->input_count, spec->arrays);
+    for (Array *array = spec->arrays; array < spec->arrays + SPEC_ARRAYS; array++) {
+        if (array->rows == 0)
+            continue;
+        array->data = allocate_vectors(array->rows * array->stride, array->element_bytes, error);
+        if (!array->data)
+            return false;
+    }
+    return true;
+}
+
+static bool is_safe(const Spec *spec, int array, size_t row, size_t column)
+{
+    if (array == ARRAY_SOURCES)
+        return ((const uint32_t *)array_row(&spec->arrays[array], row))[column] <
+               spec->recipe.units;
+    double weight = weight_get(spec, array, row, column);
+    return array == ARRAY_LEAK ? weight > 0 && weight <= 1 : isfinite(weight);
+}
+
+bool spec_validate(const Spec *spec, Error *error)
+{
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (!input_can_be_scaled(&spec->inputs[i]))
+            return FAIL(error, "the spec cannot scale input %zu; make it again with esn-gen",
+                        i + 1);
+    for (int array = 0; array < SPEC_ARRAYS; array++)
+        for (size_t row = 0; row < spec->arrays[array].rows; row++)
+            for (size_t column = 0; column < spec->arrays[array].columns; column++)
+                if (!is_safe(spec, array, row, column))
+                    return FAIL(error, "the spec has a weight, leak or link out of range; make it "
+                                       "again with esn-gen");
+    return true;
+}

@@ -1,0 +1,125 @@
+#include "reservoir/input_stage.h"
+
+#include <float.h>
+
+#include "base/memory.h"
+
+/* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
+#define LARGEST_CALIBRATED 1e9
+#define LARGEST_UNCALIBRATED 1e30
+
+bool input_can_be_scaled(const SpecInput *input)
+{
+    return isfinite(input->offset) && input->scale >= DBL_MIN && input->scale <= DBL_MAX;
+}
+
+static bool set_scaling(SpecInput *input, bool onto_interval, Error *error)
+{
+    const Moments *seen = &input->seen;
+    const char *name = input->column.name ? input->column.name : "";
+    input->offset = 0;
+    input->scale = 1;
+    if (seen->count == 0)
+        return true;
+    if (seen->low == seen->high)
+        return FAIL(error,
+                    "column %s: constant at %g, so it cannot be scaled; leave it out of --inputs, "
+                    "or calibrate on data where it varies",
+                    QUOTED(name), seen->low);
+    input->offset = onto_interval ? seen->low / 2 + seen->high / 2 : seen->mean;
+    /* The larger half, so that rounding never puts an extreme outside [-1, 1]. */
+    input->scale = onto_interval ? fmax(seen->high - input->offset, input->offset - seen->low)
+                                 : moments_deviation(seen);
+    if (!input_can_be_scaled(input))
+        return FAIL(error,
+                    "column %s: values from %g to %g are too extreme to scale; change their units, "
+                    "or name a marker for missing values with --na",
+                    QUOTED(name), seen->low, seen->high);
+    return true;
+}
+
+bool inputs_set_scaling(Spec *spec, Error *error)
+{
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (!set_scaling(&spec->inputs[i], recipe_is_papers(&spec->recipe), error))
+            return false;
+    return true;
+}
+
+double input_reach(const SpecInput *input)
+{
+    if (input->scale == 0) /* still being calibrated */
+        return LARGEST_UNCALIBRATED;
+    return (input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED) * input->scale;
+}
+
+Range input_range(const Spec *spec, const SpecInput *input)
+{
+    if (input->seen.count > 0)
+        return (Range){input->seen.low, input->seen.high};
+    return recipe_is_papers(&spec->recipe) ? (Range){-1, 1} : (Range){-INFINITY, INFINITY};
+}
+
+Range input_far_range(const Spec *spec, const SpecInput *input)
+{
+    Range range = input_range(spec, input);
+    double margin = (range.high - range.low) / 2;
+    return (Range){range.low - margin, range.high + margin};
+}
+
+StateLayout input_state_layout(const Spec *spec)
+{
+    StateLayout layout = {0};
+    state_layout_add(&layout, "TIME", 1, sizeof(double));
+    state_layout_add(&layout, "HELD", spec->input_count, sizeof(double));
+    return layout;
+}
+
+/* An input that is missing from the start holds its mean, the least surprising value. */
+void input_state_start(const Spec *spec, InputState *state)
+{
+    state->time = NAN;
+    for (size_t i = 0; i < spec->input_count; i++)
+        state->held[i] = spec->inputs[i].seen.mean;
+}
+
+TimeStep input_time_step(const Spec *spec, const InputState *state, double time)
+{
+    double seconds = time - state->time;
+    /* Times near today's are rounded by a few tenths of a microsecond. */
+    return (TimeStep){seconds, spec->max_gap > 0 && fabs(seconds) > spec->max_gap + 1e-6};
+}
+
+bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_t seed,
+                      Error *error)
+{
+    *stage = (InputStage){spec, noise, .scaled = allocate(spec->input_count, sizeof(double), error),
+                          .own = allocate(1, input_state_layout(spec).end, error)};
+    if (noise > 0)
+        random_start(&stage->random, seed, "training noise");
+    if (stage->own)
+        input_state_start(spec, stage->own);
+    return stage->scaled && stage->own;
+}
+
+void input_stage_close(InputStage *stage)
+{
+    free(stage->scaled);
+    free(stage->own);
+}
+
+const double *input_stage_take(InputStage *stage, InputState *state, const double *values)
+{
+    const Spec *spec = stage->spec;
+    for (size_t i = 0; spec->missing != MISSING_HOLD && i < spec->input_count; i++)
+        if (isnan(values[i]))
+            return NULL;
+    for (size_t i = 0; i < spec->input_count; i++) {
+        if (!isnan(values[i]))
+            state->held[i] = values[i];
+        stage->scaled[i] = (state->held[i] - spec->inputs[i].offset) / spec->inputs[i].scale;
+        if (stage->noise > 0)
+            stage->scaled[i] += stage->noise * random_normal(&stage->random);
+    }
+    return stage->scaled;
+}

@@ -1,0 +1,71 @@
+/*
+ * From a row's values, in their own units, to what the reservoir sees: follows the clock, holds
+ * what is missing, and scales. Stepping, tuning, checking and exporting all go through here.
+ */
+#ifndef ESN_RESERVOIR_INPUT_STAGE_H
+#define ESN_RESERVOIR_INPUT_STAGE_H
+
+#include <math.h>
+
+#include "base/state_layout.h"
+#include "kernel/step.h"
+#include "num/random.h"
+#include "reservoir/spec.h"
+
+/* From the inputs' moments. Refuses a constant one. */
+bool inputs_set_scaling(Spec *spec, Error *error);
+bool input_can_be_scaled(const SpecInput *input);
+
+/* A value further than this from the input's offset is too large for the reservoir. */
+double input_reach(const SpecInput *input);
+
+/* The range that the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds.
+ */
+Range input_range(const Spec *spec, const SpecInput *input);
+/* Values beyond this are far outside: the range, and half its width on either side. */
+Range input_far_range(const Spec *spec, const SpecInput *input);
+
+static inline bool range_excludes(Range range, double value)
+{
+    return value < range.low || value > range.high;
+}
+
+/* Limits a scaled value, so that its products are finite and none is subnormal. */
+static inline double input_narrowed(double value)
+{
+    return fabs(value) < STEP_TINY ? 0 : fabs(value) > 1e30 ? copysign(1e30, value) : value;
+}
+
+/* What the stage keeps for one sequence. */
+typedef struct {
+    double time;   /* of the last row that had one, or NaN */
+    double held[]; /* each input's last value */
+} InputState;
+
+StateLayout input_state_layout(const Spec *spec);
+void input_state_start(const Spec *spec, InputState *state);
+
+/* A row's time, beside the one before it. */
+typedef struct {
+    double seconds; /* NaN for the first */
+    bool breaks;    /* the gap is so long that a new sequence must start */
+} TimeStep;
+
+TimeStep input_time_step(const Spec *spec, const InputState *state, double time);
+
+typedef struct {
+    const Spec *spec;
+    double noise; /* deviation, added to the scaled inputs */
+    Random random;
+    double *scaled;
+    InputState *own; /* for a caller that has one sequence at a time */
+} InputStage;
+
+/* Close it even if this fails. */
+bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_t seed,
+                      Error *error);
+void input_stage_close(InputStage *stage);
+/* NaN is missing. Gives the scaled inputs, or NULL if the spec's rule is to skip the row. */
+const double *input_stage_take(InputStage *stage, InputState *state, const double *values);
+
+#endif
