@@ -21,11 +21,25 @@ ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem 
 	-fno-asynchronous-unwind-tables $(WARNINGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
-LIB_SOURCES := $(sort $(wildcard lib/*/*.c))
-ifneq ($(ARCH),x86_64)
-LIB_SOURCES := $(filter-out %_avx2.c %_avx512.c,$(LIB_SOURCES))
-endif
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+# Each of these sources is compiled several times, and its objects are named for their variants.
+KERNEL_SOURCES := $(addprefix lib/kernel/,step_reference.c step_vector.c dense_vector.c)
+ISAS := baseline $(if $(filter x86_64,$(ARCH)),avx2 avx512)
+KERNELS := $(foreach isa,reference $(ISAS),step_f32_$(isa) step_f64_$(isa)) $(ISAS:%=dense_%)
+FLAGS_f32 = -DSTEP_BITS=32
+FLAGS_f64 = -DSTEP_BITS=64
+FLAGS_baseline = -DVECTOR_SIZE=16
+FLAGS_avx2 = -DVECTOR_SIZE=32 -mavx2 -mfma
+FLAGS_avx512 = -DVECTOR_SIZE=64 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
+kernel_flags = -DKERNEL_NAME=$1 $(foreach word,$(subst _, ,$1),$(FLAGS_$(word)))
+kernel_source = lib/kernel/$(firstword $(subst _, ,$1))_$(if $(filter %_reference,$1),reference,vector).c
+KERNEL_OBJECTS := $(KERNELS:%=$(BUILD)/obj/lib/kernel/%.o)
+
+# What esn-export copies from. Where a name is defined twice, the first wins.
+EMBEDDED := lib/export/model.in lib/base/memory.h \
+	$(addprefix lib/kernel/,precision.h activation.h step.h) $(sort $(wildcard lib/*/plain_*))
+
+LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(sort $(wildcard lib/*/*.c)))
+LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_OBJECTS) $(BUILD)/obj/embedded.o
 # Only libsodium refers to its glue, and the linker will not go back to our archive for it.
 LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
@@ -47,12 +61,24 @@ $(BUILD)/include/sodium.h: | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@ln -sf $(abspath $(SODIUM_INCLUDE))/sodium $(abspath $(SODIUM_INCLUDE))/sodium.h $(@D)
 
-$(BUILD)/obj/%_avx2.o: ISA_FLAGS = -mavx2 -mfma
-$(BUILD)/obj/%_avx512.o: ISA_FLAGS = -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(ESN_CFLAGS) $(ISA_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(ESN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(KERNEL_OBJECTS): $(BUILD)/obj/lib/kernel/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
+	@mkdir -p $(@D)
+	@echo "cc $(call kernel_source,$*) as $*"
+	@$(CC) $(ESN_CFLAGS) $(call kernel_flags,$*) $(CFLAGS) -MMD -MP -c -o $@ $(call kernel_source,$*)
+
+$(BUILD)/embedded.c: $(EMBEDDED) Makefile
+	@mkdir -p $(@D)
+	@{ echo 'const char embedded_sources[] ='; for file in $(EMBEDDED); do \
+		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file && printf '%s\n' '"\n"' || exit; done; echo ';'; } >$@
+
+$(BUILD)/obj/embedded.o: $(BUILD)/embedded.c | $(BUILD)/include/sodium.h
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/libesn.a: $(LIB_OBJECTS)
 	@rm -f $@
@@ -105,7 +131,8 @@ fuzz: | $(filter deps,$(MAKECMDGOALS))
 	@tests/fuzz/run $(BUILD)/fuzzing $(FUZZ_SECONDS)
 
 lint: $(BUILD)/include/sodium.h
-	@tests/lint/run $(filter-out $(WARNINGS),$(ESN_CFLAGS))
+	@KERNEL_VARIANTS='$(foreach name,$(KERNELS),$(call kernel_source,$(name)) $(call kernel_flags,$(name));)' \
+		tests/lint/run $(filter-out $(WARNINGS),$(ESN_CFLAGS))
 
 reproduce: all
 	@PATH="$(ESN_BUILD)/bin:$$PATH" tests/reproduce/run $(BUILD)/reproduce

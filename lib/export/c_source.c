@@ -1,28 +1,114 @@
 #include "export/c_source.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "text/number.h"
 
-static void add_character(const CSource *source, char character)
+typedef struct {
+    Span name, paragraph;
+    bool copied;
+} Definition;
+
+/* A comment, a name or number, or else one character. */
+static Span token_at(const char *text)
 {
-    if (character == '@')
-        buffer_add_text(source->out, source->prefix);
+    const char *end = text;
+    if (strncmp(text, "/*", 2) == 0)
+        end = strstr(text, "*/") + 2;
     else
-        buffer_add_char(source->out, character);
+        while (isalnum(*end) || *end == '_' || *end == '@')
+            end++;
+    return (Span){text, end > text ? (size_t)(end - text) : 1};
+}
+
+#define FOREACH_TOKEN(token, span)                                                                 \
+    for (Span token = token_at((span).text); (token).text < (span).text + (span).length;           \
+         (token) = token_at((token).text + (token).length))
+
+/* A paragraph defines its macros, its enumerators, and any name outside brackets before ( [ or ; */
+static void learn_paragraph(CSource *source, Span paragraph)
+{
+    int depth = 0;
+    bool in_directive = false, in_enum = false;
+    Span previous = {0};
+    FOREACH_TOKEN (token, paragraph) {
+        char first = *token.text;
+        in_directive = first == '#' || (in_directive && first != '\n');
+        in_enum |= span_equal(token, span_of("enum"));
+        depth += (strchr("([{", first) != NULL) - (strchr(")]}", first) != NULL);
+        if (!isalpha(first) && first != '@')
+            continue;
+        bool declared = depth == 0 ? strchr("([;", token.text[token.length]) != NULL : in_enum;
+        if (in_directive ? span_equal(previous, span_of("define")) : declared)
+            buffer_add(&source->definitions, &(Definition){token, paragraph, false},
+                       sizeof(Definition));
+        previous = token;
+    }
+}
+
+void c_learn(CSource *source, const char *text)
+{
+    while (*(text += strspn(text, "\n"))) {
+        const char *end = strstr(text, "\n\n");
+        size_t length = end ? (size_t)(end - text) : strlen(text);
+        learn_paragraph(source, (Span){text, length});
+        text += length;
+    }
+}
+
+static Definition *definitions_end(const CSource *source)
+{
+    return (Definition *)(source->definitions.data + source->definitions.length);
+}
+
+static Definition *find(const CSource *source, Span name)
+{
+    for (Definition *at = (Definition *)source->definitions.data; at < definitions_end(source);
+         at++)
+        if (span_equal(at->name, name))
+            return at;
+    return NULL;
+}
+
+/* Returns the length that it took, which for a hexadecimal fraction is more than the token's. */
+static size_t add_token(const CSource *source, Span token)
+{
+    if (strncmp(token.text, "0x", 2) == 0) {
+        char *end;
+        c_add_number(source->out, PRECISION_F64, strtod(token.text, &end));
+        return (size_t)(end - token.text);
+    }
+    size_t is_public = *token.text == '@';
+    if (is_public || find(source, token))
+        buffer_printf(source->out, "%s%s", source->prefix, is_public ? "" : "_p_");
+    buffer_add(source->out, token.text + is_public, token.length - is_public);
+    return token.length;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are paragraphs */
+void c_define(const CSource *source, Span name)
+{
+    const Definition *wanted = find(source, name);
+    if (!wanted || wanted->copied)
+        return;
+    for (Definition *at = (Definition *)source->definitions.data; at < definitions_end(source);
+         at++)
+        at->copied |= at->paragraph.text == wanted->paragraph.text;
+    FOREACH_TOKEN (token, wanted->paragraph)
+        c_define(source, token);
+    FOREACH_TOKEN (token, wanted->paragraph)
+        token.length = add_token(source, token);
+    buffer_add_text(source->out, "\n\n");
 }
 
 void c_add(const CSource *source, const char *text)
 {
-    for (; *text; text++)
-        add_character(source, *text);
-}
-
-void c_add_with(const CSource *source, const char *text, const double *reals)
-{
     for (; *text; text++) {
-        if (*text == '$')
-            c_add_number(source->out, source->precision, *reals++);
+        if (*text == '@')
+            buffer_add_text(source->out, source->prefix);
         else
-            add_character(source, *text);
+            buffer_add_char(source->out, *text);
     }
 }
 

@@ -1,27 +1,26 @@
 #include "export/export.h"
 
 #include <float.h>
-#include <math.h>
+#include <stdio.h>
 
 #include "base/memory.h"
-#include "export/export_code.h"
-#include "flow/input_reader.h"
+#include "export/c_source.h"
 #include "flow/output_names.h"
 #include "format/readout_file.h"
-#include "reservoir/kind.h"
+#include "reservoir/block.h"
+#include "reservoir/input_stage.h"
 #include "text/number.h"
 
 enum {
     LONGEST_PREFIX = 40, /* C99 tells names apart by their first 63 characters */
     WRAP_COLUMN = 76,
-    SCALING_COLUMNS = 4,
     POINTER_BYTES = 4,
-    TABLES = SPEC_ARRAYS + 3,
+    TABLES = SPEC_ARRAYS + 2,
 };
 
 /* A constant matrix. One without rows is left out. */
 typedef struct {
-    const char *name;
+    char name[16];
     Array array;
     bool indices;
 } Table;
@@ -32,6 +31,8 @@ typedef struct {
     const Readout *readout;
     Table tables[TABLES];
     TextList input_names, output_names;
+    Buffer model;    /* the definitions that differ from model to model */
+    size_t elements; /* of the state */
 } Exporter;
 
 bool export_check_prefix(const char *prefix, Error *error)
@@ -49,31 +50,24 @@ bool export_check_prefix(const char *prefix, Error *error)
                             QUOTED(prefix), LONGEST_PREFIX);
 }
 
-static Table doubles(const char *name, size_t rows, size_t columns, double *values)
+static Array doubles(size_t rows, size_t columns, double *values)
 {
-    return (Table){name, {rows, columns, columns, sizeof(double), values}, false};
+    return (Array){rows, columns, columns, sizeof(double), values};
 }
 
-static void list_tables(Exporter *exporter, double *scaling)
+static void list_tables(Exporter *exporter)
 {
-    static const char *const names[SPEC_ARRAYS] = {
-        [ARRAY_BIAS] = "bias",          [ARRAY_INPUT] = "drive",     [ARRAY_LEAK] = "leak",
-        [ARRAY_RECURRENT] = "feedback", [ARRAY_SOURCES] = "sources", [ARRAY_INTERCEPT] = "shift",
-    };
-    const Spec *spec = exporter->spec;
     const Readout *readout = exporter->readout;
-    for (size_t i = 0; i < spec->input_count; i++) {
-        const SpecInput *input = &spec->inputs[i];
-        double row[SCALING_COLUMNS] = {input->offset, input->scale, input->seen.mean,
-                                       fmin(input_reach(input), DBL_MAX)};
-        memcpy(scaling + i * SCALING_COLUMNS, row, sizeof row);
-    }
     Table *table = exporter->tables;
-    *table++ = doubles("scaling", spec->input_count, SCALING_COLUMNS, scaling);
-    for (int i = 0; i < SPEC_ARRAYS; i++)
-        *table++ = (Table){names[i], spec->arrays[i], i == ARRAY_SOURCES};
-    *table++ = doubles("intercepts", 1, readout->output_count, readout->intercepts);
-    *table = doubles("readout", readout->output_count, readout->feature_count, readout->weights);
+    for (int i = 0; i < SPEC_ARRAYS; i++, table++) {
+        *table = (Table){.array = exporter->spec->arrays[i], .indices = i == ARRAY_SOURCES};
+        (void)snprintf(table->name, sizeof table->name, "array%d", i);
+        if (table->array.rows == 0)
+            buffer_printf(&exporter->model, "#define @_%s 0\n\n", table->name);
+    }
+    *table++ = (Table){"intercepts", doubles(1, readout->output_count, readout->intercepts), false};
+    *table = (Table){
+        "readout", doubles(readout->output_count, readout->feature_count, readout->weights), false};
 }
 
 static bool list_names(Exporter *exporter, Error *error)
@@ -105,6 +99,93 @@ static size_t cell_bytes(const Exporter *exporter, const Table *table)
     return units <= 1 << 8 ? 1 : units <= 1 << 16 ? 2 : 4;
 }
 
+static const char *cell_type(const Exporter *exporter, const Table *table)
+{
+    size_t bytes = cell_bytes(exporter, table);
+    if (table->indices)
+        return bytes == 1 ? "unsigned char" : bytes == 2 ? "unsigned short" : "unsigned";
+    return bytes == sizeof(float) ? "float" : "double";
+}
+
+static void define_inputs(Buffer *model, const Spec *spec)
+{
+    static const char *const statuses[] = {
+        [MISSING_HOLD] = "READY", [MISSING_SKIP] = "SKIPPED", [MISSING_FAIL] = "REFUSED"};
+    buffer_printf(model, "#define WHEN_MISSING @_%s\n\n", statuses[spec->missing]);
+    buffer_add_text(model, "static const InputRule input_rules[] = {\n");
+    for (size_t i = 0; i < spec->input_count; i++) {
+        InputRule rule = input_rule(&spec->inputs[i]);
+        buffer_printf(model, "    {%a, %a, %a, %a},\n", rule.offset, rule.scale, rule.mean,
+                      fmin(rule.reach, DBL_MAX));
+    }
+    buffer_add_text(model, "};\n\n");
+}
+
+static void define_activate(Buffer *model, unsigned activations)
+{
+    buffer_add_text(model, "INLINE Real activate(Activation activation, Real z)\n{\n"
+                           "    switch ((int)activation) {\n");
+    for (int i = 0; i < ACTIVATION_COUNT; i++) {
+        if (i == ACTIVATION_IDENTITY || !(activations >> i & 1))
+            continue;
+        buffer_printf(model, "    case %d:\n        return activate_", i);
+        for (const char *at = activation_names[i]; *at; at++)
+            buffer_add_char(model, (char)(*at == '-' ? '_' : *at));
+        buffer_add_text(model, "(z);\n");
+    }
+    buffer_add_text(model, "    default:\n        return z;\n    }\n}\n\n");
+}
+
+/* Returns the elements of the state: the features, then all that is hidden, then shared scratch. */
+static size_t define_blocks(Buffer *model, const Spec *spec)
+{
+    Blocks blocks = spec_blocks(spec);
+    BlockForm forms[BLOCK_COUNT] = {0};
+    size_t hidden = blocks.features, scratch = 0;
+    unsigned activations = 0;
+    for (size_t i = 0; i < BLOCK_COUNT; i++) {
+        if (blocks.at[i].size.width == 0)
+            continue;
+        blocks.at[i].type->form(spec, &forms[i]);
+        buffer_printf(model, "static const %s block%zu[] = {{%s}};\n\n", forms[i].type, i,
+                      forms[i].constants);
+    }
+    buffer_add_text(model, "INLINE bool step_blocks(const Real *inputs, Real *elements)\n{\n"
+                           "    bool calm = true;\n");
+    for (size_t i = 0; i < BLOCK_COUNT; i++) {
+        const BlockForm *form = &forms[i];
+        if (form->step)
+            buffer_printf(model,
+                          "    calm &= %s(elements + SCRATCH, block%zu, inputs,\n"
+                          "        elements + %zu, elements + %zu);\n",
+                          form->step, i, blocks.at[i].first, hidden);
+        hidden += form->hidden;
+        scratch = max_size(scratch, form->scratch);
+        activations |= form->activations;
+    }
+    buffer_printf(model, "    return calm;\n}\n\n#define SCRATCH %zu\n#define ELEMENTS %zu\n\n",
+                  hidden, hidden + scratch);
+    define_activate(model, activations);
+    return hidden + scratch;
+}
+
+static bool define_model(Exporter *exporter, Error *error)
+{
+    const Spec *spec = exporter->spec;
+    Buffer *model = &exporter->model;
+    list_tables(exporter);
+    define_inputs(model, spec);
+    exporter->elements = define_blocks(model, spec);
+    buffer_printf(model, "#define STEP_BITS %zu\n\ntypedef %s UnitIndex;",
+                  8 * precision_bytes(spec->recipe.precision),
+                  cell_type(exporter, &exporter->tables[ARRAY_SOURCES]));
+    if (!buffer_check(model, error))
+        return false;
+    c_learn(&exporter->source, model->data);
+    c_learn(&exporter->source, embedded_sources);
+    return buffer_check(&exporter->source.definitions, error);
+}
+
 static size_t names_bytes(const TextList *names)
 {
     size_t bytes = 0;
@@ -113,17 +194,15 @@ static size_t names_bytes(const TextList *names)
     return bytes;
 }
 
-/* The state's size follows add_state. */
+/* The state's size follows model.in. */
 static Footprint measure(const Exporter *exporter)
 {
     const Spec *spec = exporter->spec;
-    size_t work =
-        recipe_is_papers(&spec->recipe) ? spec->arrays[ARRAY_INPUT].rows : spec->recipe.units;
-    size_t reals = spec_feature_count(spec) + spec->input_count + work +
-                   (spec->recipe.kind == KIND_UNIVERSAL ? STEP_DOT_LANES : 0);
+    size_t reals = spec->input_count + exporter->elements;
     size_t state = round_up(reals * precision_bytes(spec->recipe.precision), sizeof(double)) +
                    (1 + DOT_LANES) * sizeof(double);
-    size_t constants = names_bytes(&exporter->input_names) + names_bytes(&exporter->output_names);
+    size_t constants = names_bytes(&exporter->input_names) + names_bytes(&exporter->output_names) +
+                       spec->input_count * sizeof(InputRule);
     for (const Table *table = exporter->tables; table < exporter->tables + TABLES; table++)
         constants += round_up(
             table->array.rows * table->array.columns * cell_bytes(exporter, table), sizeof(double));
@@ -160,7 +239,7 @@ static void add_opening(const Exporter *exporter, const Footprint *footprint)
     buffer_printf(source->out, "#ifndef %s_H_%.8s\n#define %s_H_%.8s\n\n", source->prefix,
                   model.text, source->prefix, model.text);
     c_add(source,
-          "#include <float.h>\n\n"
+          "#include <float.h>\n#include <stddef.h>\n\n"
           "#if DBL_MANT_DIG != 53 || (defined __SIZEOF_INT__ && __SIZEOF_INT__ != 4)\n"
           "#error \"this model needs a 64-bit double and a 32-bit int\"\n"
           "#endif\n"
@@ -183,12 +262,7 @@ static void add_sizes(const Exporter *exporter, const Footprint *footprint)
     add_define(exporter, "WASHOUT", exporter->readout->goal.washout);
     add_define(exporter, "RAM_BYTES", footprint->ram_bytes);
     add_define(exporter, "FLASH_BYTES", footprint->flash_bytes);
-    add_define(exporter, "UNITS", spec->recipe.units);
-    add_define(exporter, "FEATURES", spec_feature_count(spec));
-    if (recipe_is_papers(&spec->recipe))
-        add_define(exporter, "WINDOW", spec->arrays[ARRAY_INPUT].rows);
-    else
-        add_define(exporter, "LINKS", spec->arrays[ARRAY_RECURRENT].rows);
+    add_define(exporter, "FEATURES", exporter->readout->feature_count);
 }
 
 /* Users' text appears here and nowhere else. */
@@ -201,32 +275,6 @@ static void add_names(const CSource *source, const char *declaration, const Text
         buffer_add_text(source->out, ",\n");
     }
     buffer_add_text(source->out, "};\n");
-}
-
-static void add_state(const CSource *source, const Recipe *recipe)
-{
-    c_add(source,
-          "\ntypedef enum {\n"
-          "    @_READY,   /* the outputs are predictions */\n"
-          "    @_WARMING, /* the washout is not over: the outputs are not to be trusted */\n"
-          "    @_SKIPPED, /* an input was missing, and the spec says to skip such rows */\n"
-          "    @_REFUSED, /* an input was far too large, or missing where none may be */\n"
-          "    @_DIVERGED /* the state is of no more use until it is reset */\n"
-          "} @_status;\n\n");
-    c_add(source, recipe->precision == PRECISION_F32 ? "typedef float @_real;\n\n"
-                                                     : "typedef double @_real;\n\n");
-    c_add(source, "/* One sequence. Read the status of the latest step; the rest is private. */\n"
-                  "typedef struct {\n"
-                  "    @_status status;\n"
-                  "    unsigned washout_left;\n"
-                  "    double lanes[32];\n"
-                  "    @_real features[@_FEATURES];\n"
-                  "    @_real scaled[@_INPUTS];\n");
-    c_add(source, recipe_is_papers(recipe) ? "    @_real window[@_WINDOW];\n"
-                                           : "    @_real previous[@_UNITS];\n");
-    if (recipe->kind == KIND_UNIVERSAL)
-        c_add(source, "    @_real parts[16];\n");
-    c_add(source, "} @_state;\n\n");
 }
 
 static void add_prototypes(const CSource *source, bool classify)
@@ -245,27 +293,6 @@ static void add_prototypes(const CSource *source, bool classify)
                       "static inline const char *@_label(const double *scores);\n\n");
 }
 
-static void add_private_types(const Exporter *exporter)
-{
-    const CSource *source = &exporter->source;
-    bool single = source->precision == PRECISION_F32;
-    c_add(source, "/* All that follows is private. */\n\n");
-    add_define(exporter, "FRACTION_BITS", single ? 23 : 52);
-    add_define(exporter, "SIGN_BIT", single ? 31 : 63);
-    c_add(source, single ? "typedef unsigned @_bits;\n" : "typedef unsigned long long @_bits;\n");
-    c_add(source,
-          "typedef union {\n    @_real value;\n    @_bits bits;\n} @_either;\n\n"
-          "/* For each input: offset, scale, mean, and the largest distance from the offset. */\n");
-}
-
-static const char *cell_type(const Exporter *exporter, const Table *table)
-{
-    size_t bytes = cell_bytes(exporter, table);
-    if (table->indices)
-        return bytes == 1 ? "unsigned char" : bytes == 2 ? "unsigned short" : "unsigned";
-    return bytes == sizeof(float) ? "float" : "double";
-}
-
 static void add_cell(Buffer *out, const Table *table, size_t row, size_t column)
 {
     const void *cells = array_row(&table->array, row);
@@ -277,38 +304,25 @@ static void add_cell(Buffer *out, const Table *table, size_t row, size_t column)
         c_add_number(out, precision, element_get(precision, cells, column));
 }
 
-static bool write_row(Output *output, const Table *table, size_t row, Error *error)
-{
-    Buffer *out = &output->buffer;
-    size_t line = out->length;
-    buffer_add_text(out, "    {");
-    for (size_t column = 0; column < table->array.columns; column++) {
-        if (out->length - line > WRAP_COLUMN) {
-            buffer_add_text(out, ",\n");
-            if (!output_spill(output, error))
-                return false;
-            line = out->length;
-            buffer_add_text(out, "     ");
-        } else if (column > 0) {
-            buffer_add_text(out, ", ");
-        }
-        add_cell(out, table, row, column);
-    }
-    buffer_add_text(out, "},\n");
-    return output_spill(output, error);
-}
-
 static bool write_table(Output *output, const Exporter *exporter, const Table *table, Error *error)
 {
-    if (table->array.rows == 0)
-        return true;
-    buffer_printf(&output->buffer, "static const %s %s_%s[%zu][%zu] = {\n",
-                  cell_type(exporter, table), exporter->source.prefix, table->name,
-                  table->array.rows, table->array.columns);
-    for (size_t row = 0; row < table->array.rows; row++)
-        if (!write_row(output, table, row, error))
+    Buffer *out = &output->buffer;
+    size_t columns = table->array.columns, cells = table->array.rows * columns;
+    buffer_printf(out, "static const %s %s_%s[%zu] = {\n", cell_type(exporter, table),
+                  exporter->source.prefix, table->name, cells);
+    for (size_t cell = 0; cell < cells;) {
+        size_t line = out->length;
+        buffer_add_text(out, "   ");
+        for (; cell < cells && out->length - line <= WRAP_COLUMN; cell++) {
+            buffer_add_char(out, ' ');
+            add_cell(out, table, cell / columns, cell % columns);
+            buffer_add_char(out, ',');
+        }
+        buffer_add_char(out, '\n');
+        if (!output_spill(output, error))
             return false;
-    buffer_add_text(&output->buffer, "};\n\n");
+    }
+    buffer_add_text(out, "};\n\n");
     return true;
 }
 
@@ -322,14 +336,17 @@ static bool write_header(Output *output, const Exporter *exporter, const Footpri
               &exporter->input_names);
     add_names(source, "\nstatic const char *const @_output_names[@_OUTPUTS] = {\n",
               &exporter->output_names);
-    add_state(source, &exporter->spec->recipe);
+    buffer_add_char(source->out, '\n');
+    c_define(source, span_of("@_state"));
     add_prototypes(source, exporter->readout->goal.classify);
-    add_private_types(exporter);
-    for (size_t i = 0; i < TABLES; i++)
-        if (!write_table(output, exporter, &exporter->tables[i], error))
+    c_add(source, "/* All that follows is private. */\n\n");
+    for (const Table *table = exporter->tables; table < exporter->tables + TABLES; table++)
+        if (table->array.rows > 0 && !write_table(output, exporter, table, error))
             return false;
-    export_add_activation(source, exporter->spec->recipe.activation);
-    export_add_step(source, exporter->spec, exporter->readout);
+    c_define(source, span_of("@_reset"));
+    c_define(source, span_of("@_step"));
+    if (exporter->readout->goal.classify)
+        c_define(source, span_of("@_label"));
     c_add(source, "#endif\n");
     return true;
 }
@@ -337,17 +354,15 @@ static bool write_header(Output *output, const Exporter *exporter, const Footpri
 bool export_write(Output *output, const char *prefix, const Spec *spec, const Readout *readout,
                   Footprint *footprint, Error *error)
 {
-    Exporter exporter = {.source = {&output->buffer, prefix, spec->recipe.precision},
-                         .spec = spec,
-                         .readout = readout};
-    double *scaling = allocate(spec->input_count, SCALING_COLUMNS * sizeof(double), error);
-    bool ok = scaling && list_names(&exporter, error);
+    Exporter exporter = {
+        .source = {.out = &output->buffer, .prefix = prefix}, .spec = spec, .readout = readout};
+    bool ok = list_names(&exporter, error) && define_model(&exporter, error);
     if (ok) {
-        list_tables(&exporter, scaling);
         *footprint = measure(&exporter);
         ok = write_header(output, &exporter, footprint, error);
     }
-    free(scaling);
+    buffer_free(&exporter.model);
+    buffer_free(&exporter.source.definitions);
     text_list_free(&exporter.input_names);
     text_list_free(&exporter.output_names);
     return ok;

@@ -86,7 +86,8 @@ static bool input_read(const SpecInput *input, const Fields *fields, size_t slot
 {
     if (!fields_number(fields, slot, value, error))
         return false;
-    if (!(fabs(*value - input->offset) > input_reach(input)))
+    InputRule rule = input_rule(input);
+    if (!input_is_absurd(&rule, *value))
         return true;
     return FAIL_ROW(error,
                     "column %s: %s is too large to be a reading; if it marks a missing value, give "

@@ -1,7 +1,6 @@
 #include "kernel/dense.h"
 
 #include "base/cpu.h"
-#include "kernel/precision.h"
 
 static double product(const Tile *tile, size_t p, size_t left_row, size_t right_row)
 {
@@ -82,33 +81,22 @@ static void pack(Precision precision, double *column, size_t stride, const void 
 
 static double dot(Precision precision, const double *weights, const void *values, size_t count)
 {
-    double lanes[DOT_LANES] = {0}, rest = 0;
-    size_t whole = count / PANEL * PANEL;
-    for (size_t i = 0; i < whole; i++)
-        lanes[i % DOT_LANES] += weights[i] * element_get(precision, values, i);
-    for (size_t i = whole; i < count; i++)
-        rest += weights[i] * element_get(precision, values, i);
-    for (size_t half = DOT_LANES / 2; half > 0; half /= 2)
-        for (size_t i = 0; i < half; i++)
-            lanes[i] += lanes[i + half];
-    return lanes[0] + rest;
+    double lanes[DOT_LANES];
+    return weigh_features(precision, weights, values, count, lanes);
 }
 
-#define KERNELS static const DenseKernels dense_reference
-#include "kernel/dense_table.h"
+#define KERNEL_NAME dense_reference
+#include "kernel/dense_table.inc"
 
 const DenseKernels *dense_kernels(void)
 {
-    switch (cpu_kernel()) {
-    case KERNEL_REFERENCE:
-        return &dense_reference;
+    static const DenseKernels *const kernels[KERNEL_COUNT] = {
+        [KERNEL_REFERENCE] = &dense_reference,
+        [KERNEL_BASELINE] = &dense_baseline,
 #ifdef __x86_64__
-    case KERNEL_AVX2:
-        return &dense_avx2;
-    case KERNEL_AVX512:
-        return &dense_avx512;
+        [KERNEL_AVX2] = &dense_avx2,
+        [KERNEL_AVX512] = &dense_avx512,
 #endif
-    default:
-        return &dense_baseline;
-    }
+    };
+    return kernels[cpu_kernel()];
 }

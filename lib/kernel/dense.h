@@ -1,18 +1,17 @@
 /*
  * The inner loops of dense linear algebra, on panels aligned to VECTOR_BYTES.
- * dense.c defines each result, to the bit; dense_vector.h reaches the same bits faster.
+ * dense.c defines each result, to the bit; dense_vector.c reaches the same bits faster.
  */
 #ifndef ESN_KERNEL_DENSE_H
 #define ESN_KERNEL_DENSE_H
 
-#include <stddef.h>
-
 #include "base/memory.h"
+#include "kernel/plain_dot.h"
 
 /* Rows are stored in panels, column by column. A block is PANEL columns of a panel. */
 enum { PANEL = 8, BLOCK = PANEL * PANEL };
 
-enum { TILE_PANELS = 3, THIN_ROWS = 2, DOT_LANES = 32 };
+enum { TILE_PANELS = 3, THIN_ROWS = 2 };
 
 /* The products of up to TILE_PANELS panels with one other panel, over `depth` columns. */
 typedef struct {
@@ -50,6 +49,6 @@ typedef struct {
 /* Those of cpu_kernel(). */
 const DenseKernels *dense_kernels(void);
 
-extern const DenseKernels dense_baseline, dense_avx2, dense_avx512;
+extern const DenseKernels dense_reference, dense_baseline, dense_avx2, dense_avx512;
 
 #endif

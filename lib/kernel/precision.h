@@ -4,6 +4,9 @@
 
 #include <stddef.h>
 
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 32")
+
 typedef enum { PRECISION_F32, PRECISION_F64 } Precision;
 
 static inline size_t precision_bytes(Precision precision)
@@ -15,7 +18,7 @@ static inline double element_get(Precision precision, const void *values, size_t
 {
     if (precision == PRECISION_F64)
         return ((const double *)values)[index];
-    return ((const float *)values)[index];
+    return (double)((const float *)values)[index];
 }
 
 static inline void element_set(Precision precision, void *values, size_t index, double value)
@@ -24,6 +27,23 @@ static inline void element_set(Precision precision, void *values, size_t index, 
         ((double *)values)[index] = value;
     else
         ((float *)values)[index] = (float)value;
+}
+
+/* As multiply() in plain_lanes.inc. */
+INLINE double multiply_doubles(double a, double b)
+{
+    return a * b;
+}
+
+/* Anything smaller becomes +0: subnormals are slow, and some CPUs drop them. */
+#define STEP_TINY 0x1p-100
+
+/* Stores a value that is to be multiplied by weights, and so must stay far from overflow. */
+static inline void element_narrow(Precision precision, void *values, size_t index, double value)
+{
+    const double largest = 1e30;
+    value = value > largest ? largest : value < -largest ? -largest : value;
+    element_set(precision, values, index, value > -STEP_TINY && value < STEP_TINY ? 0 : value);
 }
 
 #endif

@@ -30,6 +30,19 @@ typedef struct {
     size_t width;
 } BlockStep;
 
+/*
+ * How esn-export steps a block: by the function that the block's own step calls, which is in a
+ * plain_* (export/c_source.h has the rules for those), and takes a KernelHandle, the constants,
+ * the inputs, the features and the hidden elements.
+ */
+typedef struct {
+    const char *step, *type; /* the names of that function, and of the type of its constants */
+    /* Their fields, in C. @_arrayN is array N of the spec, unpadded, or 0. Print doubles by %a. */
+    char constants[512];
+    size_t hidden, scratch; /* in elements; the plain kernel uses the scratch */
+    unsigned activations;   /* a bit for each that its layers have */
+} BlockForm;
+
 typedef struct {
     const char *tag, *hidden_tag; /* in checkpoints */
     const char *column;           /* in text frames, before each feature's number */
@@ -38,6 +51,7 @@ typedef struct {
     BlockSize (*size)(const Spec *spec);
     /* False when the block has diverged. */
     bool (*step)(const BlockStep *step);
+    void (*form)(const Spec *spec, BlockForm *form);
     /* What one thread needs for stepping. Both may be NULL. */
     void *(*open)(const Spec *spec, Error *error);
     void (*close)(void *worker);

@@ -1,5 +1,7 @@
-/* The taps: the latest rows of scaled inputs, exactly, newest first. */
+#include <stdio.h>
+
 #include "reservoir/block.h"
+#include "reservoir/plain_taps.h"
 
 static BlockSize size(const Spec *spec)
 {
@@ -8,11 +10,20 @@ static BlockSize size(const Spec *spec)
 
 static bool step(const BlockStep *step)
 {
-    char *older = (char *)step->features + step->input_count * step->element_bytes;
-    step->kernel->move(older, step->features, step->width - step->input_count);
-    step->kernel->move(step->features, step->inputs, step->input_count);
-    return true;
+    return taps_step(step->kernel, &(TapsBlock){step->input_count, step->width}, step->inputs,
+                     step->features, NULL);
 }
 
-const BlockType block_taps = {
-    .tag = "TAPS", .column = "esn_tap", .group = GROUP_TAPS, .size = size, .step = step};
+static void form(const Spec *spec, BlockForm *form)
+{
+    *form = (BlockForm){.step = "taps_step", .type = "TapsBlock"};
+    (void)snprintf(form->constants, sizeof form->constants, "%zu, %zu", spec->input_count,
+                   size(spec).width);
+}
+
+const BlockType block_taps = {.tag = "TAPS",
+                              .column = "esn_tap",
+                              .group = GROUP_TAPS,
+                              .size = size,
+                              .step = step,
+                              .form = form};

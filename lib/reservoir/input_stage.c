@@ -4,10 +4,6 @@
 
 #include "base/memory.h"
 
-/* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
-#define LARGEST_CALIBRATED 1e9
-#define LARGEST_UNCALIBRATED 1e30
-
 bool input_can_be_scaled(const SpecInput *input)
 {
     return isfinite(input->offset) && input->scale >= DBL_MIN && input->scale <= DBL_MAX;
@@ -46,13 +42,6 @@ bool inputs_set_scaling(Spec *spec, Error *error)
     return true;
 }
 
-double input_reach(const SpecInput *input)
-{
-    if (input->scale == 0) /* still being calibrated */
-        return LARGEST_UNCALIBRATED;
-    return (input->seen.count > 0 ? LARGEST_CALIBRATED : LARGEST_UNCALIBRATED) * input->scale;
-}
-
 Range input_range(const Spec *spec, const SpecInput *input)
 {
     if (input->seen.count > 0)
@@ -75,12 +64,11 @@ StateLayout input_state_layout(const Spec *spec)
     return layout;
 }
 
-/* An input that is missing from the start holds its mean, the least surprising value. */
 void input_state_start(const Spec *spec, InputState *state)
 {
     state->time = NAN;
     for (size_t i = 0; i < spec->input_count; i++)
-        state->held[i] = spec->inputs[i].seen.mean;
+        state->held[i] = input_rule(&spec->inputs[i]).mean;
 }
 
 TimeStep input_time_step(const Spec *spec, const InputState *state, double time)
@@ -117,7 +105,8 @@ const double *input_stage_take(InputStage *stage, InputState *state, const doubl
     for (size_t i = 0; i < spec->input_count; i++) {
         if (!isnan(values[i]))
             state->held[i] = values[i];
-        stage->scaled[i] = (state->held[i] - spec->inputs[i].offset) / spec->inputs[i].scale;
+        InputRule rule = input_rule(&spec->inputs[i]);
+        stage->scaled[i] = input_scale(&rule, state->held[i]);
         if (stage->noise > 0)
             stage->scaled[i] += stage->noise * random_normal(&stage->random);
     }

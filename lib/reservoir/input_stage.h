@@ -8,16 +8,23 @@
 #include <math.h>
 
 #include "base/state_layout.h"
-#include "kernel/step.h"
 #include "num/random.h"
+#include "reservoir/plain_input.h"
 #include "reservoir/spec.h"
 
 /* From the inputs' moments. Refuses a constant one. */
 bool inputs_set_scaling(Spec *spec, Error *error);
 bool input_can_be_scaled(const SpecInput *input);
 
-/* A value further than this from the input's offset is too large for the reservoir. */
-double input_reach(const SpecInput *input);
+static inline InputRule input_rule(const SpecInput *input)
+{
+    /* Scaled values past these are a logger's error codes, and would swamp the taps and any fit. */
+    const double calibrated = 1e9, uncalibrated = 1e30;
+    double reach = (input->seen.count > 0 ? calibrated : uncalibrated) * input->scale;
+    bool calibrating = input->scale == 0;
+    return (InputRule){input->offset, input->scale, input->seen.mean,
+                       calibrating ? uncalibrated : reach};
+}
 
 /* The range that the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds.
  */
@@ -28,12 +35,6 @@ Range input_far_range(const Spec *spec, const SpecInput *input);
 static inline bool range_excludes(Range range, double value)
 {
     return value < range.low || value > range.high;
-}
-
-/* Limits a scaled value, so that its products are finite and none is subnormal. */
-static inline double input_narrowed(double value)
-{
-    return fabs(value) < STEP_TINY ? 0 : fabs(value) > 1e30 ? copysign(1e30, value) : value;
 }
 
 /* What the stage keeps for one sequence. */

@@ -1,7 +1,6 @@
 #include "reservoir/reservoir.h"
 
 #include "base/memory.h"
-#include "reservoir/input_stage.h"
 
 struct Reservoir {
     const Spec *spec;
@@ -72,7 +71,7 @@ bool reservoir_step(Reservoir *reservoir, void *state, const double *inputs)
 {
     const Spec *spec = reservoir->spec;
     for (size_t i = 0; i < spec->input_count; i++)
-        element_set(spec->recipe.precision, reservoir->inputs, i, input_narrowed(inputs[i]));
+        element_narrow(spec->recipe.precision, reservoir->inputs, i, inputs[i]);
     bool calm = true;
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         const Block *block = &reservoir->blocks.at[i];

@@ -1,4 +1,4 @@
-/* Ends each implementation of dense.h: gathers its functions into the table KERNELS. */
+/* Ends each implementation of dense.h: gathers its functions into the table KERNEL_NAME. */
 
 static void pack_f32(double *column, size_t stride, const void *values, const double *origins,
                      size_t count)
@@ -22,7 +22,7 @@ static double dot_f64(const double *weights, const void *values, size_t count)
     return dot(PRECISION_F64, weights, values, count);
 }
 
-KERNELS = {
+const DenseKernels KERNEL_NAME = {
     .add_products = add_products,
     .add_exact_products = add_exact_products,
     .add_thin_products = add_thin_products,

@@ -1,12 +1,9 @@
 /*
- * step.h's kernels on vectors, included once per precision and width. Lanes run across units, so
- * each unit sees the reference's operations in the reference's order. A tile of four vectors goes
- * from weights to stored state in registers.
+ * step.h's kernels on vectors, compiled for each STEP_BITS and VECTOR_SIZE. Lanes run across units,
+ * so each unit sees the reference's operations in the reference's order. A tile of four vectors
+ * goes from weights to stored state in registers.
  */
-#ifndef ESN_KERNEL_STEP_VECTOR_H
-#define ESN_KERNEL_STEP_VECTOR_H
-
-#include "kernel/step_activations.h"
+#include "kernel/plain_activations.inc"
 #include "kernel/step_routes.h"
 
 enum {
@@ -34,7 +31,7 @@ INLINE void store(Real *to, Lanes value)
 }
 
 /* These two touch only the first `count` elements, at most LANES. The other lanes load as zero. */
-#if STEP_VECTOR_BYTES == 64
+#if VECTOR_SIZE == 64
 #define FIRST(count) (BY_PRECISION(__mmask16, __mmask8))((1U << (count)) - 1)
 
 INLINE Lanes load_some(const Real *from, size_t count)
@@ -123,9 +120,9 @@ INLINE Lanes gather(const Real *from, const uint32_t *sources)
 #define TWO(at) from[sources[at]], from[sources[(at) + 1]]
 #define FOUR(at) TWO(at), TWO((at) + 2)
 #define EIGHT(at) FOUR(at), FOUR((at) + 4)
-#if STEP_VECTOR_BYTES == 64
+#if VECTOR_SIZE == 64
     return (Lanes){BY_PRECISION(EIGHT(0), FOUR(0)), BY_PRECISION(EIGHT(8), FOUR(4))};
-#elif STEP_VECTOR_BYTES == 32
+#elif VECTOR_SIZE == 32
     return (Lanes){BY_PRECISION(EIGHT(0), FOUR(0))};
 #else
     return (Lanes){BY_PRECISION(FOUR(0), TWO(0))};
@@ -136,7 +133,7 @@ INLINE Lanes gather(const Real *from, const uint32_t *sources)
 INLINE const Hops *add_listed(Tile *sum, const Layer *layer, size_t unit, const Hops *hops)
 {
     const Real *previous = layer->previous;
-#if STEP_VECTOR_BYTES == 64 && STEP_BITS == 32
+#if VECTOR_SIZE == 64 && STEP_BITS == 32
     while (hops) {
         FOREACH_VECTOR (v) {
             const Real *span = previous + hops->spans[v];
@@ -167,10 +164,10 @@ INLINE Tile activated(Activation activation, Tile tile)
 {
     if (activation == ACTIVATION_TANH) {
         FOREACH_VECTOR (v)
-            tile.at[v] = hyperbolic_tangent(tile.at[v]);
+            tile.at[v] = activate_tanh(tile.at[v]);
     } else if (activation == ACTIVATION_RELU) {
         FOREACH_VECTOR (v)
-            tile.at[v] = relu(tile.at[v]);
+            tile.at[v] = activate_relu(tile.at[v]);
     } else {
         Tile spilled = tile;
         activate_any(activation, &spilled);
@@ -182,8 +179,10 @@ INLINE Tile activated(Activation activation, Tile tile)
 /* Stores no more than `room` elements. */
 INLINE void store_tile(Real *to, size_t room, Tile tile, Bits *diverged)
 {
-    FOREACH_VECTOR (v)
-        tile.at[v] = tidy(tile.at[v], diverged);
+    FOREACH_VECTOR (v) {
+        *diverged |= divergence(tile.at[v]);
+        tile.at[v] = tidy(tile.at[v]);
+    }
     if (room >= TILE) {
         FOREACH_VECTOR (v)
             store(to + v * LANES, tile.at[v]);
@@ -301,6 +300,4 @@ static double dot(const void *weights, const void *values, size_t count)
     return total;
 }
 
-const StepKernel STEP_KERNEL = {advance, expand, dot, move};
-
-#endif
+const StepKernel KERNEL_NAME = {PRECISION, advance, expand, dot, move};

@@ -1,14 +1,31 @@
-/*
- * The vector form of dense.c. The including file defines KERNELS, LANES (doubles in a vector),
- * TILE_COLUMNS (as many as leave TILE_PANELS sums of each in registers), WIDEN and FUSED.
- */
+/* The vector form of dense.c, compiled for each VECTOR_SIZE. */
 #include "kernel/dense.h"
-#include "kernel/precision.h"
 
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+/* TILE_COLUMNS is as many as leave TILE_PANELS sums of each in registers. */
+#if VECTOR_SIZE == 64
+#include <immintrin.h>
+#define TILE_COLUMNS 8
+#define WIDEN(floats) _mm512_cvtps_pd(_mm256_loadu_ps(floats))
+#define FUSED(vector, scalar, sum) _mm512_fmadd_pd(vector, _mm512_set1_pd(scalar), sum)
+#elif VECTOR_SIZE == 32
+#include <immintrin.h>
+#define TILE_COLUMNS 4
+#define WIDEN(floats) _mm256_cvtps_pd(_mm_loadu_ps(floats))
+#define FUSED(vector, scalar, sum) _mm256_fmadd_pd(vector, _mm256_set1_pd(scalar), sum)
+#elif defined __aarch64__
+#include <arm_neon.h>
+#define TILE_COLUMNS 8
+#define WIDEN(floats) ((Vector){(floats)[0], (floats)[1]})
+#define FUSED(vector, scalar, sum) vfmaq_n_f64(sum, vector, scalar)
+#else
+#define TILE_COLUMNS 4
+#define WIDEN(floats) ((Vector){(floats)[0], (floats)[1]})
+#define FUSED(vector, scalar, sum) ((vector) * (scalar) + (sum))
+#endif
 
-typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
+enum { LANES = VECTOR_SIZE / sizeof(double) };
+
+typedef double Vector __attribute__((vector_size(VECTOR_SIZE)));
 typedef Vector Unaligned __attribute__((aligned(8), may_alias));
 
 /* The right panel streams past the left ones, from a farther cache. */
@@ -207,7 +224,7 @@ INLINE double dot(Precision precision, const double *weights, const void *values
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++)
         sums[v] = (Vector){0};
-    size_t i = 0, whole = count / PANEL * PANEL;
+    size_t i = 0, whole = count / DOT_GROUP * DOT_GROUP;
     for (; i + DOT_LANES <= whole; i += DOT_LANES) {
         UNROLLED
         for (size_t v = 0; v < VECTORS; v++)
@@ -232,4 +249,4 @@ INLINE double dot(Precision precision, const double *weights, const void *values
     return lanes[0] + rest;
 }
 
-#include "kernel/dense_table.h"
+#include "kernel/dense_table.inc"

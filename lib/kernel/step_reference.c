@@ -1,0 +1,29 @@
+/* step.h's kernels straight from the plain sources, compiled for each STEP_BITS. */
+#include "kernel/plain_layer.inc"
+
+static void move(void *to, const void *from, size_t count)
+{
+    memmove(to, from, count * sizeof(Real));
+}
+
+static bool advance(const Layer *layer, const void *inputs, void *units)
+{
+    move(layer->previous, units, layer->units);
+    return layer_advance(layer, inputs, layer->previous, units);
+}
+
+static bool expand(const Layer *layer, const void *inputs, size_t rows, void *const *units)
+{
+    bool calm = true;
+    for (size_t row = 0; row < rows; row++)
+        calm &= layer_expand(layer, (const Real *)inputs + row * layer->inputs, units[row]);
+    return calm;
+}
+
+static double dot(const void *weights, const void *values, size_t count)
+{
+    Real sums[STEP_DOT_LANES];
+    return layer_dot(weights, values, count, sums);
+}
+
+const StepKernel KERNEL_NAME = {PRECISION, advance, expand, dot, move};
