@@ -32,7 +32,7 @@ FLAGS_avx2 = -DVECTOR_SIZE=32 -mavx2 -mfma
 FLAGS_avx512 = -DVECTOR_SIZE=64 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
 kernel_flags = -DKERNEL_NAME=$1 $(foreach word,$(subst _, ,$1),$(FLAGS_$(word)))
 kernel_source = lib/kernel/$(firstword $(subst _, ,$1))_$(if $(filter %_reference,$1),reference,vector).c
-KERNEL_OBJECTS := $(KERNELS:%=$(BUILD)/obj/lib/kernel/%.o)
+KERNEL_OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o)
 
 # What esn-export copies from. Where a name is defined twice, the first wins.
 EMBEDDED := lib/export/model.in lib/base/memory.h \
@@ -66,7 +66,7 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/include/sodium.h
 	@echo "cc $<"
 	@$(CC) $(ESN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(KERNEL_OBJECTS): $(BUILD)/obj/lib/kernel/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
+$(KERNEL_OBJECTS): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $(call kernel_source,$*) as $*"
 	@$(CC) $(ESN_CFLAGS) $(call kernel_flags,$*) $(CFLAGS) -MMD -MP -c -o $@ $(call kernel_source,$*)

@@ -30,7 +30,7 @@ kernel_is() {
 @test "aarch64 chooses NEON, and its kernels multiply whole vectors" {
     kernel_is neon qemu-aarch64 "$(unpack aarch64)/esn-gen"
     for kernel in step_f32_baseline:4s step_f64_baseline:2d dense_baseline:2d; do
-        aarch64-linux-gnu-objdump -d "$BUILD/aarch64/obj/lib/kernel/${kernel%:*}.o" >listing
+        aarch64-linux-gnu-objdump -d "$BUILD/aarch64/obj/kernels/${kernel%:*}.o" >listing
         grep -qE "fmul\s+v[0-9]+\.${kernel#*:}" listing
     done
 }
