@@ -63,11 +63,12 @@ static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span tex
                                                         Error *error)
 {
     bool plain = starts_as_value(text);
-    if (!plain && is_filler(text, footer->layout->separator)) {
+    bool has_content = plain || (text.length > 0 && is_letter(*text.text));
+    if (!has_content && is_filler(text, footer->layout->separator)) {
         footer->after_gap = true;
         return LINE_DROP;
     }
-    if (!plain && is_comment(text))
+    if (!has_content && is_comment(text))
         return LINE_DROP;
     if (footer->layout->format != FORMAT_DELIMITED)
         return LINE_KEEP;

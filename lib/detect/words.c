@@ -1,5 +1,6 @@
 #include "detect/words.h"
 
+#include "base/memory.h"
 #include "text/scan.h"
 
 /* A small letter stands for either case, and a final * for any ending. */
@@ -25,7 +26,7 @@ static const struct {
     {{"#N/A*", "#DIV/0!*", "#VALUE!*", "#REF!*", "#NUM!*", "#NAME?*"}, WORD_ERROR},
 };
 
-static bool matches(Span text, const char *word)
+static inline bool matches(Span text, const char *word)
 {
     size_t i = 0;
     for (; word[i] && word[i] != '*'; i++)
@@ -36,7 +37,9 @@ static bool matches(Span text, const char *word)
 
 bool word_is(Span text, unsigned roles)
 {
-    for (size_t i = 0; i < sizeof vocabulary / sizeof *vocabulary; i++)
+    /* Every row that starts with a key comes here. */
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT_OF(vocabulary); i++)
         for (size_t j = 0; (vocabulary[i].roles & roles) && vocabulary[i].words[j]; j++)
             if (matches(text, vocabulary[i].words[j]))
                 return true;

@@ -39,7 +39,7 @@ static bool belongs_to(Span first, Span rest, Joining joining)
 
 static bool next_between_blanks(Cells *cells, Span *cell)
 {
-    span_skip_any(&cells->rest, " \t");
+    span_skip_blanks(&cells->rest);
     if (cells->rest.length == 0)
         return false;
     *cell = span_between(cells->rest.text, cell_end(cells, cells->rest.text));
@@ -69,12 +69,6 @@ size_t cells_count(Cells cells)
     for (Span cell; cells_next(&cells, &cell);)
         count++;
     return count;
-}
-
-Span cells_first(Cells cells)
-{
-    Span cell;
-    return cells_next(&cells, &cell) ? cell : span_of("");
 }
 
 Span cell_inside(Span cell)

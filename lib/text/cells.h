@@ -33,8 +33,12 @@ static inline Cells cells_of(Span text, char separator, Joining joining)
 /* The cell as written, with its quotes and spaces. */
 bool cells_next(Cells *cells, Span *cell);
 size_t cells_count(Cells cells);
-/* Empty if there is none. */
-Span cells_first(Cells cells);
+
+static inline Span cells_first(Cells cells)
+{
+    Span cell;
+    return cells_next(&cells, &cell) ? cell : span_of("");
+}
 
 /* Without the spaces and quotes around it; a doubled quote stays doubled. */
 Span cell_inside(Span cell);

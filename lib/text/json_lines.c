@@ -23,7 +23,7 @@ typedef struct {
 
 static inline bool take(Parser *parser, const char *token)
 {
-    span_skip_any(&parser->rest, " \t");
+    span_skip_blanks(&parser->rest);
     return span_skip(&parser->rest, token);
 }
 
@@ -167,7 +167,7 @@ static bool take_member(Parser *parser, Container *container)
 
 static bool take_object(Parser *parser)
 {
-    span_skip_any(&parser->rest, " \t");
+    span_skip_blanks(&parser->rest);
     if (!span_starts(parser->rest, "{") || !take_value(parser))
         return false;
     while (parser->depth > 0) {
@@ -182,7 +182,7 @@ static bool take_object(Parser *parser)
         }
     }
     parser->walk->empty = parser->open[0].count == 0;
-    span_skip_any(&parser->rest, " \t");
+    span_skip_blanks(&parser->rest);
     return parser->rest.length == 0;
 }
 

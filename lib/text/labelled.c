@@ -24,7 +24,7 @@ static bool take_pair(Span *rest, Walk *walk)
     *rest = span_after(*rest, 1);
     /* "a: 1" has a value, but in "a= b=1" it is empty. */
     if (walk->assignment == ':' || span_ends(span_between(name.text, rest->text), " ="))
-        span_skip_any(rest, " \t");
+        span_skip_blanks(rest);
     bool is_quoted = span_skip(rest, "\"");
     Span value = take_until(rest, is_quoted ? "\"" : SEPARATORS);
     if (is_quoted && !span_skip(rest, "\""))

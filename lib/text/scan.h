@@ -78,6 +78,12 @@ static inline bool span_skip_any(Span *text, const char *set)
     return text->length < before;
 }
 
+static inline void span_skip_blanks(Span *text)
+{
+    while (text->length > 0 && is_blank(*text->text))
+        *text = span_after(*text, 1);
+}
+
 static inline size_t span_count(Span text, char byte)
 {
     size_t count = 0;
