@@ -10,7 +10,7 @@ load common
 
 @test "golden specs, streams, sums and checkpoints open whole, and work together" {
     for folder in "$ROOT"/tests/golden/*/; do
-        cp "$folder"/* .
+        cp "$folder"/* . # over those of the releases before
         esn-run --key id tanks.spec tanks.csv | esn-apply tanks.readout | cmp - tanks.expected
         esn-apply tanks.readout tanks.states | cmp - tanks.expected
         esn-apply tanks.readout tanks.frames | cmp - tanks.expected

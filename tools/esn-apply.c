@@ -67,12 +67,11 @@ static bool read_input(void *context, Input *input, Error *error)
     for (bool first = true;; first = false) {
         Ahead ahead = AHEAD_NOTHING;
         service->awaits_end_frame = false;
-        if (!look_ahead(input, &ahead, error))
+        if (!(first ? look_ahead : look_further_ahead)(input, &ahead, error))
             return false;
         if (ahead == AHEAD_NOTHING)
             return true;
-        if (ahead == AHEAD_TEXT && !first)
-            return frames_followed_by_text(input, error);
+
         if (ahead == AHEAD_TEXT)
             return (service->stepper || open_stepper(job)) &&
                    stepper_run(service->stepper, input, error);
@@ -82,8 +81,7 @@ static bool read_input(void *context, Input *input, Error *error)
                               "straight to esn-apply",
                               input->name);
         service->awaits_end_frame = true;
-        if (!(ahead == AHEAD_BINARY ? frame_source_run_binary
-                                    : frame_source_run_text)(&job->frames, input, error))
+        if (!frame_source_run(&job->frames, input, ahead, error))
             return false;
     }
 }

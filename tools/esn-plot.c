@@ -4,6 +4,7 @@
 #include "plot/chart.h"
 #include "plot/gnuplot.h"
 #include "score/align_options.h"
+#include "text/number.h"
 
 static const About about = {
     .name = "esn-plot",
@@ -23,8 +24,8 @@ static bool option_size(const Option *option, const char *text, Error *error)
     Span first;
     uint64_t width;
     uint64_t height;
-    if (!split_next(&rest, 'x', &first) || !parse_whole_number(first, &width) ||
-        !parse_whole_number(rest, &height) || width == 0 || (width | height) > UINT32_MAX)
+    if (!split_next(&rest, 'x', &first) || !number_parse_integer(first, &width) ||
+        !number_parse_integer(rest, &height) || width == 0 || (width | height) > UINT32_MAX)
         return FAIL_USAGE(error, "%s will not do; give a size such as 1200x400", QUOTED(text));
     *(ChartSize *)option->target.other = (ChartSize){(unsigned)width, (unsigned)height};
     return true;

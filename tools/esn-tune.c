@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -25,8 +26,12 @@ static bool tune(Tool *tool, const TunerOptions *options, bool verbose)
     bool ok = spec_copy_inputs(&typed, options->inputs, error) && tuner_search(&tuner, error) &&
               tuner_fit(&tuner, error) &&
               readout_write(&tool->output, &tuner.spec, &tuner.readout, error);
+    Buffer commands = {0};
     if (ok)
-        tune_report(&tool->reporter, &tuner, &typed, verbose);
+        tune_report(&tool->reporter, &tuner, &typed, verbose, &commands);
+    if (commands.length > 0 && !commands.failed)
+        (void)fwrite(commands.data, 1, commands.length, stderr);
+    buffer_free(&commands);
     tuner_close(&tuner);
     spec_free(&typed);
     return ok;

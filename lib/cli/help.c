@@ -47,13 +47,13 @@ static void add_option_help(Buffer *out, const Option *option)
     buffer_free(&text);
 }
 
-void help_add(Buffer *out, const Tool *tool)
+void help_add(Buffer *out, const Usage *usage)
 {
-    const About *about = tool->about;
+    const About *about = usage->about;
     buffer_printf(out, "usage: %s %s\n\n%s\n\nOptions:\n", about->name, about->usage,
                   about->summary);
-    for (size_t i = 0; i < tool->option_count; i++)
-        add_option_help(out, &tool->options[i]);
+    for (size_t i = 0; i < usage->option_count; i++)
+        add_option_help(out, &usage->options[i]);
     buffer_add_text(out, "\nExample:\n");
     Span lines = span_of(about->example);
     for (Span line; split_next(&lines, '\n', &line) && line.length > 0;)
@@ -71,16 +71,16 @@ static bool takes_path(const Option *option)
  * An empty reply falls back on file names, unless compopt turns that off. Bash cuts --name=value
  * into three words.
  */
-static void add_bash(Buffer *out, const Tool *tool)
+static void add_bash(Buffer *out, const Usage *usage)
 {
-    const char *name = tool->about->name;
+    const char *name = usage->about->name;
     buffer_printf(out,
                   "_%s() {\n    local words= option=$3\n"
                   "    [[ $3 != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}\n"
                   "    case $option in\n",
                   name);
-    for (size_t i = 0; i < tool->option_count; i++) {
-        const Option *option = &tool->options[i];
+    for (size_t i = 0; i < usage->option_count; i++) {
+        const Option *option = &usage->options[i];
         if (!option->value_name)
             continue;
         buffer_printf(out, "    --%s", option->name);
@@ -95,8 +95,8 @@ static void add_bash(Buffer *out, const Tool *tool)
         }
     }
     buffer_add_text(out, "    *) [[ $2 == -* ]] && words='");
-    for (size_t i = 0; i < tool->option_count; i++)
-        buffer_printf(out, "%s--%s", i ? " " : "", tool->options[i].name);
+    for (size_t i = 0; i < usage->option_count; i++)
+        buffer_printf(out, "%s--%s", i ? " " : "", usage->options[i].name);
     buffer_printf(out,
                   "' ;;\n    esac\n"
                   "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n"
@@ -125,11 +125,11 @@ static void add_zsh_option(Buffer *out, const Option *option, const char *spelli
     buffer_add_text(out, "' \\\n");
 }
 
-static void add_zsh(Buffer *out, const Tool *tool)
+static void add_zsh(Buffer *out, const Usage *usage)
 {
-    buffer_printf(out, "#compdef %s\n_arguments -S \\\n", tool->about->name);
-    for (size_t i = 0; i < tool->option_count; i++) {
-        const Option *option = &tool->options[i];
+    buffer_printf(out, "#compdef %s\n_arguments -S \\\n", usage->about->name);
+    for (size_t i = 0; i < usage->option_count; i++) {
+        const Option *option = &usage->options[i];
         char spelling[64];
         (void)snprintf(spelling, sizeof spelling, "--%s%s", option->name,
                        option->value_name ? "=" : "");
@@ -140,10 +140,10 @@ static void add_zsh(Buffer *out, const Tool *tool)
     buffer_add_text(out, "    '*:file:_files'\n");
 }
 
-void completion_add(Buffer *out, const Tool *tool, Shell shell)
+void completion_add(Buffer *out, const Usage *usage, Shell shell)
 {
     if (shell == SHELL_BASH)
-        add_bash(out, tool);
+        add_bash(out, usage);
     else
-        add_zsh(out, tool);
+        add_zsh(out, usage);
 }

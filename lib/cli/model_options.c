@@ -102,8 +102,8 @@ static bool option_horizons(const Option *option, const char *text, Error *error
         split_next(&last, '-', &first);
         uint64_t from = 0;
         uint64_t to = 0;
-        if (!parse_whole_number(first, &from) ||
-            !parse_whole_number(last.text ? last : first, &to) || from > to || to > MAX_HORIZON)
+        if (!number_parse_integer(first, &from) ||
+            !number_parse_integer(last.text ? last : first, &to) || from > to || to > MAX_HORIZON)
             return FAIL_USAGE(
                 error, "%s will not do; give counts of rows up to %d, such as 1,2,24 or 1-24",
                 QUOTED(text), MAX_HORIZON);

@@ -12,18 +12,6 @@ typedef struct {
     double factor;
 } Unit;
 
-bool parse_whole_number(Span text, uint64_t *value)
-{
-    *value = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned digit = (unsigned)(text.text[i] - '0');
-        if (digit > 9 || *value > (UINT64_MAX - digit) / 10)
-            return false;
-        *value = *value * 10 + digit;
-    }
-    return text.length > 0;
-}
-
 bool split_next(Span *rest, char separator, Span *part)
 {
     if (!rest->text)
@@ -63,7 +51,7 @@ bool option_text(const Option *option, const char *text, Error *error)
 bool option_count(const Option *option, const char *text, Error *error)
 {
     uint64_t value;
-    if (!parse_whole_number(span_of(text), &value) || (double)value < option->low ||
+    if (!number_parse_integer(span_of(text), &value) || (double)value < option->low ||
         (double)value > option->high)
         return FAIL_USAGE(error, "%s will not do; give a whole number from %.0f to %.0f",
                           QUOTED(text), option->low, option->high);
@@ -73,7 +61,7 @@ bool option_count(const Option *option, const char *text, Error *error)
 
 bool option_u64(const Option *option, const char *text, Error *error)
 {
-    return parse_whole_number(span_of(text), option->target.wide) ||
+    return number_parse_integer(span_of(text), option->target.wide) ||
            FAIL_USAGE(error, "%s will not do; give a whole number below 2^64", QUOTED(text));
 }
 

@@ -58,8 +58,6 @@ bool option_repeated(const Option *option, const char *text, Error *error);
 bool option_column(const Option *option, const char *text, Error *error);
 bool option_columns(const Option *option, const char *text, Error *error);
 
-/* For custom parsers. Digits only, and no overflow. */
-bool parse_whole_number(Span text, uint64_t *value);
 /* Cuts `rest` at the first `separator`; false once nothing is left. */
 bool split_next(Span *rest, char separator, Span *part);
 

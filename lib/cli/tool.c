@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/cpu.h"
-#include "cli/help.h"
 #include "cli/signals.h"
 
 enum { EXIT_BAD_DATA = 1, EXIT_USAGE = 2 };
@@ -28,7 +27,7 @@ static void print_message(Tool *tool, const char *text)
     clear_progress(tool);
     /* One write, so that the tools of a pipeline do not mix their lines. */
     char line[sizeof tool->error.text + 32];
-    (void)snprintf(line, sizeof line, "%s: %s\n", tool->about->name, text);
+    (void)snprintf(line, sizeof line, "%s: %s\n", tool->usage.about->name, text);
     (void)fputs(line, stderr);
 }
 
@@ -46,10 +45,10 @@ static void print_progress(void *context, const char *what, double done, double 
     tool->progress_due = now + PROGRESS_PERIOD_SECONDS;
     tool->progress_showing = true;
     if (total > 0)
-        (void)fprintf(stderr, "\r%s: %s: %.0f %%\033[K", tool->about->name, what,
+        (void)fprintf(stderr, "\r%s: %s: %.0f %%\033[K", tool->usage.about->name, what,
                       100 * done / total);
     else
-        (void)fprintf(stderr, "\r%s: %s: %.0f\033[K", tool->about->name, what, done);
+        (void)fprintf(stderr, "\r%s: %s: %.0f\033[K", tool->usage.about->name, what, done);
 }
 
 /*
@@ -71,22 +70,22 @@ void tool_init(Tool *tool, const About *about)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         plug_if_closed(fd);
-    *tool = (Tool){.about = about};
+    *tool = (Tool){.usage.about = about};
 }
 
 void tool_add_options(Tool *tool, const Option *options)
 {
     for (; options->name; options++) {
-        assert(tool->option_count < MAX_OPTIONS);
-        tool->options[tool->option_count++] = *options;
+        assert(tool->usage.option_count < MAX_OPTIONS);
+        tool->usage.options[tool->usage.option_count++] = *options;
     }
 }
 
 /* Abbreviations are not taken: a script that used one would break when an option is added. */
 static const Option *find_option(const Tool *tool, Span name, bool is_long)
 {
-    for (size_t i = 0; i < tool->option_count; i++) {
-        const Option *option = &tool->options[i];
+    for (size_t i = 0; i < tool->usage.option_count; i++) {
+        const Option *option = &tool->usage.options[i];
         if (is_long ? span_equal(name, span_of(option->name)) : option->letter == name.text[0])
             return option;
     }
@@ -140,7 +139,7 @@ static bool take_words(Tool *tool, char **words)
 
 static bool check_operands(Tool *tool)
 {
-    const About *about = tool->about;
+    const About *about = tool->usage.about;
     if (tool->operand_count < about->fewest_operands)
         return FAIL_USAGE(&tool->error, "an operand is missing");
     if (tool->operand_count > about->most_operands)
@@ -173,11 +172,11 @@ void tool_parse(Tool *tool, int argc, char **argv)
     if (help || version || shell != SHELL_NONE) {
         bool ok = output_open(&tool->output, NULL, &tool->error);
         if (help)
-            help_add(&tool->output.buffer, tool);
+            help_add(&tool->output.buffer, &tool->usage);
         else if (version)
-            buffer_printf(&tool->output.buffer, "%s %s\n", tool->about->name, ESN_VERSION);
+            buffer_printf(&tool->output.buffer, "%s %s\n", tool->usage.about->name, ESN_VERSION);
         else
-            completion_add(&tool->output.buffer, tool, shell);
+            completion_add(&tool->output.buffer, &tool->usage, shell);
         exit(tool_finish(tool, ok));
     }
     if (!check_operands(tool) || !cpu_force_named(getenv("ESN_KERNEL"), &tool->error))
@@ -227,7 +226,7 @@ int tool_finish(Tool *tool, bool ok)
     print_message(tool, tool->error.text);
     if (tool->error.kind != ERROR_USAGE)
         return EXIT_BAD_DATA;
-    const About *about = tool->about;
+    const About *about = tool->usage.about;
     (void)fprintf(stderr, "usage: %s %s\nSee %s --help.\n", about->name, about->usage, about->name);
     return EXIT_USAGE;
 }

@@ -7,25 +7,11 @@
 #define ESN_CLI_TOOL_H
 
 #include "base/output.h"
-#include "cli/option.h"
+#include "cli/help.h"
 #include "detect/reader.h"
 
-#define ANY_NUMBER SIZE_MAX
-
 typedef struct {
-    const char *name;
-    const char *usage; /* what follows the name */
-    const char *summary;
-    const char *example; /* lines that end in a newline */
-    size_t fewest_operands, most_operands;
-} About;
-
-enum { MAX_OPTIONS = 48 };
-
-typedef struct {
-    const About *about;
-    Option options[MAX_OPTIONS];
-    size_t option_count;
+    Usage usage;
     char **operands;
     size_t operand_count;
 

@@ -3,7 +3,6 @@
 #define ESN_FIT_RIDGE_H
 
 #include "fit/readout.h"
-#include "fit/sums_parts.h"
 
 /* Working space for one thread, holding the latest fit. Start from {0}. */
 typedef struct {

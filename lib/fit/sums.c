@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "fit/sums_parts.h"
 
 enum {
     SHORTEST_FOLD = 4,
@@ -123,11 +122,6 @@ void sums_close(Sums *sums)
     free(sums->scratch);
     free(sums->zeros);
     free(sums);
-}
-
-uint64_t sums_row_count(const Sums *sums)
-{
-    return sums->rows;
 }
 
 /* If there is a fold too many, joins the two neighbours that together are the shortest. */

@@ -3,16 +3,50 @@
 #ifndef ESN_FIT_SUMS_H
 #define ESN_FIT_SUMS_H
 
+#include "fit/fold.h"
 #include "fit/goal.h"
+#include "num/gram.h"
 #include "reservoir/block.h"
-
-typedef struct Sums Sums;
 
 /* The most that FOLDS_MANY keeps. Where they are cut depends only on the number of rows. */
 enum { MAX_FOLDS = 8 };
 
 /* With one fold there is no held-out error, so the penalties must be given. */
 typedef enum { FOLDS_ONE, FOLDS_MANY } Folding;
+
+/* Row counts stay exact as doubles. */
+#define MAX_SUMMED_ROWS (UINT64_C(1) << 53)
+
+/*
+ * Features are kept in slots, group by group, so that the linear model is a corner of the whole.
+ * Each block begins a panel, and the slots between blocks hold zeros.
+ */
+typedef struct {
+    size_t first[BLOCK_COUNT];
+    size_t group_end[GROUP_COUNT];
+} Slots;
+
+typedef struct {
+    const Spec *spec;
+    const Goal *goal;
+    Folding folding;
+    Pool *pool;
+    Gram *gram;
+    Blocks blocks;
+    Slots slots;
+    size_t slot_count;
+    size_t output_count;
+    TextList labels; /* one for each output, in the order in which they came */
+    double *origins; /* [slot, then output]; 0 for float32 features and for classes */
+    double *scratch; /* as long as that, and one more */
+    double *zeros;   /* one for each output, and one more */
+    uint64_t rows;
+    size_t fold_count;         /* when classifying, some may be empty */
+    Fold folds[MAX_FOLDS + 1]; /* once settled, the one after the last is an empty spare */
+    uint64_t room;             /* rows that the last fold will still take */
+    uint64_t turn;             /* moves a long sequence on to another fold */
+    size_t last_label;
+} Sums;
 
 /* About the most that accumulating and then solving will take. */
 double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads);
@@ -35,6 +69,28 @@ bool sums_add_labelled(Sums *sums, const void *features, Span label, uint64_t se
 /* Adds `later`, of the same spec and goal, as rows that follow these. More rows may follow it. */
 bool sums_merge(Sums *sums, Sums *later, Error *error);
 
-uint64_t sums_row_count(const Sums *sums);
+/* The rest is for the code that solves and stores them. */
+
+static inline size_t sums_slot(const Sums *sums, size_t feature)
+{
+    const Block *block = block_of(&sums->blocks, feature);
+    return sums->slots.first[block - sums->blocks.at] + feature - block->first;
+}
+
+/* GROUP_COUNT for a slot between blocks. */
+static inline PenaltyGroup sums_slot_group(const Sums *sums, size_t slot)
+{
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        if (slot - sums->slots.first[i] < sums->blocks.at[i].size.width)
+            return sums->blocks.at[i].type->group;
+    return GROUP_COUNT;
+}
+
+/* Brings every row into the folds, and refuses sums that have overflowed. */
+bool sums_settle(Sums *sums, Error *error);
+/* The output for this label, which is added if it is new. */
+bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error);
+/* Settled sums take in what the caller has put in the spare fold, as rows that follow theirs. */
+void sums_take_spare(Sums *sums);
 
 #endif

@@ -12,8 +12,7 @@ static void predictor_close(Predictor *predictor)
 {
     if (!predictor)
         return;
-    if (predictor->forecaster)
-        forecaster_close(predictor->forecaster);
+    forecaster_close(predictor->forecaster);
     closed_loop_close(&predictor->loop);
     readout_free(&predictor->readout);
     free(predictor);
@@ -62,8 +61,9 @@ static void put_in_use(Applier *applier, Predictor *predictor)
     applier->predictor = predictor;
     applier->loop = predictor->loop;
     applier->extras = (CheckpointExtras){
-        forecaster_state_layout(readout, applier->options.forecast), predictor->forecaster,
-        purpose_of(readout, applier->options.forecast), readout_fingerprint(readout)};
+        forecaster_state_layout(readout, applier->options.forecast),
+        forecaster_adapter(predictor->forecaster), purpose_of(readout, applier->options.forecast),
+        readout_fingerprint(readout)};
 }
 
 bool applier_prepare(Applier *applier, bool keyed, Error *error)
@@ -257,9 +257,8 @@ bool applier_reload(Applier *applier, Error *error)
 
 bool applier_save_readout(Applier *applier, const char *path, Error *error)
 {
-    const Predictor *predictor = applier->predictor;
-    const Readout *readout =
-        predictor->forecaster ? forecaster_readout(predictor->forecaster) : &predictor->readout;
+    const Adapter *adapter = applier->extras.adapter;
+    const Readout *readout = adapter ? adapter_readout(adapter) : &applier->predictor->readout;
     Output output;
     bool ok = output_open(&output, path, error) &&
               readout_write(&output, &applier->spec, readout, error) &&

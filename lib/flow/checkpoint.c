@@ -44,7 +44,7 @@ static CheckpointHead describe(const Checkpoint *checkpoint)
                            keys_count(checkpoint->key_table),
                            .each = key_layout(checkpoint->spec).parts};
     state_layout_append(&head.each, &extras->parts);
-    state_layout_add(&head.shared, TAG_LEARNED, forecaster_learned(extras->forecaster).length, 1);
+    state_layout_add(&head.shared, TAG_LEARNED, adapter_learned(extras->adapter).length, 1);
     return head;
 }
 
@@ -85,8 +85,8 @@ static bool resume_learning(const Checkpoint *checkpoint, const CheckpointHead *
 {
     const CheckpointExtras *extras = checkpoint->extras;
     if (digest_equal(&head->readout, &extras->readout) ||
-        forecaster_has_weights_of(extras->forecaster, learned))
-        return forecaster_restore(extras->forecaster, learned, error) ||
+        adapter_has_weights_of(extras->adapter, learned))
+        return adapter_restore(extras->adapter, learned, error) ||
                FAIL_AT(error, "%s: ", checkpoint->path);
     report_warning(checkpoint->reporter, "%s: the readout is new, so --adapt starts again from it",
                    checkpoint->path);
@@ -179,7 +179,7 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 
 bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
 {
-    Span learned = forecaster_learned(checkpoint->extras->forecaster);
+    Span learned = adapter_learned(checkpoint->extras->adapter);
     CheckpointHead head = describe(checkpoint);
     output_close(&checkpoint->pending);
     FrameWriter writer = {.output = &checkpoint->pending};

@@ -5,12 +5,12 @@
 
 #include "base/output.h"
 #include "flow/stepper.h"
-#include "online/forecaster.h"
+#include "online/adapt.h"
 
 /* What esn-apply keeps beyond the reservoirs. For esn-run it is {0}. */
 typedef struct {
     StateLayout parts; /* of the sink's bytes for each key */
-    Forecaster *forecaster;
+    Adapter *adapter;
     Digest purpose; /* of the outputs and options that give those parts their meaning */
     Digest readout;
 } CheckpointExtras;

@@ -21,6 +21,16 @@ bool look_ahead(Input *input, Ahead *ahead, Error *error)
     return true;
 }
 
+bool look_further_ahead(Input *input, Ahead *ahead, Error *error)
+{
+    return look_ahead(input, ahead, error) &&
+           (*ahead != AHEAD_TEXT ||
+            FAIL(error,
+                 "%s: damaged (what follows an end frame is not another stream); concatenate only "
+                 "whole streams",
+                 input->name));
+}
+
 bool expect_plain_text(Input *input, Error *error)
 {
     Ahead ahead = AHEAD_NOTHING;
@@ -28,14 +38,6 @@ bool expect_plain_text(Input *input, Error *error)
            (ahead == AHEAD_NOTHING || ahead == AHEAD_TEXT ||
             FAIL(error, "%s: is one of esn's own files or streams; give rows of text",
                  input->name));
-}
-
-bool frames_followed_by_text(const Input *input, Error *error)
-{
-    return FAIL(error,
-                "%s: damaged (what follows an end frame is not another stream); concatenate only "
-                "whole streams",
-                input->name);
 }
 
 static void end_segment(FrameSource *source)
@@ -113,7 +115,7 @@ static bool begin_binary(FrameSource *source, const char *name, const StreamText
     return ok;
 }
 
-bool frame_source_run_binary(FrameSource *source, Input *input, Error *error)
+static bool run_binary(FrameSource *source, Input *input, Error *error)
 {
     StreamReader reader;
     if (!stream_read_start(&reader, input, source->max_memory, source->spec, source->owner, error))
@@ -151,7 +153,7 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
     return status == READ_END;
 }
 
-bool frame_source_run_text(FrameSource *source, Input *input, Error *error)
+static bool run_text(FrameSource *source, Input *input, Error *error)
 {
     end_segment(source);
 
@@ -162,6 +164,11 @@ bool frame_source_run_text(FrameSource *source, Input *input, Error *error)
     bool ok = deliver_text_frames(source, reader, input->name, error);
     text_frames_reader_close(reader);
     return ok;
+}
+
+bool frame_source_run(FrameSource *source, Input *input, Ahead ahead, Error *error)
+{
+    return (ahead == AHEAD_BINARY ? run_binary : run_text)(source, input, error);
 }
 
 void frame_source_close(FrameSource *source)

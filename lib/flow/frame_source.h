@@ -12,11 +12,10 @@ typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahea
 /* What comes next. It consumes nothing. */
 bool look_ahead(Input *input, Ahead *ahead, Error *error);
 
+/* The same after an end frame, where only another stream may come. */
+bool look_further_ahead(Input *input, Ahead *ahead, Error *error);
 /* Refuses our own files and streams. It consumes nothing. */
 bool expect_plain_text(Input *input, Error *error);
-
-/* Fails, for text where only another stream could come. */
-bool frames_followed_by_text(const Input *input, Error *error);
 
 /* The caller sets the first group, and the rest start from {0}. */
 typedef struct {
@@ -34,9 +33,8 @@ typedef struct {
     Segment segment;
 } FrameSource;
 
-/* Each reads one stream, and leaves `input` just after it. */
-bool frame_source_run_binary(FrameSource *source, Input *input, Error *error);
-bool frame_source_run_text(FrameSource *source, Input *input, Error *error);
+/* Reads the one stream that is `ahead`, and leaves `input` just after it. */
+bool frame_source_run(FrameSource *source, Input *input, Ahead ahead, Error *error);
 void frame_source_close(FrameSource *source);
 
 #endif

@@ -29,17 +29,14 @@ static bool write_binary(void *context, const Row *row, Error *error)
 static bool begin_text(void *context, const Segment *segment, Error *error)
 {
     StateWriter *writer = context;
-    bool first = !writer->text;
-    if (!first)
-        text_frames_writer_close(writer->text);
-    writer->text = NULL;
+    bool first = !writer->text.fields;
     writer->segment = segment;
     TextFramesShape shape = text_frames_shape(writer->spec, segment->keyed);
     bool ok = (first ? layout_copy(&writer->first_layout, segment->layout, error)
                      : layout_continues(&writer->first_layout, segment->layout, error)) &&
-              (writer->text = text_frames_writer_open(segment->fields, &shape, error));
+              text_frames_writer_open(&writer->text, segment->fields, &shape, error);
     if (ok && first)
-        text_frames_begin(writer->text, &writer->output->buffer);
+        text_frames_begin(&writer->text, &writer->output->buffer);
     return ok || FAIL_AT(error, "%s: ", segment->name);
 }
 
@@ -47,7 +44,7 @@ static bool write_text(void *context, const Row *row, Error *error)
 {
     StateWriter *writer = context;
     TextFrame frame = {{row->record, row->line}, row->key, row->age, row->features};
-    if (!text_frames_add(writer->text, &frame, &writer->output->buffer, error))
+    if (!text_frames_add(&writer->text, &frame, &writer->output->buffer, error))
         return segment_tolerate(writer->segment, row, error);
     return output_spill(writer->output, error);
 }
@@ -76,7 +73,7 @@ bool state_writer_end(StateWriter *writer, bool interrupted, Error *error)
 {
     if (!writer->as_text)
         return drain(writer, error) && stream_write_end(&writer->binary, interrupted, error);
-    if (!writer->text)
+    if (!writer->text.fields)
         return interrupted ||
                FAIL(error, "the input is empty, and text frames need its header; give some data");
     text_frames_end(interrupted, &writer->output->buffer);
@@ -85,8 +82,7 @@ bool state_writer_end(StateWriter *writer, bool interrupted, Error *error)
 
 void state_writer_close(StateWriter *writer)
 {
-    if (writer->text)
-        text_frames_writer_close(writer->text);
+
     window_batch_close(writer->batch);
     layout_free(&writer->first_layout);
 }

@@ -17,7 +17,7 @@ typedef struct {
     StreamWriter binary;
     WindowBatch *batch; /* when set, the stepper should defer windows */
 
-    TextFramesWriter *text;
+    TextFramesWriter text;
     Layout first_layout;
 
 } StateWriter;

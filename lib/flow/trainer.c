@@ -85,8 +85,7 @@ void trainer_close(Trainer *trainer)
     frame_source_close(&trainer->frames);
     shards_free(&trainer->shards);
     example_maker_close(&trainer->examples);
-    if (trainer->sums)
-        sums_close(trainer->sums);
+    sums_close(trainer->sums);
     goal_free(&trainer->goal);
 }
 
@@ -137,7 +136,7 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
                        "are; give every shard the same --washout",
                        name, theirs->washout, trainer->goal.washout);
     const TrainerOptions *options = &trainer->options;
-    double bytes = job_bytes(trainer) + sums_rest_bytes(options->spec, &trainer->goal);
+    double bytes = job_bytes(trainer) + sums_body_bytes(options->spec, &trainer->goal);
     return memory_allows(options->max_memory, bytes, "use fewer units", error) &&
            prepare(trainer, false, error);
 }
@@ -148,7 +147,7 @@ static bool merge_sums(Trainer *trainer, FrameReader *reader, Error *error)
     Sums *sums = sums_read_rest(reader, options->spec, &trainer->goal, error);
     if (!sums)
         return false;
-    trainer->merged_rows += sums_row_count(sums);
+    trainer->merged_rows += sums->rows;
     bool ok = sums_merge(trainer->sums, sums, error);
     sums_close(sums);
     return ok || FAIL_AT(error, "%s: ", reader->input->name);
@@ -186,8 +185,7 @@ static bool read_text(Trainer *trainer, Input *input, Error *error)
 static bool read_frames(Trainer *trainer, Input *input, Ahead ahead, Error *error)
 {
     FrameSource *frames = &trainer->frames;
-    if (!(ahead == AHEAD_BINARY ? frame_source_run_binary : frame_source_run_text)(frames, input,
-                                                                                   error))
+    if (!frame_source_run(frames, input, ahead, error))
         return false;
     return !frames->interrupted ||
            FAIL(error,
@@ -195,7 +193,7 @@ static bool read_frames(Trainer *trainer, Input *input, Ahead ahead, Error *erro
                 input->name);
 }
 
-static bool read_part(Trainer *trainer, Input *input, Ahead ahead, bool first, Error *error)
+static bool read_part(Trainer *trainer, Input *input, Ahead ahead, Error *error)
 {
     if (ahead == AHEAD_BINARY) {
         FileKind kind = FILE_STREAM;
@@ -203,8 +201,7 @@ static bool read_part(Trainer *trainer, Input *input, Ahead ahead, bool first, E
                (kind == FILE_SUMS ? read_sums(trainer, input, error)
                                   : read_frames(trainer, input, ahead, error));
     }
-    if (ahead == AHEAD_TEXT && !first)
-        return frames_followed_by_text(input, error);
+
     if (trainer->options.spec->input_count == 0)
         return FAIL(error, "%s: %s; give --spec SPEC", input->name,
                     ahead == AHEAD_TEXT
@@ -216,19 +213,17 @@ static bool read_part(Trainer *trainer, Input *input, Ahead ahead, bool first, E
 
 bool trainer_read(Trainer *trainer, Input *input, Error *error)
 {
-    for (bool first = true;; first = false) {
-        Ahead ahead = AHEAD_NOTHING;
-        if (!look_ahead(input, &ahead, error))
-            return false;
-        if (ahead == AHEAD_NOTHING)
-            return !first ||
-                   FAIL(error, "%s: is empty; see why the tool that should have written it failed",
-                        input->name);
-        if (!read_part(trainer, input, ahead, first, error) || !end_text(trainer, error))
-            return false;
-        if (ahead == AHEAD_TEXT)
+    Ahead ahead = AHEAD_NOTHING;
+    if (!look_ahead(input, &ahead, error))
+        return false;
+    if (ahead == AHEAD_NOTHING)
+        return FAIL(error, "%s: is empty; see why the tool that should have written it failed",
+                    input->name);
+    while (read_part(trainer, input, ahead, error) && end_text(trainer, error) &&
+           (ahead == AHEAD_TEXT || look_further_ahead(input, &ahead, error)))
+        if (ahead == AHEAD_TEXT || ahead == AHEAD_NOTHING)
             return true;
-    }
+    return false;
 }
 
 static bool finish_reading(Trainer *trainer, Error *error)

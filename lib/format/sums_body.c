@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "fit/sums_parts.h"
 
 enum { MAX_STORED_FOLDS = 64, OUTPUT_BYTES = 32 };
 
@@ -174,11 +173,19 @@ static bool read_body(FrameReader *reader, Sums *sums, Error *error)
     return ok;
 }
 
-Sums *sums_read_body(FrameReader *reader, const Spec *spec, const Goal *goal, unsigned threads,
-                     Error *error)
+static Folding folding_for(const Spec *spec)
 {
-    Folding folding = spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
-    Sums *sums = sums_open(spec, goal, folding, threads, error);
+    return spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
+}
+
+double sums_body_bytes(const Spec *spec, const Goal *goal)
+{
+    return sums_memory_bytes(spec, goal, folding_for(spec), 1);
+}
+
+Sums *sums_read_body(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error)
+{
+    Sums *sums = sums_open(spec, goal, folding_for(spec), 1, error);
     if (sums && !read_body(reader, sums, error)) {
         sums_close(sums);
         return NULL;

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "format/shared_frames.h"
 #include "format/spec_file.h"
-#include "format/sums_body.h"
 
 bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardList *shards,
                 Sums *sums, Error *error)
@@ -37,15 +36,9 @@ bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const
            container_read_array(reader, shards->ids, 1, shards->count * sizeof(Digest), 0, error);
 }
 
-double sums_rest_bytes(const Spec *spec, const Goal *goal)
-{
-    Folding folding = spec_feature_count(spec) > MAX_SEARCHED_FEATURES ? FOLDS_ONE : FOLDS_MANY;
-    return sums_memory_bytes(spec, goal, folding, 1);
-}
-
 Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error)
 {
-    Sums *sums = sums_read_body(reader, spec, goal, 1, error);
+    Sums *sums = sums_read_body(reader, spec, goal, error);
     if (!sums || container_read_end(reader, error))
         return sums;
     sums_close(sums);

@@ -2,8 +2,7 @@
 #ifndef ESN_FORMAT_SUMS_FILE_H
 #define ESN_FORMAT_SUMS_FILE_H
 
-#include "fit/sums.h"
-#include "format/container.h"
+#include "format/sums_body.h"
 
 enum { MAX_SHARDS = 1 << 16 };
 
@@ -19,7 +18,7 @@ bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardL
 /* Reading has two steps, so that the caller can refuse a file before its bulk is allocated. */
 bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
                      Goal *goal, ShardList *shards, Error *error);
-double sums_rest_bytes(const Spec *spec, const Goal *goal);
+
 Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error);
 
 #endif

@@ -27,12 +27,15 @@ typedef struct {
     const void *features; /* NULL for a skipped row, whose state cells are empty */
 } TextFrame;
 
-typedef struct TextFramesWriter TextFramesWriter;
+typedef struct {
+    const Fields *fields;
+    TextFramesShape shape;
+    char mark;
+} TextFramesWriter;
 
 /* Writes the records that `fields` splits. Refuses text that is not delimited. */
-TextFramesWriter *text_frames_writer_open(Fields *fields, const TextFramesShape *shape,
-                                          Error *error);
-void text_frames_writer_close(TextFramesWriter *writer);
+bool text_frames_writer_open(TextFramesWriter *writer, const Fields *fields,
+                             const TextFramesShape *shape, Error *error);
 /* "#esn states 1 DIGEST" and the header. */
 void text_frames_begin(const TextFramesWriter *writer, Buffer *out);
 /* The record is the current one of `fields`. */

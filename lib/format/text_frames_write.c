@@ -1,15 +1,7 @@
-#include "base/memory.h"
 #include "format/text_frames_internal.h"
 #include "text/echo.h"
 #include "text/number.h"
 #include "text/scan.h"
-
-struct TextFramesWriter {
-    const Fields *fields;
-    TextFramesShape shape;
-
-    char mark;
-};
 
 static bool is_ours(Span name, const Blocks *blocks)
 {
@@ -38,20 +30,11 @@ static bool check_layout(const Layout *layout, const Blocks *blocks, Error *erro
     return true;
 }
 
-TextFramesWriter *text_frames_writer_open(Fields *fields, const TextFramesShape *shape,
-                                          Error *error)
+bool text_frames_writer_open(TextFramesWriter *writer, const Fields *fields,
+                             const TextFramesShape *shape, Error *error)
 {
-    TextFramesWriter *writer = check_layout(fields->layout, &shape->blocks, error)
-                                   ? allocate(1, sizeof *writer, error)
-                                   : NULL;
-    if (writer)
-        *writer = (TextFramesWriter){.fields = fields, .shape = *shape};
-    return writer;
-}
-
-void text_frames_writer_close(TextFramesWriter *writer)
-{
-    free(writer);
+    *writer = (TextFramesWriter){.fields = fields, .shape = *shape};
+    return check_layout(fields->layout, &shape->blocks, error);
 }
 
 static void add_name(const char *name, size_t number, char separator, Buffer *out)

@@ -235,7 +235,8 @@ void adapter_learn(Adapter *adapter, const void *features, const double *wanted)
 
 Span adapter_learned(const Adapter *adapter)
 {
-    return (Span){(const char *)adapter->learned, learned_bytes(&adapter->readout)};
+    return adapter ? (Span){(const char *)adapter->learned, learned_bytes(&adapter->readout)}
+                   : (Span){0};
 }
 
 bool adapter_has_weights_of(const Adapter *adapter, Span learned)

@@ -5,10 +5,6 @@
  * quiet, and the next disturbance then throws the weights. So each weight in turn is also
  * "observed" to be what it already is, often enough to put back what forgetting takes. That bounds
  * the covariance, and moves no weight.
- *
- * What is learned is f64 values: a scale; the credit toward the next such observation; whose turn
- * it is; the lower triangle, row by row, of the covariance over the scale, for the standardised
- * features and then the intercept; the intercepts; and the weights, output by output.
  */
 #ifndef ESN_ONLINE_ADAPT_H
 #define ESN_ONLINE_ADAPT_H
@@ -29,6 +25,7 @@ const Readout *adapter_readout(const Adapter *adapter);
 /* `wanted` has a finite value for each output. */
 void adapter_learn(Adapter *adapter, const void *features, const double *wanted);
 
+/* As esn(5) lays it out. Empty for NULL. */
 Span adapter_learned(const Adapter *adapter);
 /* These trust nothing. */
 bool adapter_restore(Adapter *adapter, Span learned, Error *error);

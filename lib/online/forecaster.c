@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "online/adapt.h"
 #include "online/alarm.h"
 #include "online/pending.h"
 
@@ -231,22 +230,7 @@ const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t
     return &forecaster->forecast;
 }
 
-Span forecaster_learned(const Forecaster *forecaster)
+Adapter *forecaster_adapter(const Forecaster *forecaster)
 {
-    return forecaster && forecaster->adapter ? adapter_learned(forecaster->adapter) : (Span){0};
-}
-
-bool forecaster_has_weights_of(const Forecaster *forecaster, Span learned)
-{
-    return adapter_has_weights_of(forecaster->adapter, learned);
-}
-
-bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error)
-{
-    return adapter_restore(forecaster->adapter, learned, error);
-}
-
-const Readout *forecaster_readout(const Forecaster *forecaster)
-{
-    return forecaster->readout;
+    return forecaster ? forecaster->adapter : NULL;
 }

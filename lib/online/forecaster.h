@@ -7,7 +7,7 @@
 #define ESN_ONLINE_FORECASTER_H
 
 #include "base/state_layout.h"
-#include "fit/readout.h"
+#include "online/adapt.h"
 
 /* A zero turns each off. */
 typedef struct {
@@ -47,14 +47,7 @@ StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions opti
 const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t age,
                                const void *features, const double *actual);
 
-/* What --adapt has learned, which all key states share, for a checkpoint. Empty without --adapt, or
- * if NULL. */
-Span forecaster_learned(const Forecaster *forecaster);
-/* These two only with --adapt. They trust nothing. */
-bool forecaster_has_weights_of(const Forecaster *forecaster, Span learned);
-bool forecaster_restore(Forecaster *forecaster, Span learned, Error *error);
-
-/* The readout as adapted so far; the forecaster owns it. */
-const Readout *forecaster_readout(const Forecaster *forecaster);
+/* What --adapt learns, which all keys share. NULL without --adapt, or without a forecaster. */
+Adapter *forecaster_adapter(const Forecaster *forecaster);
 
 #endif

@@ -6,7 +6,7 @@
 
 bool classic_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
 
-/* Fills the feedback with uniform weights whose squares sum to about 1 for each unit. */
+/* Fills the recurrent array with uniform weights whose squares sum to about 1 for each unit. */
 void classic_draw_links(Spec *spec);
 /* Fills `count` sources, `stride` apart, with different numbers below `bound`, ascending. */
 void classic_draw_sources(Random *random, uint32_t *sources, size_t stride, size_t count,

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "cli/fit_report.h"
 #include "cli/model_options.h"
@@ -57,7 +56,8 @@ static void report_search(const Reporter *reporter, const Tuner *tuner)
                        score_wins(tuned, defaults), tuned->fold_count);
 }
 
-static void report_commands(const Reporter *reporter, const Tuner *tuner, const Spec *inputs)
+static void report_commands(const Reporter *reporter, const Tuner *tuner, const Spec *inputs,
+                            Buffer *commands)
 {
     const Corpus *corpus = &tuner->options.corpus;
     bool piped = false;
@@ -65,15 +65,11 @@ static void report_commands(const Reporter *reporter, const Tuner *tuner, const 
         piped |= corpus->texts[i].copied;
     report_warning(reporter, "these commands rebuild the readout%s:",
                    piped ? ", once the piped text is saved under the name that they give it" : "");
-    /* Not a message, which has a prefix and a greatest length. */
-    Buffer commands = {0};
-    rebuild_add_commands(&commands, tuner, inputs);
-    if (!commands.failed)
-        (void)fwrite(commands.data, 1, commands.length, stderr);
-    buffer_free(&commands);
+    rebuild_add_commands(commands, tuner, inputs);
 }
 
-void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *inputs, bool verbose)
+void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *inputs, bool verbose,
+                 Buffer *commands)
 {
     if (!reporter->warn)
         return;
@@ -81,5 +77,5 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
         list_trials(reporter, &tuner->tuning);
     report_search(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
-    report_commands(reporter, tuner, inputs);
+    report_commands(reporter, tuner, inputs, commands);
 }

@@ -62,10 +62,10 @@ class Bytes:
 
 
 class File(Bytes):
-    def __init__(self, path, kind):
+    def __init__(self, path, kind, version=1):
         super().__init__(Path(path).read_bytes())
         if kind != 1:
-            assert self.frame(b"\x89ESN").take("II") == (1, kind)
+            assert self.frame(b"\x89ESN").take("II") == (version, kind)
         start = self.at
         self.read_spec()
         digest = hashlib.blake2b(self.data[start : self.at], digest_size=32).hexdigest()
@@ -88,11 +88,11 @@ class File(Bytes):
         self.input = self.array(self.type, d if self.kind < 4 else m * d, n)
         if self.kind < 4:
             self.leak = self.array(self.type, n)
-            self.feedback = self.array(self.type, [links, links, 1, n][self.kind], n)
+            self.recurrent = self.array(self.type, [links, links, 1, n][self.kind], n)
             self.sources = self.array("<u4", *[(links, 1), (links, n), (1, 1), (0,)][self.kind])
         elif self.kind == 4 and self.decoder > 0:
             c = min(n, 4096) if self.decoder == 1 else 2 * min(2 * (m * d + 1), n // 2)
-            self.feedback = self.array(self.type, m * d, c)
+            self.recurrent = self.array(self.type, m * d, c)
             self.intercept = self.array(self.type, m * d) if self.decoder == 1 else 0
         self.frame(b"END.")
 
@@ -118,13 +118,13 @@ class File(Bytes):
                 units = np.arange(self.n)
                 sources = units[:, None] if self.kind == 3 else self.sources
                 sources = (sources + units) % self.n if self.kind in (0, 2) else sources
-                z = self.bias + u @ self.input + (self.feedback * s[sources]).sum(axis=0)
+                z = self.bias + u @ self.input + (self.recurrent * s[sources]).sum(axis=0)
                 s = (1 - self.leak) * s + self.leak * np.tanh(z)
             else:
                 if self.kind == 4 and self.decoder == 0:
                     r = self.input @ s * 2 / (self.n * self.weight_scale**2 / 3)
                 elif self.kind == 4:
-                    r = self.feedback @ s[: self.feedback.shape[1]] + self.intercept
+                    r = self.recurrent @ s[: self.recurrent.shape[1]] + self.intercept
                 r = np.concatenate([r[d:], u])
                 s = np.maximum(self.bias + r @ self.input, 0)
             yield s
@@ -182,14 +182,55 @@ def others(data, states, readout, sums, checkpoint):
     np.testing.assert_allclose(total, np.concatenate(expected), atol=1e-9)
     file.end()
 
-    file = File(checkpoint, 5)
-    keys, part, learned = file.frame(b"CKPT").take("64x3Q")
-    assert keys == 1 and file.frame(b"KEY.").rest() == b""
-    assert file.frame(b"LANE").take("Q")[0] == len(x)
-    np.testing.assert_array_equal(file.array("<f4", f), x[-1])
-    assert part == 8 * (m + 3 + 2 + 2 * (1 + 2 * m + 1 + (f + 1) // 2))
-    assert learned == 8 * (3 + (f + 1) * (f + 2) // 2 + m * (f + 1))
-    file.array("u1", part), file.array("u1", learned), file.end()
+    file = File(checkpoint, 5, version=2)
+    head = file.frame(b"CKPT")
+    assert head.take("64xQ") == (1,) and file.frame(b"KEY.").rest() == b""
+    listed = [head.take("4sQ") for _ in ("each", "shared") for _ in range(*head.take("I"))]
+    parts = {tag: file.array("u1", size).tobytes() for tag, size in listed}
+    file.end()
+    assert parts[b"AGE."] == struct.pack("<Q", len(x))
+    np.testing.assert_array_equal(np.frombuffer(parts[b"UNIT"] + parts[b"TAPS"], "<f4"), x[-1])
+    np.testing.assert_array_equal(np.frombuffer(parts[b"HELD"]), columns(data, ["u", "y"])[-1])
+    assert parts[b"RING"] == struct.pack("<2Q", len(x), 2)
+    newest = np.frombuffer(parts[b"PAST"]).reshape(2, -1)[(len(x) - 1) % 2]
+    assert len(newest) == 1 + 2 * m + 1 + (f + 1) // 2 and newest[1 + 2 * m] == y[-1]
+    assert (len(parts[b"WIDE"]), len(parts[b"ALRM"])) == (8 * m, 24)
+    assert len(parts[b"RLS."]) == 8 * (3 + (f + 1) * (f + 2) // 2 + m * (f + 1))
+
+
+def frame_of(kind, payload, padding=b"\0"):
+    body = struct.pack("<4sI", kind, len(payload)) + payload + padding * (-(len(payload) + 4) % 8)
+    return body + struct.pack("<I", crc32c(body))
+
+
+def frames_of(path):
+    file = Bytes(Path(path).read_bytes())
+    while kind := file.next_type():
+        yield kind, file.frame(kind).rest()
+
+
+def respell(spec):
+    """The same spec in bytes that our writer would not choose, as another version's would be."""
+    for kind, payload in frames_of(spec):
+        sys.stdout.buffer.write(frame_of(kind, payload, b"\1"))
+
+
+def set_kind(spec, number):
+    for kind, payload in frames_of(spec):
+        if kind == b"SPEC":
+            payload = payload[:8] + struct.pack("<I", int(number)) + payload[12:]
+        sys.stdout.buffer.write(frame_of(kind, payload))
+
+
+def add_part(checkpoint):
+    """Gives each key an unknown part, before all its others."""
+    for kind, payload in frames_of(checkpoint):
+        if kind == b"CKPT":
+            count = struct.unpack_from("<I", payload, 72)[0]
+            payload = payload[:72] + struct.pack("<I4sQ", count + 1, b"NEW.", 3) + payload[76:]
+        sys.stdout.buffer.write(frame_of(kind, payload))
+        if kind == b"KEY.":
+            sys.stdout.buffer.write(frame_of(b"DATA", b"new"))
 
 
 if __name__ == "__main__":

@@ -52,12 +52,12 @@ static void damage(const char *path)
 
 int main(void)
 {
-    static const char *const kinds[] = {"spec", "states", "readout", "sums", "checkpoint"};
+    static const char *const kinds[] = {"1/tanks.spec", "1/tanks.states",     "1/tanks.readout",
+                                        "1/tanks.sums", "1/tanks.checkpoint", "2/tanks.checkpoint"};
     const char *root = getenv("ROOT");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         char path[4096];
-        (void)snprintf(path, sizeof path, "%s/tests/golden/1/tanks.%s", root ? root : ".",
-                       kinds[i]);
+        (void)snprintf(path, sizeof path, "%s/tests/golden/%s", root ? root : ".", kinds[i]);
         damage(path);
     }
     return checks_finish();

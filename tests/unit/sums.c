@@ -119,7 +119,7 @@ static void test_limits(void)
     Sums *sums = table_class_sums(&table, 0, table.rows, 1);
     Features features = table_features(&table, 0);
     CHECK(!sums_add_labelled(sums, &features, span_of("more"), 0, &error));
-    CHECK(strstr(error.text, "classes") && sums_row_count(sums) == MAX_CLASSES);
+    CHECK(strstr(error.text, "classes") && sums->rows == MAX_CLASSES);
     CHECK(sums_add_labelled(sums, &features, span_of("k7"), 0, &error));
     sums_close(sums);
     table.spec.recipe.units = MAX_SEARCHED_FEATURES + 1;

@@ -16,7 +16,7 @@ static Sums *read_back(const Table *table, Span bytes)
     Input input;
     input_open_memory(&input, "sums", bytes);
     Sums *sums =
-        sums_read_body(&(FrameReader){.input = &input}, &table->spec, &table->goal, 1, &error);
+        sums_read_body(&(FrameReader){.input = &input}, &table->spec, &table->goal, &error);
     input_close(&input);
     return sums;
 }
@@ -26,8 +26,8 @@ static void test_round_trip(const Table *table, Sums *sums)
     Buffer bytes = written(sums);
     Sums *copy = read_back(table, buffer_span(&bytes));
     REQUIRE(copy != NULL);
-    CHECK(sums_row_count(copy) == sums_row_count(sums));
-    if (sums_row_count(sums) > 0) {
+    CHECK(copy->rows == sums->rows);
+    if (sums->rows > 0) {
         Readout readout = solved(sums, search);
         CHECK(distance(&readout, solved(copy, search)) == 0);
         readout_free(&readout);

@@ -36,7 +36,7 @@ typedef struct {
     Layout layout;
     Fields *fields;
     Echo *echo;
-    TextFramesWriter *writer;
+    TextFramesWriter frames, *writer;
     Transcript *out;
 } Rig;
 
@@ -68,7 +68,8 @@ static inline bool rig_begin(Rig *rig, const Layout *layout)
         return false;
     echo_header(rig->echo, &rig->out->echo);
     Error not_delimited;
-    rig->writer = text_frames_writer_open(rig->fields, &rig_shape, &not_delimited);
+    if (text_frames_writer_open(&rig->frames, rig->fields, &rig_shape, &not_delimited))
+        rig->writer = &rig->frames;
     if (rig->writer)
         text_frames_begin(rig->writer, &rig->out->frames);
     return true;
@@ -111,7 +112,7 @@ static inline void rig_end(Rig *rig)
 {
     if (rig->writer)
         text_frames_end(false, &rig->out->frames);
-    text_frames_writer_close(rig->writer);
+
     echo_close(rig->echo);
     fields_close(rig->fields);
     layout_free(&rig->layout);
