@@ -55,7 +55,8 @@ INLINE Lanes exp_fraction(Lanes x, Lanes rounded)
 INLINE Lanes exp_of_minus(Lanes x)
 {
     Lanes rounded = exp_rounded(-x);
-    return multiply(exp_power(rounded), exp_fraction(-x, rounded) + EVERY(1));
+    Lanes fraction = exp_fraction(-x, rounded) + EVERY(1);
+    return multiply(exp_power(rounded), fraction);
 }
 
 INLINE Lanes activate_tanh(Lanes z)
@@ -70,9 +71,10 @@ INLINE Lanes activate_tanh(Lanes z)
            polynomial(square, below, COUNT_OF(below));
 #else
     Lanes x = -distance(z + z);
-    Lanes rounded = exp_rounded(x), power = exp_power(rounded);
+    Lanes rounded = exp_rounded(x);
+    Lanes fraction = exp_fraction(x, rounded), power = exp_power(rounded);
     /* 1 - exp(-2|z|), without cancelling */
-    Lanes drop = (EVERY(1) - power) - multiply(power, exp_fraction(x, rounded));
+    Lanes drop = (EVERY(1) - power) - multiply(power, fraction);
     return lanes_of(bits_of(drop / (EVERY(2) - drop)) | (bits_of(z) & SIGN_BIT));
 #endif
 }
@@ -124,8 +126,8 @@ INLINE Lanes activate_gelu(Lanes z)
 #endif
     Lanes x = at_most(EVERY(8.875), magnitude(z));
     Lanes ratio = polynomial((x - EVERY(4)) / (x + EVERY(4)), tail, COUNT_OF(tail));
-    Lanes decay = exp_of_minus(multiply(multiply(x, x), EVERY(0.5)));
-    return activate_relu(z) - multiply(multiply(x, ratio), decay);
+    Lanes scaled = multiply(x, ratio);
+    return activate_relu(z) - multiply(scaled, exp_of_minus(multiply(multiply(x, x), EVERY(0.5))));
 }
 
 INLINE Lanes activate_silu(Lanes z)
