@@ -123,6 +123,16 @@ use_every_model() {
     refuses 1 'needs IEEE arithmetic' gcc -ffast-math -fsyntax-only -x c classic.h
 }
 
+@test "a header leaves the names that a program would choose to the program" {
+    use_every_model
+    cat >own.c <<'END'
+typedef enum { false, true } bool;
+#include "gelu_f32.h"
+bool gelu_f32_distance, gelu_f32_multiply, gelu_f32_ELEMENTS, Real, Layer, INLINE;
+END
+    gcc -std=c99 "${STRICT[@]}" -Wcast-qual -c own.c
+}
+
 @test "missing and absurd inputs follow the spec's rule" {
     esn-signal lorenz --rows 300 >train.csv
     awk -F, -v OFS=, 'NR == 2 || NR == 9 || NR % 50 == 0 { $1 = "" } NR == 77 { $2 = 1e15 } 1' train.csv >test.csv

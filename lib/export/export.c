@@ -30,7 +30,8 @@ typedef struct {
     const Spec *spec;
     const Readout *readout;
     Table tables[TABLES];
-    TextList input_names, output_names;
+    Buffer names; /* the two arrays of them, in C */
+    size_t name_bytes;
     Buffer model;    /* the definitions that differ from model to model */
     size_t elements; /* of the state */
 } Exporter;
@@ -70,23 +71,42 @@ static void list_tables(Exporter *exporter)
         "readout", doubles(readout->output_count, readout->feature_count, readout->weights), false};
 }
 
+static void open_names(Exporter *exporter, const char *array, const char *length)
+{
+    const char *prefix = exporter->source.prefix;
+    buffer_printf(&exporter->names, "static const char *const %s_%s[%s_%s] = {\n", prefix, array,
+                  prefix, length);
+}
+
+/* Users' text appears here and nowhere else. */
+static void add_name(Exporter *exporter, Span name)
+{
+    exporter->name_bytes += POINTER_BYTES + round_up(name.length + 1, POINTER_BYTES);
+    buffer_add_text(&exporter->names, "    ");
+    c_add_string(&exporter->names, name);
+    buffer_add_text(&exporter->names, ",\n");
+}
+
 static bool list_names(Exporter *exporter, Error *error)
 {
     const Goal *goal = &exporter->readout->goal;
-    bool ok = true;
-    for (size_t i = 0; ok && i < exporter->spec->input_count; i++)
-        ok = text_list_add(&exporter->input_names, span_of(exporter->spec->inputs[i].column.name),
-                           error);
-    if (goal->classify)
-        return ok && text_list_add_all(&exporter->output_names, &exporter->readout->labels, error);
+    open_names(exporter, "input_names", "INPUTS");
+    for (size_t i = 0; i < exporter->spec->input_count; i++)
+        add_name(exporter, span_of(exporter->spec->inputs[i].column.name));
+    buffer_add_text(&exporter->names, "};\n\n");
+    open_names(exporter, "output_names", "OUTPUTS");
     Buffer name = {0};
-    for (size_t i = 0; ok && i < goal_output_count(goal); i++) {
+    for (size_t i = 0; i < exporter->readout->output_count; i++) {
         name.length = 0;
-        prediction_name_add(&name, goal->targets[i / goal->horizon_count].column.name,
-                            goal->horizons[i % goal->horizon_count]);
-        ok = buffer_check(&name, error) &&
-             text_list_add(&exporter->output_names, buffer_span(&name), error);
+        if (goal->classify)
+            buffer_add_text(&name, exporter->readout->labels.items[i]);
+        else
+            prediction_name_add(&name, goal->targets[i / goal->horizon_count].column.name,
+                                goal->horizons[i % goal->horizon_count]);
+        add_name(exporter, buffer_span(&name));
     }
+    buffer_add_text(&exporter->names, "};\n\n");
+    bool ok = buffer_check(&name, error) && buffer_check(&exporter->names, error);
     buffer_free(&name);
     return ok;
 }
@@ -186,14 +206,6 @@ static bool define_model(Exporter *exporter, Error *error)
     return buffer_check(&exporter->source.definitions, error);
 }
 
-static size_t names_bytes(const TextList *names)
-{
-    size_t bytes = 0;
-    for (size_t i = 0; i < names->count; i++)
-        bytes += POINTER_BYTES + round_up(strlen(names->items[i]) + 1, POINTER_BYTES);
-    return bytes;
-}
-
 /* The state's size follows model.in. */
 static Footprint measure(const Exporter *exporter)
 {
@@ -201,8 +213,7 @@ static Footprint measure(const Exporter *exporter)
     size_t reals = spec->input_count + exporter->elements;
     size_t state = round_up(reals * precision_bytes(spec->recipe.precision), sizeof(double)) +
                    (1 + DOT_LANES) * sizeof(double);
-    size_t constants = names_bytes(&exporter->input_names) + names_bytes(&exporter->output_names) +
-                       spec->input_count * sizeof(InputRule);
+    size_t constants = exporter->name_bytes + spec->input_count * sizeof(InputRule);
     for (const Table *table = exporter->tables; table < exporter->tables + TABLES; table++)
         constants += round_up(
             table->array.rows * table->array.columns * cell_bytes(exporter, table), sizeof(double));
@@ -265,18 +276,6 @@ static void add_sizes(const Exporter *exporter, const Footprint *footprint)
     add_define(exporter, "FEATURES", exporter->readout->feature_count);
 }
 
-/* Users' text appears here and nowhere else. */
-static void add_names(const CSource *source, const char *declaration, const TextList *names)
-{
-    c_add(source, declaration);
-    for (size_t i = 0; i < names->count; i++) {
-        buffer_add_text(source->out, "    ");
-        c_add_string(source->out, span_of(names->items[i]));
-        buffer_add_text(source->out, ",\n");
-    }
-    buffer_add_text(source->out, "};\n");
-}
-
 static void add_prototypes(const CSource *source, bool classify)
 {
     c_add(
@@ -332,11 +331,8 @@ static bool write_header(Output *output, const Exporter *exporter, const Footpri
     const CSource *source = &exporter->source;
     add_opening(exporter, footprint);
     add_sizes(exporter, footprint);
-    add_names(source, "\nstatic const char *const @_input_names[@_INPUTS] = {\n",
-              &exporter->input_names);
-    add_names(source, "\nstatic const char *const @_output_names[@_OUTPUTS] = {\n",
-              &exporter->output_names);
     buffer_add_char(source->out, '\n');
+    buffer_add_span(source->out, buffer_span(&exporter->names));
     c_define(source, span_of("@_state"));
     add_prototypes(source, exporter->readout->goal.classify);
     c_add(source, "/* All that follows is private. */\n\n");
@@ -363,7 +359,6 @@ bool export_write(Output *output, const char *prefix, const Spec *spec, const Re
     }
     buffer_free(&exporter.model);
     buffer_free(&exporter.source.definitions);
-    text_list_free(&exporter.input_names);
-    text_list_free(&exporter.output_names);
+    buffer_free(&exporter.names);
     return ok;
 }
