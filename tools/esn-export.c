@@ -43,11 +43,11 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
-    Spec spec = {0};
+    Spec spec = {.never_written = true};
     Readout readout = {0};
     Footprint footprint;
     bool ok = export_check_prefix(prefix, error) && tool_open_output(&tool, OUTPUT_TEXT) &&
-              readout_load(&spec, &readout, tool.operands[0], tool.max_memory, error) &&
+              model_load(&spec, &readout, tool.operands[0], tool.max_memory, error) &&
               export_write(&tool.output, prefix, &spec, &readout, &footprint, error);
     if (ok)
         report(&tool.reporter, prefix, &spec, &footprint);

@@ -79,7 +79,7 @@ int main(int argc, char **argv)
     training.folding = penalty.mode == PENALTY_RIDGE ? FOLDS_ONE : FOLDS_MANY;
     training.max_memory = tool.max_memory;
     bool ok = goal_request_check(&goal, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
-              (!spec_path || spec_load(&spec, spec_path, tool.max_memory, &tool.error)) &&
+              (!spec_path || model_load(&spec, NULL, spec_path, tool.max_memory, &tool.error)) &&
               fit(&tool, &training, penalty, as_sums);
     spec_free(&spec);
     text_list_free(&goal.targets);

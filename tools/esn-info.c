@@ -1,6 +1,7 @@
 #include "cli/text_options.h"
 #include "info/describe.h"
 #include "info/describe_text.h"
+#include "info/dump.h"
 
 static const About about = {
     .name = "esn-info",
@@ -37,7 +38,7 @@ int main(int argc, char **argv)
 
     Error *error = &tool.error;
     Input input = {0};
-    AnyFile file = {0};
+    AnyFile file = {.spec.never_written = true};
     Records records = {0};
     bool is_text = false;
     bool ok =

@@ -2,7 +2,8 @@
 #include "cli/text_options.h"
 #include "flow/frame_source.h"
 #include "flow/state_writer.h"
-#include "format/spec_file.h"
+#include "format/readout_file.h"
+#include "reservoir/generate.h"
 
 static const About about = {
     .name = "esn-run",
@@ -51,7 +52,7 @@ static bool run(Job *job)
                           "--noise is for training and cannot be resumed; drop it or --state");
     if (!service_check_paths(service, NULL) ||
         !tool_open_output(tool, job->as_text ? OUTPUT_TEXT : OUTPUT_BINARY) ||
-        !spec_load(spec, tool->operands[0], tool->max_memory, error))
+        !model_load(spec, NULL, tool->operands[0], tool->max_memory, error))
         return false;
 
     /* Beside its key state, a state lies in the output's buffer, as text at up to six times its
@@ -64,7 +65,7 @@ static bool run(Job *job)
         !state_writer_open(&job->writer, spec, job->as_text, &tool->output, error))
         return false;
     sink->key_cap = key_cap;
-    job->stepping.defer_windows = job->writer.batch != NULL;
+    job->stepping.defer_windows = job->writer.batch.spec != NULL;
 
     const CheckpointExtras none = {0};
     return service_open_stepper(service, &job->stepping, sink, &none) && service_start(service) &&

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "kernel/dense.h"
 #include "num/least_squares.h"
-#include "num/noise.h"
+#include "num/random.h"
 #include "reservoir/generate.h"
 #include "reservoir/reservoir.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "num/noise.h"
+#include "num/random.h"
 #include "reservoir/generate.h"
 
 /* Noise goes on for USUAL_ROWS past the washout, unless that would read too many weights. */

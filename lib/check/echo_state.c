@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "num/noise.h"
+#include "num/random.h"
 
 enum { LEAST_PATIENCE = 1000, PATIENCE_WASHOUTS = 10, ROUNDINGS = 16 };
 

@@ -65,12 +65,9 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->stepper = stepper_open(options, sink, error);
     if (!service->stepper || !service->state_path)
         return service->stepper != NULL;
-    service->checkpoint = (Checkpoint){service->state_path,
-                                       options->spec,
-                                       options->key,
-                                       stepper_keys(service->stepper),
-                                       extras,
-                                       .reporter = &service->tool->reporter};
+    service->checkpoint = (Checkpoint){
+        service->state_path,         options->spec, options->key,
+        service->stepper->key_table, extras,        .reporter = &service->tool->reporter};
     return checkpoint_open(&service->checkpoint, error);
 }
 
@@ -182,8 +179,7 @@ static bool read_one(Service *service, const char *path, bool (*read)(void *, In
            read(service->context, &service->input, error);
 }
 
-/* The rows before a fault are still owed, but the fault matters more than a failure to write them.
- */
+/* The rows before a fault are still owed, but the fault matters more than a failed write. */
 static bool fail_after_flush(Service *service)
 {
     Error lesser;
@@ -217,7 +213,7 @@ bool service_read_all(Service *service, size_t first,
     if (service->interrupted && service->input.fd >= 0 && !service->input.may_block)
         service->unfinished = service->input.name;
     if (service->stepper)
-        stepper_report(service->stepper);
+        warnings_report(&service->stepper->warnings);
     return may_commit(service, service->interrupted);
 }
 

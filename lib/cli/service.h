@@ -1,5 +1,4 @@
-/* What lets esn-run and esn-apply run unattended: flushing, signals and checkpoints between reads.
- */
+/* What lets a filter run unattended: flushing, signals and checkpoints between reads. */
 #ifndef ESN_CLI_SERVICE_H
 #define ESN_CLI_SERVICE_H
 

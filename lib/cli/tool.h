@@ -41,8 +41,7 @@ typedef enum { OUTPUT_TEXT, OUTPUT_BINARY } OutputKind;
 /* Opens -o or stdout, and refuses to put binary on a terminal. */
 bool tool_open_output(Tool *tool, OutputKind kind);
 
-/* Commits the output, or prints the error and leaves an -o file as it was. Gives the exit status.
- */
+/* Commits the output, or prints the error and leaves an -o file as it was. Gives the status. */
 int tool_finish(Tool *tool, bool ok);
 
 #endif

@@ -23,13 +23,13 @@ typedef struct {
     char name[16];
     Array array;
     bool indices;
-} Table;
+} Constant;
 
 typedef struct {
     CSource source;
     const Spec *spec;
     const Readout *readout;
-    Table tables[TABLES];
+    Constant tables[TABLES];
     Buffer names; /* the two arrays of them, in C */
     size_t name_bytes;
     Buffer model;    /* the definitions that differ from model to model */
@@ -59,15 +59,16 @@ static Array doubles(size_t rows, size_t columns, double *values)
 static void list_tables(Exporter *exporter)
 {
     const Readout *readout = exporter->readout;
-    Table *table = exporter->tables;
+    Constant *table = exporter->tables;
     for (int i = 0; i < SPEC_ARRAYS; i++, table++) {
-        *table = (Table){.array = exporter->spec->arrays[i], .indices = i == ARRAY_SOURCES};
+        *table = (Constant){.array = exporter->spec->arrays[i], .indices = i == ARRAY_SOURCES};
         (void)snprintf(table->name, sizeof table->name, "array%d", i);
         if (table->array.rows == 0)
             buffer_printf(&exporter->model, "#define @_%s 0\n\n", table->name);
     }
-    *table++ = (Table){"intercepts", doubles(1, readout->output_count, readout->intercepts), false};
-    *table = (Table){
+    *table++ =
+        (Constant){"intercepts", doubles(1, readout->output_count, readout->intercepts), false};
+    *table = (Constant){
         "readout", doubles(readout->output_count, readout->feature_count, readout->weights), false};
 }
 
@@ -111,7 +112,7 @@ static bool list_names(Exporter *exporter, Error *error)
     return ok;
 }
 
-static size_t cell_bytes(const Exporter *exporter, const Table *table)
+static size_t cell_bytes(const Exporter *exporter, const Constant *table)
 {
     unsigned units = exporter->spec->recipe.units;
     if (!table->indices)
@@ -119,7 +120,7 @@ static size_t cell_bytes(const Exporter *exporter, const Table *table)
     return units <= 1 << 8 ? 1 : units <= 1 << 16 ? 2 : 4;
 }
 
-static const char *cell_type(const Exporter *exporter, const Table *table)
+static const char *cell_type(const Exporter *exporter, const Constant *table)
 {
     size_t bytes = cell_bytes(exporter, table);
     if (table->indices)
@@ -214,7 +215,7 @@ static Footprint measure(const Exporter *exporter)
     size_t state = round_up(reals * precision_bytes(spec->recipe.precision), sizeof(double)) +
                    (1 + DOT_LANES) * sizeof(double);
     size_t constants = exporter->name_bytes + spec->input_count * sizeof(InputRule);
-    for (const Table *table = exporter->tables; table < exporter->tables + TABLES; table++)
+    for (const Constant *table = exporter->tables; table < exporter->tables + TABLES; table++)
         constants += round_up(
             table->array.rows * table->array.columns * cell_bytes(exporter, table), sizeof(double));
     return (Footprint){state, constants, state + EXPORT_STACK_BYTES, constants + EXPORT_CODE_BYTES};
@@ -292,7 +293,7 @@ static void add_prototypes(const CSource *source, bool classify)
                       "static inline const char *@_label(const double *scores);\n\n");
 }
 
-static void add_cell(Buffer *out, const Table *table, size_t row, size_t column)
+static void add_cell(Buffer *out, const Constant *table, size_t row, size_t column)
 {
     const void *cells = array_row(&table->array, row);
     Precision precision =
@@ -303,7 +304,8 @@ static void add_cell(Buffer *out, const Table *table, size_t row, size_t column)
         c_add_number(out, precision, element_get(precision, cells, column));
 }
 
-static bool write_table(Output *output, const Exporter *exporter, const Table *table, Error *error)
+static bool write_table(Output *output, const Exporter *exporter, const Constant *table,
+                        Error *error)
 {
     Buffer *out = &output->buffer;
     size_t columns = table->array.columns, cells = table->array.rows * columns;
@@ -336,7 +338,7 @@ static bool write_header(Output *output, const Exporter *exporter, const Footpri
     c_define(source, span_of("@_state"));
     add_prototypes(source, exporter->readout->goal.classify);
     c_add(source, "/* All that follows is private. */\n\n");
-    for (const Table *table = exporter->tables; table < exporter->tables + TABLES; table++)
+    for (const Constant *table = exporter->tables; table < exporter->tables + TABLES; table++)
         if (table->array.rows > 0 && !write_table(output, exporter, table, error))
             return false;
     c_define(source, span_of("@_reset"));

@@ -1,5 +1,4 @@
-/* Compares two models fold by fold. Logarithms give each fold one vote, so no storm decides alone.
- */
+/* Compares two models fold by fold. Logarithms give each fold one vote, storm or calm. */
 #ifndef ESN_FIT_FOLD_GAIN_H
 #define ESN_FIT_FOLD_GAIN_H
 

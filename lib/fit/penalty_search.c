@@ -31,7 +31,7 @@ enum {
 typedef struct {
     int top;     /* rung r is 10^((top - r) / 2), roughly */
     int deepest; /* 0 if the features are all constant, or there are none */
-} Ladder;
+} PenaltyLadder;
 
 typedef struct {
     int rungs[GROUP_COUNT];
@@ -42,12 +42,12 @@ typedef struct {
 typedef struct {
     Validation *validation;
     const Reporter *reporter;
-    Ladder ladders[GROUP_COUNT];
+    PenaltyLadder ladders[GROUP_COUNT];
     size_t count;
     PenaltyTrial trials[MOST_TRIALS];
 } Search;
 
-static Ladder ladder_for(const Validation *validation, PenaltyGroup group)
+static PenaltyLadder ladder_for(const Validation *validation, PenaltyGroup group)
 {
     const Sums *sums = validation->sums;
     double diagonal = 0;
@@ -57,12 +57,12 @@ static Ladder ladder_for(const Validation *validation, PenaltyGroup group)
                 validation_slot_variance(validation, slot) / (double)sums->blocks.in_group[group];
     diagonal *= (double)validation->all->rows;
     if (!(diagonal > 1e-200 && diagonal < 1e300))
-        return (Ladder){0};
+        return (PenaltyLadder){0};
     int decades = (int)floor(portable_log(diagonal) / M_LN10 + 0.5);
-    return (Ladder){decades * DECADE + RUNGS_ABOVE + 1, RUNGS_ABOVE + RUNGS_BELOW + 1};
+    return (PenaltyLadder){decades * DECADE + RUNGS_ABOVE + 1, RUNGS_ABOVE + RUNGS_BELOW + 1};
 }
 
-static double rung_penalty(Ladder ladder, int rung)
+static double rung_penalty(PenaltyLadder ladder, int rung)
 {
     if (rung == 0)
         return INFINITY;
@@ -145,8 +145,7 @@ static const PenaltyTrial *better(const PenaltyTrial *best, const PenaltyTrial *
     return other && (!best || other->merit < best->merit) ? other : best;
 }
 
-/* Goes down a whole ladder from `start`: the error may be level for many decades before it falls.
- */
+/* Goes down a whole ladder from `start`: the error may be level for decades before it falls. */
 static const PenaltyTrial *sweep(Search *search, const int *start, const int *steps)
 {
     const PenaltyTrial *best = NULL;

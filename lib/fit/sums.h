@@ -1,5 +1,4 @@
-/* The normal equations of a stream, kept in a few folds. Their size does not depend on its length.
- */
+/* The normal equations of a stream, kept in a few folds whose size never grows. */
 #ifndef ESN_FIT_SUMS_H
 #define ESN_FIT_SUMS_H
 

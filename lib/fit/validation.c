@@ -63,11 +63,11 @@ double validation_slot_variance(const Validation *validation, size_t slot)
 typedef struct {
     Validation *validation;
     Penalty penalty;
-} Run;
+} FoldJob;
 
 static void score_fold(void *context, size_t index, unsigned worker)
 {
-    const Run *run = context;
+    const FoldJob *run = context;
     Validation *validation = run->validation;
     size_t outputs = validation->sums->output_count;
     bool few_workers = pool_size(validation->sums->pool) < validation->fold_count;
@@ -80,20 +80,48 @@ static void score_fold(void *context, size_t index, unsigned worker)
             squares[i] = INFINITY;
 }
 
-void validation_run(Validation *validation, Penalty penalty, double *fold_errors)
+static double fold_error(const Validation *validation, size_t fold)
 {
     size_t outputs = validation->sums->output_count;
-    pool_run(validation->sums->pool, score_fold, &(Run){validation, penalty},
-             validation->fold_count);
-    for (size_t fold = 0; fold < validation->fold_count; fold++) {
-        double sum = 0;
-        for (size_t i = 0; i < outputs; i++) {
-            double spread = validation_output_variance(validation, i);
-            sum += validation->squares[fold * outputs + i] / (spread > 0 ? spread : INFINITY);
-        }
-        sum /= (double)outputs * (double)validation->folds[fold]->rows;
-        fold_errors[fold] = isfinite(sum) ? sum : INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < outputs; i++) {
+        double spread = validation_output_variance(validation, i);
+        sum += validation->squares[fold * outputs + i] / (spread > 0 ? spread : INFINITY);
     }
+    sum /= (double)outputs * (double)validation->folds[fold]->rows;
+    return isfinite(sum) ? sum : INFINITY;
+}
+
+void validation_run(Validation *validation, Penalty penalty, double *fold_errors)
+{
+    pool_run(validation->sums->pool, score_fold, &(FoldJob){validation, penalty},
+             validation->fold_count);
+    for (size_t fold = 0; fold < validation->fold_count; fold++)
+        fold_errors[fold] = fold_error(validation, fold);
+}
+
+bool transfer_errors(const Sums *sums, Penalty penalty, double *errors, Error *error)
+{
+    Validation validation = {0};
+    Fold half = {0};
+    bool ok = validation_open(&validation, sums, error) &&
+              fold_allocate(&half, sums->slot_count, sums->output_count, error);
+    size_t cuts[] = {0, validation.fold_count / 2, validation.fold_count};
+    for (size_t side = 0; ok && side < 2; side++) {
+        fold_clear(&half);
+        for (size_t i = cuts[side]; i < cuts[side + 1]; i++)
+            fold_add(&half, validation.folds[i]);
+        bool fitted = ridge_fit(&validation.ridges[0], validation.all, &half, penalty, NULL, NULL);
+        for (size_t i = cuts[side]; i < cuts[side + 1]; i++) {
+            if (fitted)
+                ridge_score(&validation.ridges[0], validation.folds[i],
+                            validation.squares + i * sums->output_count);
+            errors[i] = fitted ? fold_error(&validation, i) : INFINITY;
+        }
+    }
+    fold_free(&half);
+    validation_close(&validation);
+    return ok;
 }
 
 double validation_error(const Validation *validation, size_t output)

@@ -28,4 +28,10 @@ void validation_run(Validation *validation, Penalty penalty, double *fold_errors
 /* An output's root mean square error in the latest run, or NaN. */
 double validation_error(const Validation *validation, size_t output);
 
+/*
+ * How well a fit carries over to another period. A held-out fold lies between fitted ones, which
+ * hides drift, so here each half of the folds is scored by a fit to the other half alone.
+ */
+bool transfer_errors(const Sums *sums, Penalty penalty, double *errors, Error *error);
+
 #endif

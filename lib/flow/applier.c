@@ -23,8 +23,8 @@ static Predictor *predictor_load(Applier *applier, Error *error)
     const ApplierOptions *options = &applier->options;
     Predictor *predictor = allocate(1, sizeof *predictor, error);
     if (predictor &&
-        readout_load(&applier->spec, &predictor->readout, options->readout_path,
-                     options->max_memory, error) &&
+        model_load(&applier->spec, &predictor->readout, options->readout_path, options->max_memory,
+                   error) &&
         closed_loop_open(&predictor->loop, &applier->spec, &predictor->readout, options->loop,
                          options->generating, error))
         return predictor;
@@ -189,6 +189,7 @@ bool applier_open(Applier *applier, const ApplierOptions *options, Output *outpu
     bool alarms = options->forecast.alarm_rate > 0;
     *applier = (Applier){
         .options = *options,
+        .spec.never_written = !options->saving,
         .sink = {begin, take_row, .context = applier},
         .writer = {output, .columns = {options->forecast.coverage > 0, alarms,
                                        alarms || options->flag_range, options->with_age}},

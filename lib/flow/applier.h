@@ -12,7 +12,7 @@ typedef struct {
     ForecastOptions forecast;
     bool flag_range, with_age;
     LoopMode loop;
-    bool generating;
+    bool generating, saving; /* the latter: a checkpoint or the readout will be written */
     const KeyOptions *keys;
     uint64_t max_memory;
 } ApplierOptions;
@@ -41,8 +41,7 @@ typedef struct {
 bool applier_open(Applier *applier, const ApplierOptions *options, Output *output, Error *error);
 void applier_close(Applier *applier);
 
-/* Sizes the sink's key states. Frames do this themselves, since only they know if they have keys.
- */
+/* Sizes each key's state. Frames do this themselves, since only they know if they have keys. */
 bool applier_prepare(Applier *applier, bool keyed, Error *error);
 
 /* Says so if there were rows, but nothing to predict or to learn from. */

@@ -30,11 +30,6 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error)
     return true;
 }
 
-static bool settle(const Fields *fields, size_t slot, Column *column, Error *error)
-{
-    return column->lookup != COLUMN_AS_TYPED || fields_settle(fields, slot, column, error);
-}
-
 static bool settle_columns(Calibration *job, Error *error)
 {
     Spec *spec = job->spec;
@@ -44,10 +39,10 @@ static bool settle_columns(Calibration *job, Error *error)
         return FAIL(error, "%s: is empty; calibrate on a text with data rows",
                     reader->records.name);
     for (size_t i = 0; i < spec->input_count; i++)
-        if (!settle(fields, reader->slots[i], &spec->inputs[i].column, error))
+        if (!fields_settle(fields, reader->slots[i], &spec->inputs[i].column, error))
             return false;
     return input_reader_want_time(reader, error) &&
-           (!spec->time.name || settle(fields, reader->time_slot, &spec->time, error));
+           fields_settle(fields, reader->time_slot, &spec->time, error);
 }
 
 static bool add_row(Calibration *job, Error *error)

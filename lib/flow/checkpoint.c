@@ -185,9 +185,8 @@ bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
     FrameWriter writer = {.output = &checkpoint->pending};
     bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) &&
               checkpoint_write_head(&writer, checkpoint->spec, &head, error);
-    for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry;
-         entry = key_newer(entry))
-        ok = checkpoint_write_key(&writer, &head, key_text(entry), key_state_of(entry), error);
+    for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry; entry = entry->newer)
+        ok = checkpoint_write_key(&writer, &head, entry->key, entry->key_state, error);
     ok = ok && checkpoint_write_end(&writer, &head, learned.text, error) &&
          output_flush(&checkpoint->pending, error);
     if (!ok)

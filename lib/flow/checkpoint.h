@@ -1,5 +1,4 @@
-/* --state: saves and restores a stepper's key states, in a file that one process at a time may use.
- */
+/* --state: saves and restores every key's state, in a file that one process at a time may use. */
 #ifndef ESN_FLOW_CHECKPOINT_H
 #define ESN_FLOW_CHECKPOINT_H
 

@@ -135,9 +135,9 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
 {
     TextFrame frame;
     ReadStatus status = text_frames_next(reader, &frame, error);
-    const Layout *layout = status == READ_FAILED ? NULL : text_frames_layout(reader);
+    const Layout *layout = status == READ_FAILED ? NULL : &reader->layout;
     if (layout && (!layout_copy(&source->layout, layout, error) ||
-                   !begin_segment(source, name, text_frames_keyed(reader), NULL, error)))
+                   !begin_segment(source, name, reader->shape.keyed, NULL, error)))
         return false;
     for (; status == READ_OK; status = text_frames_next(reader, &frame, error)) {
         Row row = {frame.features ? ROW_STEPPED : ROW_SKIPPED,
@@ -149,7 +149,7 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
         if (!deliver(source, &row, error))
             return false;
     }
-    source->interrupted = text_frames_interrupted(reader);
+    source->interrupted = reader->interrupted;
     return status == READ_END;
 }
 
@@ -158,11 +158,10 @@ static bool run_text(FrameSource *source, Input *input, Error *error)
     end_segment(source);
 
     TextFramesShape shape = text_frames_shape(source->spec, false);
-    TextFramesReader *reader = text_frames_reader_open(input, &shape, error);
-    if (!reader)
-        return false;
-    bool ok = deliver_text_frames(source, reader, input->name, error);
-    text_frames_reader_close(reader);
+    TextFramesReader reader;
+    bool ok = text_frames_reader_open(&reader, input, &shape, error) &&
+              deliver_text_frames(source, &reader, input->name, error);
+    text_frames_reader_close(&reader);
     return ok;
 }
 

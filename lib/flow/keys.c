@@ -13,13 +13,6 @@
 /* What an entry costs beyond its key and key state: its links, its bucket and malloc's rounding. */
 enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };
 
-struct KeyEntry {
-    KeyEntry *next_in_bucket, *older, *newer;
-    uint64_t hash;
-    Span key; /* stored after the key state */
-    uint64_t key_state[];
-};
-
 struct KeyTable {
     KeyEntry **buckets;
     size_t bucket_count, count, key_state_bytes;
@@ -210,19 +203,4 @@ size_t keys_count(const KeyTable *table)
 KeyEntry *keys_oldest(const KeyTable *table)
 {
     return table->oldest;
-}
-
-KeyEntry *key_newer(const KeyEntry *entry)
-{
-    return entry->newer;
-}
-
-Span key_text(const KeyEntry *entry)
-{
-    return entry->key;
-}
-
-void *key_state_of(KeyEntry *entry)
-{
-    return entry->key_state;
 }

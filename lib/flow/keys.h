@@ -19,7 +19,13 @@ bool keys_plan(const KeyOptions *options, bool keyed, double key_state_bytes, do
                uint64_t max_memory, uint64_t *cap, Error *error);
 
 typedef struct KeyTable KeyTable;
-typedef struct KeyEntry KeyEntry;
+
+typedef struct KeyEntry {
+    struct KeyEntry *next_in_bucket, *older, *newer;
+    uint64_t hash;
+    Span key; /* stored after the state */
+    uint64_t key_state[];
+} KeyEntry;
 
 /* Called with a key state that is about to be evicted or cleared, oldest first. */
 typedef void (*KeyFarewell)(void *context, void *key_state);
@@ -33,16 +39,12 @@ void keys_clear(KeyTable *table);
 /* Reports the count of evictions. Says no farewells. */
 void keys_close(KeyTable *table);
 
-/* The key's key state, aligned to 8 and zeroed if it is new. Valid until another key is looked up.
- */
+/* The key's state, aligned to 8 and zeroed if it is new. Valid until another key is looked up. */
 void *keys_find(KeyTable *table, Span key, Error *error);
 
 size_t keys_count(const KeyTable *table);
 
-/* From the least recently used to the most; NULL after the last. */
+/* The least recently used, from which `newer` leads through them all. */
 KeyEntry *keys_oldest(const KeyTable *table);
-KeyEntry *key_newer(const KeyEntry *entry);
-Span key_text(const KeyEntry *entry);
-void *key_state_of(KeyEntry *entry);
 
 #endif

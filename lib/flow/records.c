@@ -1,5 +1,9 @@
 #include "flow/records.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
 static ReadStatus read_record(Records *records, Error *error)
 {
     ReadStatus status;
@@ -62,4 +66,15 @@ ReadStatus records_next(Records *records, Error *error)
 bool records_tolerate(Records *records, Error *error)
 {
     return faults_tolerate_at(&records->faults, records->name, records->record.line, error);
+}
+
+void records_warn(const Records *records, const char *format, ...)
+{
+    Error message;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+    report_warning(records->faults.reporter, "%s:%" PRIu64 ": %s", records->name,
+                   records->record.line, message.text);
 }

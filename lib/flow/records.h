@@ -35,6 +35,8 @@ bool records_want(Records *records, const Column *column, ColumnNeed need, size_
 
 ReadStatus records_next(Records *records, Error *error);
 
+/* A warning that names the place of the current record. */
+void records_warn(const Records *records, const char *format, ...) PRINTF_LIKE(2);
 /* For an error about a cell of the current record: names the place, and says if we can go on. */
 bool records_tolerate(Records *records, Error *error);
 

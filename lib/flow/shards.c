@@ -90,8 +90,8 @@ bool shards_list(const Shards *shards, ShardList *list, Error *error)
     if (!shards->seen)
         return true;
     list->ids = allocate(keys_count(shards->seen), sizeof *list->ids, error);
-    for (KeyEntry *entry = keys_oldest(shards->seen); list->ids && entry; entry = key_newer(entry))
-        memcpy(&list->ids[list->count++], key_text(entry).text, sizeof *list->ids);
+    for (KeyEntry *entry = keys_oldest(shards->seen); list->ids && entry; entry = entry->newer)
+        memcpy(&list->ids[list->count++], entry->key.text, sizeof *list->ids);
     return list->ids != NULL;
 }
 

@@ -19,8 +19,7 @@ typedef struct {
 } Shards;
 
 void shards_add_row(Shards *shards, const Row *row, size_t feature_bytes);
-/* Ends the text at hand. Rows that sums already hold are refused; a repeated text gets a warning.
- */
+/* Ends the text at hand. Rows that sums already hold are refused; a repeat gets a warning. */
 bool shards_end_text(Shards *shards, const char *name, const Reporter *reporter, Error *error);
 /* Refuses any that went in before. */
 bool shards_add_list(Shards *shards, const ShardList *list, const char *name, Error *error);

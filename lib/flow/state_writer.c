@@ -1,10 +1,5 @@
 #include "flow/state_writer.h"
 
-static bool drain(StateWriter *writer, Error *error)
-{
-    return !writer->batch || window_batch_drain(writer->batch, error);
-}
-
 static bool begin_binary(void *context, const Segment *segment, Error *error)
 {
     StateWriter *writer = context;
@@ -12,7 +7,7 @@ static bool begin_binary(void *context, const Segment *segment, Error *error)
     layout_encode(segment->layout, &layout);
     StreamText text = {segment->keyed, span_of(segment->keyed ? segment->key_name : ""),
                        buffer_span(&layout)};
-    bool ok = buffer_check(&layout, error) && drain(writer, error) &&
+    bool ok = buffer_check(&layout, error) && window_batch_drain(&writer->batch, error) &&
               stream_write_text(&writer->binary, &text, error);
     buffer_free(&layout);
     return ok;
@@ -21,8 +16,8 @@ static bool begin_binary(void *context, const Segment *segment, Error *error)
 static bool write_binary(void *context, const Row *row, Error *error)
 {
     StateWriter *writer = context;
-    if (writer->batch)
-        return window_batch_add(writer->batch, row, error);
+    if (writer->batch.spec)
+        return window_batch_add(&writer->batch, row, error);
     return stream_write_row(&writer->binary, row, error);
 }
 
@@ -59,20 +54,21 @@ bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Outp
     if (as_text)
         return true;
     if (window_batch_suits(spec) &&
-        !(writer->batch = window_batch_open(spec, &writer->binary, error)))
+        !window_batch_open(&writer->batch, spec, &writer->binary, error))
         return false;
     return stream_write_start(&writer->binary, output, spec, error);
 }
 
 bool state_writer_flush(StateWriter *writer, Error *error)
 {
-    return drain(writer, error) && output_flush(writer->output, error);
+    return window_batch_drain(&writer->batch, error) && output_flush(writer->output, error);
 }
 
 bool state_writer_end(StateWriter *writer, bool interrupted, Error *error)
 {
     if (!writer->as_text)
-        return drain(writer, error) && stream_write_end(&writer->binary, interrupted, error);
+        return window_batch_drain(&writer->batch, error) &&
+               stream_write_end(&writer->binary, interrupted, error);
     if (!writer->text.fields)
         return interrupted ||
                FAIL(error, "the input is empty, and text frames need its header; give some data");
@@ -83,6 +79,6 @@ bool state_writer_end(StateWriter *writer, bool interrupted, Error *error)
 void state_writer_close(StateWriter *writer)
 {
 
-    window_batch_close(writer->batch);
+    window_batch_close(&writer->batch);
     layout_free(&writer->first_layout);
 }

@@ -15,7 +15,7 @@ typedef struct {
     const Segment *segment;
 
     StreamWriter binary;
-    WindowBatch *batch; /* when set, the stepper should defer windows */
+    WindowBatch batch; /* if it has a spec, the stepper should defer windows */
 
     TextFramesWriter text;
     Layout first_layout;

@@ -3,26 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "flow/input_reader.h"
-#include "flow/input_warnings.h"
-
-struct Stepper {
-    StepperOptions options;
-    const Spec *spec;
-    const RowSink *sink;
-    InputStage stage;
-    Reservoir *reservoir;
-    KeyLayout layout;
-    size_t key_bytes;
-    KeyTable *key_table;
-    InputWarnings warnings;
-    TextList wanted;
-
-    /* the text at hand */
-    InputReader reader;
-    Segment segment;
-    size_t text_count;
-};
 
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error)
 {
@@ -65,18 +45,25 @@ void stepper_close(Stepper *stepper)
 static bool follow_time(Stepper *stepper, KeyState state, Error *error)
 {
     const Records *records = &stepper->reader.records;
+    uint64_t *odd = stepper->warnings.odd;
     double now;
     if (!fields_time(records->fields, stepper->reader.time_slot, &now, error))
         return false;
     if (isnan(now)) {
-        warnings_timeless(&stepper->warnings, records);
+        if (odd[ODD_TIMELESS]++ == 0)
+            records_warn(
+                records,
+                "the record has no time in %s, so a gap here would go unseen; check esn-gen --time",
+                QUOTED(stepper->spec->time.name));
         return true;
     }
     TimeStep step = input_time_step(stepper->spec, state.inputs, now);
-    if (step.seconds < 0)
-        warnings_backwards(&stepper->warnings, records);
+    if (step.seconds < 0 && odd[ODD_BACKWARDS]++ == 0)
+        records_warn(records, "time runs backwards; if the logger writes the newest row first, "
+                              "reverse the rows, as with tac");
     if (step.breaks) {
-        warnings_gap(&stepper->warnings, records, fabs(step.seconds));
+        if (worth_reporting(++odd[ODD_GAP]))
+            records_warn(records, "a gap of %.6g s starts a new sequence", fabs(step.seconds));
         memset(state.next_age, 0, stepper->key_bytes);
         key_state_start(stepper->spec, state);
     }
@@ -110,9 +97,11 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
         warnings_outside(&stepper->warnings, &reader->records, i, value);
     if (!isnan(value))
         return true;
-    if (!fed && !fields_present(reader->records.fields, reader->slots[i]))
-        warnings_absent(&stepper->warnings, &reader->records, i);
-    stepper->warnings.inputs[i].missing++;
+    if (stepper->warnings.inputs[i].missing++ == 0 && !fed &&
+        !fields_present(reader->records.fields, reader->slots[i]))
+        records_warn(&reader->records,
+                     "the record has no field %s, so it counts as missing; check the name",
+                     QUOTED(stepper->spec->inputs[i].column.name));
     return !fed || take_predicted(stepper, state, i, error);
 }
 
@@ -150,8 +139,12 @@ static bool deliver(Stepper *stepper, KeyState state, Row *row, Error *error)
 static Span take_key(Stepper *stepper)
 {
     const Segment *segment = &stepper->segment;
-    if (!fields_present(segment->fields, segment->key_slot))
-        warnings_keyless(&stepper->warnings, &stepper->reader.records, stepper->options.key->name);
+    if (!fields_present(segment->fields, segment->key_slot) &&
+        stepper->warnings.odd[ODD_KEYLESS]++ == 0)
+        records_warn(&stepper->reader.records,
+                     "the record has no field %s, so it shares one state with all that lack a key; "
+                     "check --key",
+                     QUOTED(stepper->options.key->name));
     return fields_text(segment->fields, segment->key_slot);
 }
 
@@ -160,7 +153,11 @@ static bool take_record(Stepper *stepper, Error *error)
     Records *records = &stepper->reader.records;
     Row row = {.record = records->record.text, .line = records->record.line};
     if (input_reader_foreign(&stepper->reader)) {
-        warnings_foreign(&stepper->warnings, records);
+        /* Before any row of ours, it may just as well be a misspelt name. */
+        if (stepper->warnings.odd[ODD_FOREIGN]++ == 0 && stepper->warnings.rows == 0)
+            records_warn(records,
+                         "the record has none of the inputs, such as %s, and passes through",
+                         QUOTED(stepper->spec->inputs[0].column.name));
         row.role = ROW_FOREIGN;
         return stepper->sink->row(stepper->sink->context, &row, error);
     }
@@ -177,7 +174,7 @@ static bool take_record(Stepper *stepper, Error *error)
         !records_tolerate(records, error))
         return false;
     stepper->warnings.rows++;
-    stepper->warnings.skipped += !row.features;
+    stepper->warnings.odd[ODD_SKIPPED] += !row.features;
     return deliver(stepper, state, &row, error);
 }
 
@@ -225,7 +222,7 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
 
 static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *error)
 {
-    KeyState state = key_state_in(&stepper->layout, key_state_of(entry));
+    KeyState state = key_state_in(&stepper->layout, entry->key_state);
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
         if (!take_predicted(stepper, state, i, error))
             return false;
@@ -233,7 +230,7 @@ static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *e
             return true; /* this key has had no prediction, so it has nothing to go on from */
     }
     *made = true;
-    Row row = {.key = key_text(entry)};
+    Row row = {.key = entry->key};
     return step(stepper, state, &row, error) && deliver(stepper, state, &row, error);
 }
 
@@ -241,19 +238,9 @@ bool stepper_generate(Stepper *stepper, Error *error)
 {
     bool made = false;
     KeyEntry *entry = stepper->reader.records.layout ? keys_oldest(stepper->key_table) : NULL;
-    for (; entry; entry = key_newer(entry))
+    for (; entry; entry = entry->newer)
         if (!generate_row(stepper, entry, &made, error))
             return false;
     return made || FAIL(error, "there is no prediction to go on from; give some data, or a header "
                                "and a --state that this readout saved");
-}
-
-void stepper_report(const Stepper *stepper)
-{
-    warnings_report(&stepper->warnings);
-}
-
-KeyTable *stepper_keys(const Stepper *stepper)
-{
-    return stepper->key_table;
 }

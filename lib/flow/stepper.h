@@ -3,9 +3,10 @@
 #define ESN_FLOW_STEPPER_H
 
 #include "flow/closed_loop.h"
+#include "flow/input_reader.h"
+#include "flow/input_warnings.h"
 #include "flow/key_state.h"
 #include "flow/keys.h"
-#include "flow/records.h"
 #include "flow/sink.h"
 
 /* All that it points to must outlive the stepper. */
@@ -20,7 +21,23 @@ typedef struct {
     bool defer_windows; /* leave the window kind's units to the sink, which batches them */
 } StepperOptions;
 
-typedef struct Stepper Stepper;
+typedef struct {
+    StepperOptions options;
+    const Spec *spec;
+    const RowSink *sink;
+    InputStage stage;
+    Reservoir *reservoir;
+    KeyLayout layout;
+    size_t key_bytes;
+    KeyTable *key_table;
+    InputWarnings warnings;
+    TextList wanted;
+
+    /* the text at hand */
+    InputReader reader;
+    Segment segment;
+    size_t text_count;
+} Stepper;
 
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error);
 void stepper_close(Stepper *stepper);
@@ -30,10 +47,5 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error);
 /* Makes up one more row for every key from its predicted inputs alone, within the last text's
  * segment. */
 bool stepper_generate(Stepper *stepper, Error *error);
-/* Says how many values were missing, and so on. */
-void stepper_report(const Stepper *stepper);
-
-/* For checkpoints. Each entry is a Lane. */
-KeyTable *stepper_keys(const Stepper *stepper);
 
 #endif

@@ -136,7 +136,7 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
                        "are; give every shard the same --washout",
                        name, theirs->washout, trainer->goal.washout);
     const TrainerOptions *options = &trainer->options;
-    double bytes = job_bytes(trainer) + sums_body_bytes(options->spec, &trainer->goal);
+    double bytes = job_bytes(trainer) + sums_rest_bytes(options->spec, &trainer->goal);
     return memory_allows(options->max_memory, bytes, "use fewer units", error) &&
            prepare(trainer, false, error);
 }
@@ -229,7 +229,7 @@ bool trainer_read(Trainer *trainer, Input *input, Error *error)
 static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)
-        stepper_report(trainer->stepper);
+        warnings_report(&trainer->stepper->warnings);
     return trainer->sums || prepare(trainer, false, error);
 }
 

@@ -1,25 +1,12 @@
 #include "flow/window_batch.h"
 
 #include "base/memory.h"
-#include "reservoir/reservoir.h"
 
-enum { BATCH_BYTES = 256 * 1024, MOST_ROWS = 32 };
-
-struct WindowBatch {
-    const Spec *spec;
-    StreamWriter *writer;
-    Reservoir *reservoir;
-    size_t window_at, window_bytes, feature_bytes, feature_stride, capacity;
-    char *windows, *features;
-    Buffer texts; /* each row's key, then its record */
-    Row rows[MOST_ROWS];
-    void *units[MOST_ROWS];
-    size_t row_count, window_count;
-};
+enum { BATCH_BYTES = 256 * 1024 };
 
 static size_t rows_that_fit(const Spec *spec)
 {
-    return min_size(MOST_ROWS, BATCH_BYTES / reservoir_state_bytes(spec));
+    return min_size(MOST_BATCHED_ROWS, BATCH_BYTES / reservoir_state_bytes(spec));
 }
 
 bool window_batch_suits(const Spec *spec)
@@ -27,11 +14,8 @@ bool window_batch_suits(const Spec *spec)
     return spec->recipe.kind == KIND_WINDOW && rows_that_fit(spec) > 1;
 }
 
-WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *error)
+bool window_batch_open(WindowBatch *batch, const Spec *spec, StreamWriter *writer, Error *error)
 {
-    WindowBatch *batch = allocate(1, sizeof *batch, error);
-    if (!batch)
-        return NULL;
     Block units = spec_blocks(spec).at[BLOCK_UNITS];
     size_t element_bytes = precision_bytes(spec->recipe.precision);
     *batch = (WindowBatch){spec,
@@ -41,23 +25,18 @@ WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *er
                            .feature_bytes = spec_feature_bytes(spec),
                            .feature_stride = round_up(spec_feature_bytes(spec), VECTOR_BYTES),
                            .capacity = rows_that_fit(spec)};
-    if ((batch->reservoir = reservoir_open(spec, error)) &&
-        (batch->windows = allocate_vectors(batch->capacity, batch->window_bytes, error)) &&
-        (batch->features = allocate_vectors(batch->capacity, batch->feature_stride, error)))
-        return batch;
-    window_batch_close(batch);
-    return NULL;
+    return (batch->reservoir = reservoir_open(spec, error)) &&
+           (batch->windows = allocate_vectors(batch->capacity, batch->window_bytes, error)) &&
+           (batch->features = allocate_vectors(batch->capacity, batch->feature_stride, error));
 }
 
 void window_batch_close(WindowBatch *batch)
 {
-    if (!batch)
-        return;
+
     reservoir_close(batch->reservoir);
     free(batch->windows);
     free(batch->features);
     buffer_free(&batch->texts);
-    free(batch);
 }
 
 bool window_batch_add(WindowBatch *batch, const Row *row, Error *error)

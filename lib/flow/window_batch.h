@@ -3,13 +3,27 @@
 #define ESN_FLOW_WINDOW_BATCH_H
 
 #include "format/stream_file.h"
+#include "reservoir/reservoir.h"
 
-typedef struct WindowBatch WindowBatch;
+enum { MOST_BATCHED_ROWS = 32 };
+
+/* Start from {0}. */
+typedef struct {
+    const Spec *spec;
+    StreamWriter *writer;
+    Reservoir *reservoir;
+    size_t window_at, window_bytes, feature_bytes, feature_stride, capacity;
+    char *windows, *features;
+    Buffer texts; /* each row's key, then its record */
+    Row rows[MOST_BATCHED_ROWS];
+    void *units[MOST_BATCHED_ROWS];
+    size_t row_count, window_count;
+} WindowBatch;
 
 /* Is it the window kind, with rows small enough for several to share the cache? */
 bool window_batch_suits(const Spec *spec);
 
-WindowBatch *window_batch_open(const Spec *spec, StreamWriter *writer, Error *error);
+bool window_batch_open(WindowBatch *batch, const Spec *spec, StreamWriter *writer, Error *error);
 void window_batch_close(WindowBatch *batch);
 
 /* Copies the row, whose features are the whole state after a deferred step, and drains when the

@@ -28,8 +28,7 @@ bool checkpoint_write_end(FrameWriter *writer, const CheckpointHead *head, const
 /* After the container's head and the spec. The caller frees `head->key`, even after a failure. */
 bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head,
                           Error *error);
-/* The key comes first, so that the caller can find its state a home. It lasts until the next read.
- */
+/* The key comes first, so that its state can be given a home. It lasts until the next read. */
 bool checkpoint_read_key(FrameReader *reader, Span *key, Error *error);
 /*
  * These fill the parts of `state` that the file has under the same tag and size, and leave the

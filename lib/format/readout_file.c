@@ -74,11 +74,13 @@ bool readout_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Readout 
            container_read_end(reader, error);
 }
 
-bool readout_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory, Error *error)
+bool model_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory, Error *error)
 {
     Input input;
+    FrameReader reader = {.input = &input};
     bool ok = input_open(&input, path, error) &&
-              readout_read(&(FrameReader){.input = &input}, max_memory, spec, readout, error) &&
+              (readout ? readout_read(&reader, max_memory, spec, readout, error)
+                       : spec_read(&reader, max_memory, spec, error)) &&
               container_expect_nothing_more(&input, error);
     input_close(&input);
     return ok;

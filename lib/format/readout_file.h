@@ -13,8 +13,8 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
  */
 bool readout_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Readout *readout,
                   Error *error);
-bool readout_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory,
-                  Error *error);
+/* The whole of a file: a readout or, if `readout` is NULL, a spec. */
+bool model_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory, Error *error);
 
 /* Tells one training from another. */
 Digest readout_fingerprint(const Readout *readout);

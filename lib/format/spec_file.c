@@ -4,18 +4,6 @@
 #include "base/memory.h"
 #include "format/shared_frames.h"
 
-static void put_recipe(Buffer *out, const Recipe *recipe)
-{
-    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
-        buffer_add(out, setting_in(each, recipe), setting_bytes(each));
-}
-
-static void take_recipe(Cursor *in, Recipe *recipe)
-{
-    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
-        take_bytes(in, (char *)recipe + each->offset, setting_bytes(each));
-}
-
 static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
 {
     Buffer *out = frame_begin(writer, "INPT");
@@ -53,7 +41,8 @@ static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
     if (!container_write_head(writer, FILE_SPEC, 1, error))
         return false;
     Buffer *out = frame_begin(writer, "SPEC");
-    put_recipe(out, &spec->recipe);
+    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+        buffer_add(out, setting_in(each, &spec->recipe), setting_bytes(each));
     put_u32(out, (uint32_t)spec->input_count);
     put_u32(out, spec->washout);
     put_u32(out, spec->missing);
@@ -89,7 +78,8 @@ static bool read_description(FrameReader *reader, Spec *spec, Error *error)
     if (!container_read_head(reader, FILE_SPEC, error) ||
         !frame_read(reader, "SPEC", SMALL_FRAME_BYTES, &in, error))
         return false;
-    take_recipe(&in, &spec->recipe);
+    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+        take_bytes(&in, (char *)&spec->recipe + each->offset, setting_bytes(each));
     if (!in.failed && !recipe_check_choices(&spec->recipe, error)) {
         error->kind = ERROR_DATA;
         return FAIL_AT(error, "%s: ", reader->input->name);
@@ -128,10 +118,8 @@ static bool read_frames(FrameReader *reader, uint64_t max_memory, Spec *spec, Er
     Recipe recipe = spec->recipe;
     if (!recipe_settle(&recipe, spec->input_count, NULL, error))
         return unsound(reader, error);
-    if (!memory_allows(
-            max_memory,
-            spec_memory_bytes(&(Spec){.recipe = recipe, .input_count = spec->input_count}),
-            "use fewer units", error))
+    Spec settled = {recipe, spec->input_count, .never_written = spec->never_written};
+    if (!memory_allows(max_memory, spec_memory_bytes(&settled), "use fewer units", error))
         return FAIL_AT(error, "%s: ", reader->input->name);
     if (!spec_allocate(spec, error))
         return unsound(reader, error);
@@ -148,20 +136,11 @@ bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *erro
 {
     Hasher hasher;
     hasher_start(&hasher);
-    bool ok = read_frames(&(FrameReader){reader->input, &hasher, .copy = &spec->file}, max_memory,
-                          spec, error) &&
+    bool ok = read_frames(&(FrameReader){reader->input, &hasher,
+                                         .copy = spec->never_written ? NULL : &spec->file},
+                          max_memory, spec, error) &&
               buffer_check(&spec->file, error);
     spec->digest = hasher_finish(&hasher);
-    return ok;
-}
-
-bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error)
-{
-    Input input;
-    bool ok = input_open(&input, path, error) &&
-              spec_read(&(FrameReader){.input = &input}, max_memory, spec, error) &&
-              container_expect_nothing_more(&input, error);
-    input_close(&input);
     return ok;
 }
 

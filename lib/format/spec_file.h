@@ -10,7 +10,6 @@ bool spec_write(Output *output, const Spec *spec, Error *error);
 
 /* `spec` starts from {0}, and is to be freed even after a failure. `max_memory` 0 is no limit. */
 bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error);
-bool spec_load(Spec *spec, const char *path, uint64_t max_memory, Error *error);
 
 /* Checks the frames of an embedded spec and gives its digest, without keeping it. */
 bool spec_pass_over(Input *input, Digest *digest, Error *error);

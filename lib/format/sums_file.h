@@ -2,7 +2,8 @@
 #ifndef ESN_FORMAT_SUMS_FILE_H
 #define ESN_FORMAT_SUMS_FILE_H
 
-#include "format/sums_body.h"
+#include "fit/sums.h"
+#include "format/container.h"
 
 enum { MAX_SHARDS = 1 << 16 };
 
@@ -15,10 +16,15 @@ typedef struct {
 bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardList *shards,
                 Sums *sums, Error *error);
 
+/* Its last step, from the SUMS frame on. */
+bool sums_write_rest(FrameWriter *writer, Sums *sums, Error *error);
+
 /* Reading has two steps, so that the caller can refuse a file before its bulk is allocated. */
 bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,
                      Goal *goal, ShardList *shards, Error *error);
 
+double sums_rest_bytes(const Spec *spec, const Goal *goal);
+/* `spec` and `goal` must outlive the sums, which have many folds if the spec's size allows. */
 Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Error *error);
 
 #endif

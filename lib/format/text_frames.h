@@ -1,11 +1,21 @@
-/* The state stream as delimited text: each record's columns, then esn_key, esn_age and the state.
- */
+/* The state stream as delimited text: each record, then esn_key, esn_age and the state. */
 #ifndef ESN_FORMAT_TEXT_FRAMES_H
 #define ESN_FORMAT_TEXT_FRAMES_H
 
 #include "detect/reader.h"
 #include "reservoir/block.h"
 #include "text/fields.h"
+#include "text/lines.h"
+
+#define FRAMES_OPENING "#esn states "
+#define FRAMES_VERSION "1 "
+#define FRAMES_END "#esn end"
+#define FRAMES_INTERRUPTED "#esn interrupted"
+/* After the digest, when the user gave the mark: the records alone would not show that. */
+#define FRAMES_DECIMAL_POINT " decimal=point"
+#define FRAMES_DECIMAL_COMMA " decimal=comma"
+/* Then, when a date and a time between blanks are one cell. The first row need not show it. */
+#define FRAMES_TIMES_JOINED " times=joined"
 
 typedef struct {
     DigestHex digest;
@@ -19,6 +29,9 @@ static inline TextFramesShape text_frames_shape(const Spec *spec, bool keyed)
     return (TextFramesShape){digest_hex(&spec->digest), spec_blocks(spec), spec->recipe.precision,
                              keyed};
 }
+
+/* Our columns' names, each behind a separator. */
+void text_frames_add_names(const TextFramesShape *shape, char separator, Buffer *out);
 
 typedef struct {
     Record record; /* without our columns */
@@ -47,16 +60,20 @@ void text_frames_end(bool interrupted, Buffer *out);
 bool text_frames_ahead(Input *input, bool *ahead, Error *error);
 
 /* Reads one stream, and leaves `input` just after it. `shape->keyed` is found from the header. */
-typedef struct TextFramesReader TextFramesReader;
+typedef struct {
+    Lines lines;
+    TextFramesShape shape;
+    Layout layout; /* known after the first text_frames_next */
+    void *features;
+    Buffer key;
+    bool started, ended, interrupted;
+} TextFramesReader;
 
-/* Refuses another digest or shape. */
-TextFramesReader *text_frames_reader_open(Input *input, const TextFramesShape *shape, Error *error);
+/* Refuses another digest or shape. Close it even if this fails. */
+bool text_frames_reader_open(TextFramesReader *reader, Input *input, const TextFramesShape *shape,
+                             Error *error);
 void text_frames_reader_close(TextFramesReader *reader);
 /* READ_END at the closing line; input that ends without one is an error. */
 ReadStatus text_frames_next(TextFramesReader *reader, TextFrame *frame, Error *error);
-/* Known after the first text_frames_next. */
-const Layout *text_frames_layout(const TextFramesReader *reader);
-bool text_frames_keyed(const TextFramesReader *reader);
-bool text_frames_interrupted(const TextFramesReader *reader);
 
 #endif

@@ -2,8 +2,7 @@
 
 #include "base/memory.h"
 #include "detect/table_layout.h"
-#include "format/text_frames_internal.h"
-#include "text/lines.h"
+#include "format/text_frames.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
@@ -11,15 +10,6 @@
 
 /* The longest number or name of ours, with its separator. */
 enum { FEATURE_BYTES = 32 };
-
-struct TextFramesReader {
-    Lines lines;
-    TextFramesShape shape;
-    Layout layout;
-    void *features;
-    Buffer key;
-    bool started, ended, interrupted;
-};
 
 bool text_frames_ahead(Input *input, bool *ahead, Error *error)
 {
@@ -146,31 +136,25 @@ static bool read_start(TextFramesReader *reader, Error *error)
            (read_header(reader, line.text, error) || blame(reader, &line, error));
 }
 
-TextFramesReader *text_frames_reader_open(Input *input, const TextFramesShape *shape, Error *error)
+bool text_frames_reader_open(TextFramesReader *reader, Input *input, const TextFramesShape *shape,
+                             Error *error)
 {
-    TextFramesReader *reader = allocate(1, sizeof *reader, error);
-    if (!reader)
-        return NULL;
+    *reader = (TextFramesReader){.shape = *shape};
     size_t count = shape->blocks.features;
     /* The key is a copy of a cell, and its quotes may be doubled. */
     lines_open(&reader->lines, input, (size_t)4 * MAX_RECORD_BYTES + count * FEATURE_BYTES);
-    reader->shape = *shape;
+
     reader->features = allocate_vectors(count, precision_bytes(shape->precision), error);
-    if (reader->features && read_start(reader, error))
-        return reader;
-    text_frames_reader_close(reader);
-    return NULL;
+    return reader->features && read_start(reader, error);
 }
 
 void text_frames_reader_close(TextFramesReader *reader)
 {
-    if (!reader)
-        return;
+
     lines_close(&reader->lines);
     layout_free(&reader->layout);
     buffer_free(&reader->key);
     free(reader->features);
-    free(reader);
 }
 
 static bool read_feature(TextFramesReader *reader, Span cell, char mark, size_t index)
@@ -262,19 +246,4 @@ ReadStatus text_frames_next(TextFramesReader *reader, TextFrame *frame, Error *e
               "the esn_ columns as esn-run wrote them",
               quoted(line.text).text);
     return lines_blame(&reader->lines, line.number, error);
-}
-
-const Layout *text_frames_layout(const TextFramesReader *reader)
-{
-    return &reader->layout;
-}
-
-bool text_frames_keyed(const TextFramesReader *reader)
-{
-    return reader->shape.keyed;
-}
-
-bool text_frames_interrupted(const TextFramesReader *reader)
-{
-    return reader->interrupted;
 }

@@ -1,4 +1,4 @@
-#include "format/text_frames_internal.h"
+#include "format/text_frames.h"
 #include "text/echo.h"
 #include "text/number.h"
 #include "text/scan.h"

@@ -29,7 +29,7 @@ static bool read_sums(AnyFile *file, FrameReader *reader, uint64_t max_memory, E
     ShardList shards = {0};
     Sums *sums = NULL;
     bool ok = sums_read_start(reader, max_memory, &file->spec, OWNER, goal, &shards, error) &&
-              memory_allows(max_memory, sums_body_bytes(&file->spec, goal), NULL, error) &&
+              memory_allows(max_memory, sums_rest_bytes(&file->spec, goal), NULL, error) &&
               (sums = sums_read_rest(reader, &file->spec, goal, error));
     if (ok) {
         file->rows += sums->rows;

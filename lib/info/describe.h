@@ -7,7 +7,4 @@
 
 void describe_file(Buffer *out, const AnyFile *file, bool json);
 
-/* A matrix of the spec, or Wout, as headerless CSV. */
-bool dump_matrix(Output *output, const AnyFile *file, const char *name, Error *error);
-
 #endif

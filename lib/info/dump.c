@@ -1,7 +1,99 @@
+#include "info/dump.h"
+
 #include "base/memory.h"
-#include "info/describe.h"
-#include "info/spec_matrix.h"
+#include "reservoir/decoder.h"
 #include "text/number.h"
+
+typedef enum { MATRIX_W1, MATRIX_W2, MATRIX_B, MATRIX_LEAK, MATRIX_W, MATRIX_D, MATRICES } Matrix;
+
+static Matrix matrix_named(const char *name)
+{
+    static const char *const names[MATRICES] = {"W1", "W2", "b", "leak", "W", "D"};
+    Matrix matrix = 0;
+    while (matrix < MATRICES && strcmp(name, names[matrix]) != 0)
+        matrix++;
+    return matrix;
+}
+
+bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t *columns,
+                       Error *error)
+{
+    const Recipe *recipe = &spec->recipe;
+    size_t units = recipe->units, length = spec->arrays[ARRAY_INPUT].rows;
+    bool recurrent = recipe->kind != KIND_WINDOW, papers = recipe_is_papers(recipe);
+    const size_t widths[MATRICES + 1] = {
+        [MATRIX_W1] = recurrent ? units : 0,
+        [MATRIX_W2] = recurrent ? spec->input_count : 0,
+        [MATRIX_B] = 1,
+        [MATRIX_LEAK] = 1,
+        [MATRIX_W] = papers ? length : 0,
+        [MATRIX_D] = papers && recurrent ? units + 1 : 0,
+    };
+    Matrix matrix = matrix_named(name);
+    if (widths[matrix] == 0)
+        return FAIL_USAGE(error, "a %s reservoir has no matrix %s; ask for %s%s%sb or leak",
+                          kind_names[recipe->kind], QUOTED(name), recurrent ? "W1, W2, " : "",
+                          papers ? "W, " : "", papers && recurrent ? "D, " : "");
+    *rows = matrix == MATRIX_D ? length : units;
+    *columns = widths[matrix];
+    return true;
+}
+
+static void add_decoder_row(const Spec *spec, size_t row, double weight, double *values)
+{
+    DecoderMatrix decoder = decoder_matrix(spec);
+    const void *weights = array_row(decoder.weights, row);
+    for (size_t unit = 0; unit < decoder.weights->columns; unit++)
+        values[unit] +=
+            weight * (decoder.factor * element_get(spec->recipe.precision, weights, unit));
+}
+
+static void recurrent_row(const Spec *spec, size_t unit, double *values)
+{
+    Layer layer = kind_layer(spec);
+    memset(values, 0, layer.units * sizeof *values);
+    if (layer.wiring == WIRING_NONE) {
+        for (size_t place = 0; place + spec->input_count < layer.inputs; place++)
+            add_decoder_row(spec, place + spec->input_count,
+                            weight_get(spec, ARRAY_INPUT, place, unit), values);
+        return;
+    }
+    for (size_t link = 0; link < layer.links; link++)
+        values[layer_source(&layer, link, unit)] += weight_get(spec, ARRAY_RECURRENT, link, unit);
+}
+
+/* The unit's last `count` input weights. */
+static void input_row(const Spec *spec, size_t unit, size_t count, double *values)
+{
+    size_t first = spec->arrays[ARRAY_INPUT].rows - count;
+    for (size_t i = 0; i < count; i++)
+        values[i] = weight_get(spec, ARRAY_INPUT, first + i, unit);
+}
+
+void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *values)
+{
+    switch (matrix_named(name)) {
+    case MATRIX_W1:
+        recurrent_row(spec, row, values);
+        break;
+    case MATRIX_W2:
+        input_row(spec, row, spec->input_count, values);
+        break;
+    case MATRIX_B:
+        values[0] = weight_get(spec, ARRAY_BIAS, 0, row);
+        break;
+    case MATRIX_LEAK:
+        values[0] = spec->arrays[ARRAY_LEAK].rows ? weight_get(spec, ARRAY_LEAK, 0, row) : 1;
+        break;
+    case MATRIX_W:
+        input_row(spec, row, spec->arrays[ARRAY_INPUT].rows, values);
+        break;
+    default:
+        memset(values, 0, spec->recipe.units * sizeof *values);
+        add_decoder_row(spec, row, 1, values);
+        values[spec->recipe.units] = decoder_intercept(spec, row);
+    }
+}
 
 static void readout_row(const Readout *readout, size_t row, double *values)
 {

@@ -14,7 +14,7 @@ enum {
 
 typedef struct {
     Lanes at[VECTORS];
-} Tile;
+} Strip;
 
 typedef Lanes LooseLanes __attribute__((aligned(sizeof(Real)), may_alias));
 
@@ -84,7 +84,8 @@ static void move(void *target, const void *source, size_t count)
 }
 
 /* Adds each row of weights times its own value. */
-INLINE void add_rows(Tile *sum, const Real *weights, size_t stride, const Real *values, size_t rows)
+INLINE void add_rows(Strip *sum, const Real *weights, size_t stride, const Real *values,
+                     size_t rows)
 {
     for (size_t row = 0; row < rows; row++, weights += stride) {
         Lanes value = EVERY(values[row]);
@@ -93,16 +94,16 @@ INLINE void add_rows(Tile *sum, const Real *weights, size_t stride, const Real *
     }
 }
 
-INLINE Tile driven(const Layer *layer, const Real *inputs, size_t unit)
+INLINE Strip driven(const Layer *layer, const Real *inputs, size_t unit)
 {
-    Tile sum;
+    Strip sum;
     FOREACH_VECTOR (v)
         sum.at[v] = load((const Real *)layer->bias + unit + v * LANES);
     add_rows(&sum, (const Real *)layer->input_weights + unit, layer->stride, inputs, layer->inputs);
     return sum;
 }
 
-INLINE void add_diagonals(Tile *sum, const Layer *layer, size_t unit)
+INLINE void add_diagonals(Strip *sum, const Layer *layer, size_t unit)
 {
     const Real *weights = (const Real *)layer->link_weights + unit;
     for (size_t link = 0; link < layer->links; link++, weights += layer->stride) {
@@ -130,7 +131,7 @@ INLINE Lanes gather(const Real *from, const uint32_t *sources)
 }
 
 /* Returns the next tile's hops, if there are any. */
-INLINE const Hops *add_listed(Tile *sum, const Layer *layer, size_t unit, const Hops *hops)
+INLINE const Hops *add_listed(Strip *sum, const Layer *layer, size_t unit, const Hops *hops)
 {
     const Real *previous = layer->previous;
 #if VECTOR_SIZE == 64 && STEP_BITS == 32
@@ -153,14 +154,14 @@ INLINE const Hops *add_listed(Tile *sum, const Layer *layer, size_t unit, const 
     return hops;
 }
 
-__attribute__((noinline)) static void activate_any(Activation activation, Tile *tile)
+__attribute__((noinline)) static void activate_any(Activation activation, Strip *tile)
 {
     for (size_t v = 0; v < VECTORS; v++)
         tile->at[v] = activate(activation, tile->at[v]);
 }
 
 /* The two usual activations stay in registers; inlining all ten would triple the code. */
-INLINE Tile activated(Activation activation, Tile tile)
+INLINE Strip activated(Activation activation, Strip tile)
 {
     if (activation == ACTIVATION_TANH) {
         FOREACH_VECTOR (v)
@@ -169,7 +170,7 @@ INLINE Tile activated(Activation activation, Tile tile)
         FOREACH_VECTOR (v)
             tile.at[v] = activate_relu(tile.at[v]);
     } else {
-        Tile spilled = tile;
+        Strip spilled = tile;
         activate_any(activation, &spilled);
         tile = spilled;
     }
@@ -177,7 +178,7 @@ INLINE Tile activated(Activation activation, Tile tile)
 }
 
 /* Stores no more than `room` elements. */
-INLINE void store_tile(Real *to, size_t room, Tile tile, Bits *diverged)
+INLINE void store_tile(Real *to, size_t room, Strip tile, Bits *diverged)
 {
     FOREACH_VECTOR (v) {
         *diverged |= divergence(tile.at[v]);
@@ -228,7 +229,7 @@ static bool advance(const Layer *shared, const void *inputs, void *units)
     remember(layer.previous, units, layer.units);
     Bits diverged = {0};
     for (size_t unit = 0; unit < layer.units; unit += TILE) {
-        Tile tile = driven(&layer, inputs, unit);
+        Strip tile = driven(&layer, inputs, unit);
         if (layer.wiring == WIRING_DIAGONALS)
             add_diagonals(&tile, &layer, unit);
         else if (layer.wiring == WIRING_LISTED)
@@ -252,7 +253,7 @@ static bool expand(const Layer *shared, const void *inputs, size_t rows, void *c
     Bits diverged = {0};
     for (size_t unit = 0; unit < layer.units; unit += TILE) {
         for (size_t row = 0; row < rows; row++) {
-            Tile tile = driven(&layer, (const Real *)inputs + row * layer.inputs, unit);
+            Strip tile = driven(&layer, (const Real *)inputs + row * layer.inputs, unit);
             store_tile((Real *)units[row] + unit, layer.units - unit,
                        activated(layer.activation, tile), &diverged);
         }

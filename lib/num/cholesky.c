@@ -6,8 +6,7 @@
 #include "base/memory.h"
 #include "kernel/dense.h"
 
-/* Panels of columns that stay in cache while all the rows below pass by. No result depends on it.
- */
+/* Panels of columns that stay in cache while the rows below pass by. No result depends on it. */
 enum { STRIP_PANELS = 8 * TILE_PANELS };
 
 typedef struct {

@@ -78,3 +78,9 @@ double random_laplace(Random *random)
     double size = -portable_log(open_unit(random));
     return random_sign(random) * size;
 }
+
+void noise_fill(Random *random, double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = random_uniform(random, -1, 1);
+}

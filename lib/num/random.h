@@ -24,4 +24,7 @@ double random_sign(Random *random);
 /* With density exp(-|x|) / 2. */
 double random_laplace(Random *random);
 
+/* The input that reservoirs are measured on: independent values, uniform on [-1, 1]. */
+void noise_fill(Random *random, double *values, size_t count);
+
 #endif

@@ -7,34 +7,31 @@
 #include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 
-static double running_bytes(const Spec *spec, double *stored)
+static double bytes_with_copies(const Spec *spec, size_t copies)
 {
     Array arrays[SPEC_ARRAYS];
     kind_shape(&spec->recipe, spec->input_count, arrays);
     double bytes = (double)reservoir_scratch_bytes(spec);
-    *stored = 0;
-    for (const Array *array = arrays; array < arrays + SPEC_ARRAYS; array++) {
-        bytes += (double)(array->rows * array->stride * array->element_bytes);
-        *stored += (double)(array->rows * array->columns * array->element_bytes);
-    }
+    for (const Array *array = arrays; array < arrays + SPEC_ARRAYS; array++)
+        bytes += (double)(array->rows * (array->stride + copies * array->columns) *
+                          array->element_bytes);
     return bytes;
 }
 
 double spec_memory_bytes(const Spec *spec)
 {
-    double stored, running = running_bytes(spec, &stored);
-    return running + stored;
+    return bytes_with_copies(spec, !spec->never_written);
 }
 
 double spec_generation_bytes(const Spec *spec)
 {
     const Recipe *recipe = &spec->recipe;
-    double stored, work = 0;
+    double work = 0;
     if (recipe->kind == KIND_UNIVERSAL)
         work = decoder_bytes(recipe, spec_window_length(spec));
     else if (!recipe_is_papers(recipe))
         work = 3. * recipe->units * (double)precision_bytes(recipe->precision);
-    return running_bytes(spec, &stored) + work;
+    return bytes_with_copies(spec, 0) + work;
 }
 
 bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)

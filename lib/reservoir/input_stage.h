@@ -26,8 +26,7 @@ static inline InputRule input_rule(const SpecInput *input)
                        calibrating ? uncalibrated : reach};
 }
 
-/* The range that the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds.
- */
+/* What the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds. */
 Range input_range(const Spec *spec, const SpecInput *input);
 /* Values beyond this are far outside: the range, and half its width on either side. */
 Range input_far_range(const Spec *spec, const SpecInput *input);

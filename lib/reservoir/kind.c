@@ -15,12 +15,8 @@ void kind_shape(const Recipe *recipe, size_t inputs, Array *arrays)
 {
     memset(arrays, 0, SPEC_ARRAYS * sizeof *arrays);
     array_shape(&arrays[ARRAY_BIAS], 1, recipe->units);
-    if (recipe_is_papers(recipe)) {
+    if (recipe_is_papers(recipe))
         array_shape(&arrays[ARRAY_INPUT], recipe->memory * inputs, recipe->units);
-    } else {
-        array_shape(&arrays[ARRAY_INPUT], inputs, recipe->units);
-        array_shape(&arrays[ARRAY_LEAK], 1, recipe->units);
-    }
     if (kind_rules(recipe->kind)->shape)
         kind_rules(recipe->kind)->shape(recipe, inputs, arrays);
     for (int i = 0; i < SPEC_ARRAYS; i++) {

@@ -11,7 +11,7 @@ typedef struct {
     unsigned default_links; /* 0 when the kind has no --links */
     /* Fills in defaults, and refuses what the kind cannot do. */
     bool (*settle)(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
-    /* Sets the rows and columns of the arrays past the bias, input and leak. May be NULL. */
+    /* Sets the rows and columns of the arrays past the bias and a window's weights. May be NULL. */
     void (*shape)(const Recipe *recipe, size_t inputs, Array *arrays);
     /* Fills the zeroed arrays, and sets the washout. */
     bool (*draw)(Spec *spec, const Reporter *reporter, Error *error);

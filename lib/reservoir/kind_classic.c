@@ -74,6 +74,21 @@ bool classic_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Err
     return settled;
 }
 
+void classic_shape(const Recipe *recipe, size_t inputs, Array *arrays)
+{
+    Wiring wiring = kind_rules(recipe->kind)->wiring;
+    size_t links = wiring == WIRING_ALL     ? recipe->units
+                   : recipe->links == UNSET ? 1
+                                            : recipe->links;
+    array_shape(&arrays[ARRAY_INPUT], inputs, recipe->units);
+    array_shape(&arrays[ARRAY_LEAK], 1, recipe->units);
+    array_shape(&arrays[ARRAY_RECURRENT], links, recipe->units);
+    if (wiring == WIRING_LISTED)
+        array_shape(&arrays[ARRAY_SOURCES], links, recipe->units);
+    if (wiring == WIRING_DIAGONALS)
+        array_shape(&arrays[ARRAY_SOURCES], 1, links);
+}
+
 void classic_draw_links(Spec *spec)
 {
     Random random;

@@ -6,6 +6,7 @@
 
 bool classic_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
 
+void classic_shape(const Recipe *recipe, size_t inputs, Array *arrays);
 /* Fills the recurrent array with uniform weights whose squares sum to about 1 for each unit. */
 void classic_draw_links(Spec *spec);
 /* Fills `count` sources, `stride` apart, with different numbers below `bound`, ascending. */

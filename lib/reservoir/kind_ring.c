@@ -1,13 +1,6 @@
 /* The simple cycle: each unit listens to the one before it, with the gain as its weight. */
 #include "reservoir/kind_classic.h"
 
-static void shape(const Recipe *recipe, size_t inputs, Array *arrays)
-{
-    (void)inputs;
-    array_shape(&arrays[ARRAY_RECURRENT], 1, recipe->units);
-    array_shape(&arrays[ARRAY_SOURCES], 1, 1);
-}
-
 static bool draw(Spec *spec, const Reporter *reporter, Error *error)
 {
     (void)reporter;
@@ -20,6 +13,6 @@ static bool draw(Spec *spec, const Reporter *reporter, Error *error)
 const KindRules kind_ring = {
     .wiring = WIRING_DIAGONALS,
     .settle = classic_settle,
-    .shape = shape,
+    .shape = classic_shape,
     .draw = draw,
 };

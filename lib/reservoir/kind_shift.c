@@ -1,13 +1,6 @@
 /* Diagonals at random cyclic offsets: as good as a random sparse matrix, with no gathers. */
 #include "reservoir/kind_classic.h"
 
-static void shape(const Recipe *recipe, size_t inputs, Array *arrays)
-{
-    (void)inputs;
-    array_shape(&arrays[ARRAY_RECURRENT], recipe->links, recipe->units);
-    array_shape(&arrays[ARRAY_SOURCES], 1, recipe->links);
-}
-
 static bool draw(Spec *spec, const Reporter *reporter, Error *error)
 {
     (void)reporter;
@@ -28,6 +21,6 @@ const KindRules kind_shift = {
     .wiring = WIRING_DIAGONALS,
     .default_links = 6,
     .settle = classic_settle,
-    .shape = shape,
+    .shape = classic_shape,
     .draw = draw,
 };

@@ -1,13 +1,6 @@
 /* Each unit listens to the same number of units, chosen at random. */
 #include "reservoir/kind_classic.h"
 
-static void shape(const Recipe *recipe, size_t inputs, Array *arrays)
-{
-    (void)inputs;
-    array_shape(&arrays[ARRAY_RECURRENT], recipe->links, recipe->units);
-    array_shape(&arrays[ARRAY_SOURCES], recipe->links, recipe->units);
-}
-
 static bool draw(Spec *spec, const Reporter *reporter, Error *error)
 {
     const Array *sources = &spec->arrays[ARRAY_SOURCES];
@@ -23,6 +16,6 @@ const KindRules kind_sparse = {
     .wiring = WIRING_LISTED,
     .default_links = 10,
     .settle = classic_settle,
-    .shape = shape,
+    .shape = classic_shape,
     .draw = draw,
 };

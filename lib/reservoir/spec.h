@@ -49,6 +49,7 @@ typedef struct {
 
     /* Of a spec that was read. Other files embed these very bytes, whatever their version. */
     Buffer file;
+    bool never_written; /* set before reading, to spare that copy */
     Digest digest;
 } Spec;
 

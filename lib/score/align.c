@@ -123,11 +123,11 @@ static bool widen_key_states(Aligner *aligner, size_t old_bytes, Error *error)
     bool ok = aligner->key_table != NULL;
     if (ok)
         keys_on_farewell(aligner->key_table, finish_key_state, aligner);
-    for (KeyEntry *at = narrow ? keys_oldest(narrow) : NULL; ok && at; at = key_newer(at)) {
-        void *key_state = keys_find(aligner->key_table, key_text(at), error);
+    for (KeyEntry *at = narrow ? keys_oldest(narrow) : NULL; ok && at; at = at->newer) {
+        void *key_state = keys_find(aligner->key_table, at->key, error);
         ok = key_state != NULL;
         if (ok)
-            memcpy(key_state, key_state_of(at), old_bytes);
+            memcpy(key_state, at->key_state, old_bytes);
     }
     keys_close(narrow);
     return ok;

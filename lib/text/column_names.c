@@ -47,10 +47,10 @@ static uint32_t small_letter(uint32_t character)
 typedef struct {
     Span rest;
     uint32_t accent; /* split from the letter before, and still to come */
-} Folding;
+} NameFolding;
 
 /* The next character, in small letters and with Latin-1's accents apart; 0 at the end. */
-static uint32_t next_folded(Folding *folding)
+static uint32_t next_folded(NameFolding *folding)
 {
     /* For U+00E0 to U+00FF: the bare letter, and the combining accent less U+0300. */
     static const char letters[] = "aaaaaa ceeeeiiii nooooo  uuuuy y";
@@ -69,20 +69,20 @@ static uint32_t next_folded(Folding *folding)
     return (unsigned char)letters[character - 0xe0];
 }
 
-static Folding folding_of(Span name)
+static NameFolding folding_of(Span name)
 {
     name = span_trim(name);
     if (name.length > 1)
         span_skip(&name, "#");
     if (name.length > 2 && span_ends(name, "'") && span_skip(&name, "'"))
         name.length--;
-    return (Folding){.rest = span_trim(name)};
+    return (NameFolding){.rest = span_trim(name)};
 }
 
 bool names_alike(Span a, Span b)
 {
-    Folding first = folding_of(a);
-    Folding second = folding_of(b);
+    NameFolding first = folding_of(a);
+    NameFolding second = folding_of(b);
     for (;;) {
         uint32_t character = next_folded(&first);
         if (character != next_folded(&second))

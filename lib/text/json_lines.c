@@ -19,9 +19,9 @@ typedef struct {
     Walk *walk;
     Container open[DEEPEST_NESTING];
     size_t depth;
-} Parser;
+} JsonParser;
 
-static inline bool take(Parser *parser, const char *token)
+static inline bool take(JsonParser *parser, const char *token)
 {
     span_skip_blanks(&parser->rest);
     return span_skip(&parser->rest, token);
@@ -65,7 +65,7 @@ static bool take_escape(Span *text, uint32_t *character)
     return true;
 }
 
-static bool unescape(const Parser *parser, Span *text)
+static bool unescape(const JsonParser *parser, Span *text)
 {
     char *room = parser->walk->room.data + (text->text - parser->record.text);
     size_t length = 0;
@@ -85,7 +85,7 @@ static bool unescape(const Parser *parser, Span *text)
 }
 
 /* Starts just inside the opening quote. */
-static inline bool take_string(Parser *parser, Span *text)
+static inline bool take_string(JsonParser *parser, Span *text)
 {
     Span rest = parser->rest;
     bool escaped = false;
@@ -104,7 +104,7 @@ static inline bool take_string(Parser *parser, Span *text)
 }
 
 /* Python's NaN and Infinity are let through, to be read as missing and to be refused by name. */
-static inline bool take_bare(Parser *parser, Span *text)
+static inline bool take_bare(JsonParser *parser, Span *text)
 {
     static const char *const words[] = {"true",      "false", "null", "nan", "infinity",
                                         "-infinity", "inf",   "-inf", NULL};
@@ -124,14 +124,14 @@ static inline bool take_bare(Parser *parser, Span *text)
     return numeric ? length > 0 && is_digit(rest.text[length - 1]) : is_one_of(*text, words);
 }
 
-static void visit(const Parser *parser, Span value, PartKind kind)
+static void visit(const JsonParser *parser, Span value, PartKind kind)
 {
     Walk *walk = parser->walk;
     walk->visit(walk->context, (Span){walk->name.length ? walk->name.data : "", walk->name.length},
                 value, kind);
 }
 
-static bool take_value(Parser *parser)
+static bool take_value(JsonParser *parser)
 {
     if (take(parser, "{") || take(parser, "[")) {
         if (parser->depth == DEEPEST_NESTING)
@@ -147,7 +147,7 @@ static bool take_value(Parser *parser)
     return true;
 }
 
-static bool take_member(Parser *parser, Container *container)
+static bool take_member(JsonParser *parser, Container *container)
 {
     Buffer *name = &parser->walk->name;
     if (container->count > 0 && !take(parser, ","))
@@ -165,7 +165,7 @@ static bool take_member(Parser *parser, Container *container)
     return take_value(parser);
 }
 
-static bool take_object(Parser *parser)
+static bool take_object(JsonParser *parser)
 {
     span_skip_blanks(&parser->rest);
     if (!span_starts(parser->rest, "{") || !take_value(parser))
@@ -188,7 +188,7 @@ static bool take_object(Parser *parser)
 
 static bool walk_record(Span record, Walk *walk, Error *error)
 {
-    Parser parser;
+    JsonParser parser;
     parser.record = parser.rest = record;
     parser.walk = walk;
     parser.depth = 0;

@@ -12,9 +12,9 @@ typedef struct {
     Span record, rest;
     Walk *walk; /* NULL when only the form matters */
     bool in_string;
-} Parser;
+} PointParser;
 
-static inline Span take_until(Parser *parser, const char *stops, const char *escapes)
+static inline Span take_until(PointParser *parser, const char *stops, const char *escapes)
 {
     Span rest = parser->rest;
     bool escaped = false;
@@ -36,13 +36,13 @@ static inline Span take_until(Parser *parser, const char *stops, const char *esc
     return remove_escapes(rest, '\\', escapes, room);
 }
 
-static void visit(const Parser *parser, Span name, Span value, PartKind kind)
+static void visit(const PointParser *parser, Span name, Span value, PartKind kind)
 {
     if (parser->walk)
         parser->walk->visit(parser->walk->context, name, value, kind);
 }
 
-static bool take_key(Parser *parser, Span *key)
+static bool take_key(PointParser *parser, Span *key)
 {
     *key = take_until(parser, IN_KEY, IN_KEY);
     return key->length > 0 && span_skip(&parser->rest, "=");
@@ -57,7 +57,7 @@ static bool is_numeral(Span text)
 }
 
 /* Gives the value as any other format would spell it. */
-static bool take_value(Parser *parser, Span *value)
+static bool take_value(PointParser *parser, Span *value)
 {
     static const char *const truth[] = {"t", "true", NULL};
     static const char *const falsehood[] = {"f", "false", NULL};
@@ -79,7 +79,7 @@ static bool take_value(Parser *parser, Span *value)
     return true;
 }
 
-static bool take_series(Parser *parser, Likeness *likeness)
+static bool take_series(PointParser *parser, Likeness *likeness)
 {
     span_skip_any(&parser->rest, " ");
     Span measurement = take_until(parser, IN_MEASUREMENT, IN_MEASUREMENT);
@@ -96,7 +96,7 @@ static bool take_series(Parser *parser, Likeness *likeness)
     return measurement.length > 0 && span_skip_any(&parser->rest, " ");
 }
 
-static bool take_record(Parser *parser)
+static bool take_record(PointParser *parser)
 {
     Likeness likeness;
     if (!take_series(parser, &likeness))
@@ -128,7 +128,7 @@ static bool take_record(Parser *parser)
 /* Without a `walk`, it only checks the form. */
 static bool walk_record(Span record, Walk *walk, Error *error)
 {
-    Parser parser = {.record = record, .rest = record, .walk = walk};
+    PointParser parser = {.record = record, .rest = record, .walk = walk};
     return take_record(&parser) ||
            FAIL_ROW(error,
                     "the line is not line protocol: it goes wrong before %s; write it as "
@@ -139,7 +139,7 @@ static bool walk_record(Span record, Walk *walk, Error *error)
 static bool unclosed(const Layout *layout, Span record)
 {
     (void)layout;
-    Parser parser = {.record = record, .rest = record};
+    PointParser parser = {.record = record, .rest = record};
     return !take_record(&parser) && parser.in_string;
 }
 

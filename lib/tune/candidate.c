@@ -40,16 +40,9 @@ static double climb(Ladder ladder, double value, int steps)
     return ladder.rungs[at < 0 ? 0 : at > last ? last : at];
 }
 
-static void turn(double *value, Ladder ladder, int steps)
+static double turned(double value, Ladder ladder, int steps)
 {
-    if (steps != 0)
-        *value = climb(ladder, *value, steps);
-}
-
-static void turn_count(unsigned *count, Ladder ladder, int steps)
-{
-    if (steps != 0)
-        *count = (unsigned)climb(ladder, *count, steps);
+    return steps != 0 ? climb(ladder, value, steps) : value;
 }
 
 static unsigned most_lags(const Space *space)
@@ -194,12 +187,13 @@ static Activation turn_activation(Activation activation, int steps)
 
 static void move_classic(const Space *space, Recipe *recipe, const int *rungs)
 {
-    turn(&recipe->input_scale.low, LADDER(scales), rungs[KNOB_SCALE] - rungs[KNOB_SPREAD]);
-    turn(&recipe->input_scale.high, LADDER(scales), rungs[KNOB_SCALE]);
-    turn(&recipe->gain.low, LADDER(gains), rungs[KNOB_GAIN]);
-    turn(&recipe->gain.high, LADDER(gains), rungs[KNOB_GAIN]);
-    turn(&recipe->leak.low, LADDER(leaks), rungs[KNOB_SLOWEST]);
-    turn(&recipe->leak.high, LADDER(leaks), rungs[KNOB_FASTEST]);
+    recipe->input_scale.low =
+        turned(recipe->input_scale.low, LADDER(scales), rungs[KNOB_SCALE] - rungs[KNOB_SPREAD]);
+    recipe->input_scale.high = turned(recipe->input_scale.high, LADDER(scales), rungs[KNOB_SCALE]);
+    recipe->gain.low = turned(recipe->gain.low, LADDER(gains), rungs[KNOB_GAIN]);
+    recipe->gain.high = turned(recipe->gain.high, LADDER(gains), rungs[KNOB_GAIN]);
+    recipe->leak.low = turned(recipe->leak.low, LADDER(leaks), rungs[KNOB_SLOWEST]);
+    recipe->leak.high = turned(recipe->leak.high, LADDER(leaks), rungs[KNOB_FASTEST]);
     if (rungs[KNOB_WIRING] != 0)
         recipe->kind = rungs[KNOB_WIRING] > 0 ? KIND_RING : space->defaults.kind;
     /* An unbounded unit in a loop may run away on data that the search has not seen. */
@@ -214,12 +208,13 @@ Candidate space_move(const Space *space, const Candidate *from, Move move)
     Candidate to = *from;
     Recipe *recipe = &to.recipe;
     recipe->activation = turn_activation(recipe->activation, move.rungs[KNOB_ACTIVATION]);
-    turn(&to.noise, LADDER(noises), move.rungs[KNOB_NOISE]);
-    turn(&recipe->bias_scale, LADDER(scales), move.rungs[KNOB_BIAS]);
-    turn_count(&recipe->taps, LADDER(lags), move.rungs[KNOB_TAPS]);
+    to.noise = turned(to.noise, LADDER(noises), move.rungs[KNOB_NOISE]);
+    recipe->bias_scale = turned(recipe->bias_scale, LADDER(scales), move.rungs[KNOB_BIAS]);
+    recipe->taps = (unsigned)turned(recipe->taps, LADDER(lags), move.rungs[KNOB_TAPS]);
     if (recipe->kind == KIND_WINDOW) {
-        turn(&recipe->weight_scale, LADDER(scales), move.rungs[KNOB_SCALE]);
-        turn_count(&recipe->memory, LADDER(memories), move.rungs[KNOB_MEMORY]);
+        recipe->weight_scale = turned(recipe->weight_scale, LADDER(scales), move.rungs[KNOB_SCALE]);
+        recipe->memory =
+            (unsigned)turned(recipe->memory, LADDER(memories), move.rungs[KNOB_MEMORY]);
     } else {
         move_classic(space, recipe, move.rungs);
     }

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "fit/solve.h"
-#include "fit/transfer.h"
+#include "fit/validation.h"
 #include "flow/input_reader.h"
 #include "flow/stepper.h"
 #include "reservoir/generate.h"

@@ -36,8 +36,7 @@ enum { MOST_DRAWS = 100 };
 /* Stands for the error of a fit that failed. */
 #define HOPELESS 1e6
 
-/* Large units need a larger penalty for the same effect. Classes have none: a verdict is bounded.
- */
+/* Large units need a larger penalty for the same effect. Classes have none: votes are bounded. */
 static double firm_penalty(const Readout *fit)
 {
     double variance = readout_mean_variance(fit, GROUP_UNITS);

@@ -60,7 +60,7 @@ static void step_rows(const StepperOptions *options, const RowSink *sink, Checkp
     input_open_memory(&input, "rows", span_of(rows));
     Stepper *stepper = stepper_open(options, sink, &error);
     if (stepper && checkpoint)
-        checkpoint->key_table = stepper_keys(stepper);
+        checkpoint->key_table = stepper->key_table;
     if (stepper && (!checkpoint || checkpoint_open(checkpoint, &error)))
         (void)stepper_run(stepper, &input, &error);
     if (checkpoint)

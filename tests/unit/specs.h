@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "check.h"
-#include "info/spec_matrix.h"
+#include "info/dump.h"
 #include "reservoir/block_units.h"
 #include "reservoir/generate.h"
 #include "reservoir/reservoir.h"

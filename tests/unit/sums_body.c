@@ -1,5 +1,5 @@
 /* Stored sums follow their description, solve to the same bytes, and are refused when wrong. */
-#include "format/sums_body.h"
+#include "format/sums_file.h"
 
 #include "fitting.h"
 #include "memory_input.h"
@@ -7,7 +7,7 @@
 static Buffer written(Sums *sums)
 {
     Output output = {0};
-    REQUIRE(sums_write_body(&(FrameWriter){.output = &output}, sums, &error));
+    REQUIRE(sums_write_rest(&(FrameWriter){.output = &output}, sums, &error));
     return output.buffer;
 }
 
@@ -16,7 +16,7 @@ static Sums *read_back(const Table *table, Span bytes)
     Input input;
     input_open_memory(&input, "sums", bytes);
     Sums *sums =
-        sums_read_body(&(FrameReader){.input = &input}, &table->spec, &table->goal, &error);
+        sums_read_rest(&(FrameReader){.input = &input}, &table->spec, &table->goal, &error);
     input_close(&input);
     return sums;
 }
@@ -77,6 +77,7 @@ static Buffer by_the_description(uint32_t folds, uint32_t outputs, size_t frame,
         }
         REQUIRE(frame_end(&writer, &error));
     }
+    REQUIRE(container_write_end(&writer, &error));
     return output.buffer;
 }
 

@@ -162,14 +162,13 @@ static inline Transcript transcribe_frames(Span frames, bool *intact)
     Rig rig = {.out = &out};
     Input input;
     input_open_memory(&input, "text", frames);
-    TextFramesReader *reader = text_frames_reader_open(&input, &rig_shape, &out.error);
-    out.stopped = !reader;
+    TextFramesReader *reader = &(TextFramesReader){0};
+    out.stopped = !text_frames_reader_open(reader, &input, &rig_shape, &out.error);
     *intact = true;
     for (ReadStatus status = READ_OK; !out.stopped && status == READ_OK;) {
         TextFrame frame;
         status = text_frames_next(reader, &frame, &out.error);
-        out.stopped =
-            status == READ_FAILED || (!rig.fields && !rig_begin(&rig, text_frames_layout(reader)));
+        out.stopped = status == READ_FAILED || (!rig.fields && !rig_begin(&rig, &reader->layout));
         if (out.stopped || status == READ_END)
             break;
         const float *state = frame.features;

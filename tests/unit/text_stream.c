@@ -142,13 +142,14 @@ static void check_joined_streams(void)
     bool ahead;
     for (int stream = 0; stream < 2; stream++) {
         CHECK(text_frames_ahead(&input, &ahead, &error) && ahead);
-        TextFramesReader *reader = text_frames_reader_open(&input, &shape, &error);
+        TextFramesReader *reader = &(TextFramesReader){0};
+        REQUIRE(text_frames_reader_open(reader, &input, &shape, &error));
         TextFrame frame;
-        REQUIRE(reader && text_frames_next(reader, &frame, &error) == READ_OK);
+        REQUIRE(text_frames_next(reader, &frame, &error) == READ_OK);
         CHECK(span_equal(frame.record.text, span_of("7")) &&
               ((const double *)frame.features)[2] == 0.1);
         CHECK(text_frames_next(reader, &frame, &error) == READ_END);
-        CHECK(!text_frames_keyed(reader) && text_frames_interrupted(reader) == (stream == 1));
+        CHECK(!reader->shape.keyed && reader->interrupted == (stream == 1));
         text_frames_reader_close(reader);
     }
     CHECK(text_frames_ahead(&input, &ahead, &error) && !ahead);

@@ -1,8 +1,8 @@
 /* The weights as the equations name them, whatever form the kind stores them in. */
-#ifndef ESN_INFO_SPEC_MATRIX_H
-#define ESN_INFO_SPEC_MATRIX_H
+#ifndef ESN_INFO_DUMP_H
+#define ESN_INFO_DUMP_H
 
-#include "reservoir/spec.h"
+#include "info/any_file.h"
 
 /*
  * A matrix as esn-info --dump shows it: W1, W2, b, leak, W or D. For universal, W1 is W P D and W2
@@ -11,5 +11,8 @@
 bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t *columns,
                        Error *error);
 void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *values);
+
+/* A matrix of the spec, or Wout, as headerless CSV. */
+bool dump_matrix(Output *output, const AnyFile *file, const char *name, Error *error);
 
 #endif
