@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-static const char *temporary_folder(void)
+const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
@@ -19,8 +19,7 @@ static bool cannot_copy(const Input *input, Error *error)
                 input->name, temporary_folder(), strerror(errno));
 }
 
-/* Negative after a failure. */
-static int open_nameless(void)
+int open_nameless(void)
 {
     Buffer path = {0};
     buffer_printf(&path, "%s/esn.XXXXXX", temporary_folder());

@@ -17,4 +17,9 @@ typedef bool TextReader(void *context, Input *input, Error *error);
 bool rereadable_read(Rereadable *text, TextReader *read, void *context, Error *error);
 void rereadable_close(Rereadable *text);
 
+/* TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+/* A file there that goes when it is closed. Negative after a failure. */
+int open_nameless(void);
+
 #endif

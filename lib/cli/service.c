@@ -35,7 +35,7 @@ bool service_check_paths(const Service *service, const char *save_path)
     size_t from_stdin = tool->operand_count == 1;
     for (size_t i = 0; i < tool->operand_count; i++)
         from_stdin += same_path(tool->operands[i], "-");
-    if (from_stdin > 1 && same_path(tool->operands[0], "-"))
+    if (!service->without_model && from_stdin > 1 && same_path(tool->operands[0], "-"))
         return FAIL_USAGE(
             &tool->error,
             "stdin cannot give both the model and the rows; name a file for one of them");
@@ -68,12 +68,13 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->checkpoint = (Checkpoint){
         service->state_path,         options->spec, options->key,
         service->stepper->key_table, extras,        .reporter = &service->tool->reporter};
+    service->state = &service->checkpoint.file;
     return checkpoint_open(&service->checkpoint, error);
 }
 
 static bool has_checkpoint(const Service *service)
 {
-    return service->checkpoint.path != NULL;
+    return service->state != NULL;
 }
 
 /* Rows in an -o file are not safe until it is renamed, so no checkpoint may get ahead of them. */
@@ -85,13 +86,13 @@ static bool has_unsaved_work(const Service *service)
 
 static bool save_the_rest(Service *service, Error *error)
 {
-    return (!has_checkpoint(service) || checkpoint_commit(&service->checkpoint, error)) &&
+    return (!has_checkpoint(service) || state_file_commit(service->state, error)) &&
            (!service->save || service->save(service->context, error));
 }
 
 static bool save_now(Service *service, Error *error)
 {
-    return (!has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error)) &&
+    return (!has_checkpoint(service) || state_file_prepare(service->state, error)) &&
            save_the_rest(service, error);
 }
 
@@ -127,6 +128,12 @@ static double patience(Service *service)
     return service->give_up_at - seconds_now();
 }
 
+static bool ring(Service *service, Error *error)
+{
+    service->reads_since_save++;
+    return service->ring(service->context, error) && service->flush(service->context, error);
+}
+
 static bool before_read(void *context, int fd, bool may_block, Error *error)
 {
     Service *service = context;
@@ -141,15 +148,18 @@ static bool before_read(void *context, int fd, bool may_block, Error *error)
             save_meanwhile(service);
         }
         double seconds = patience(service);
+        double alarm = may_block && service->alarm ? service->alarm(service->context) : INFINITY;
         if (seconds < 0 || (!may_block && signals_want_stop())) {
             error_set(error, ERROR_INTERRUPTED, "interrupted");
             return false;
         }
-        if (!may_block || signals_wait_for(fd, seconds))
+        if (!may_block || signals_wait_for(fd, fmin(seconds, alarm - seconds_now())))
             break;
+        if (seconds_now() >= alarm && !signals_want_stop() && !ring(service, error))
+            return false;
     }
     service->reads_since_save++;
-    return true;
+    return !service->reading || service->reading(service->context, error);
 }
 
 /* The line end stays, as an empty line, so that the others keep their numbers. */
@@ -223,7 +233,7 @@ bool service_take_checkpoint(Service *service)
     if (!service->flush(service->context, error))
         return false;
     signals_stop_deadline();
-    return !has_checkpoint(service) || checkpoint_prepare(&service->checkpoint, error);
+    return !has_checkpoint(service) || state_file_prepare(service->state, error);
 }
 
 bool service_generate(Service *service, uint64_t rows)

@@ -13,7 +13,14 @@ typedef struct {
     bool (*reload)(void *context, Error *error); /* on SIGHUP; may be NULL */
     bool (*save)(void *context,
                  Error *error); /* whatever is kept beside a checkpoint; may be NULL */
-    bool awaits_end_frame;      /* after a signal, give the tool upstream a moment to finish */
+    /* These may be NULL. `ring` is called once seconds_now() reaches `alarm` with nothing to read.
+     */
+    double (*alarm)(void *context);
+    bool (*ring)(void *context, Error *error);
+    bool (*reading)(void *context, Error *error); /* just before each read */
+    StateFile *state;      /* a checkpoint of the tool's own, in place of the stepper's */
+    bool without_model;    /* all operands are rows */
+    bool awaits_end_frame; /* after a signal, give the tool upstream a moment to finish */
 
     const char *state_path;
     double save_period;

@@ -1,41 +1,10 @@
 #include "flow/checkpoint.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "format/checkpoint_file.h"
 #include "format/spec_file.h"
-
-#define START_COLD "remove it to start cold, or give another --state"
-
-/* The lock is on a file of its own, because each save replaces the checkpoint's inode. */
-static bool take_lock(Checkpoint *checkpoint, Error *error)
-{
-    char *resolved = realpath(checkpoint->path, NULL);
-    Buffer name = {0};
-    buffer_printf(&name, "%s.lock", resolved ? resolved : checkpoint->path);
-    free(resolved);
-    bool ok = buffer_check(&name, error);
-    if (ok) {
-        checkpoint->lock_fd = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        ok = checkpoint->lock_fd >= 0 && flock(checkpoint->lock_fd, LOCK_EX | LOCK_NB) == 0;
-        if (!ok && errno == EWOULDBLOCK)
-            error_set(error, ERROR_DATA,
-                      "%s: is locked by another process; stop that one, or give another --state",
-                      checkpoint->path);
-        else if (!ok)
-            error_set(error, ERROR_DATA,
-                      "%s: cannot lock: %s; put --state in a directory that can be written",
-                      name.data, strerror(errno));
-    }
-    buffer_free(&name);
-    return ok;
-}
 
 static CheckpointHead describe(const Checkpoint *checkpoint)
 {
@@ -156,55 +125,32 @@ static bool read_head(const Checkpoint *checkpoint, FrameReader *reader, Checkpo
     return checkpoint_read_head(reader, spec, head, error);
 }
 
-bool checkpoint_open(Checkpoint *checkpoint, Error *error)
+static bool read_file(void *context, FrameReader *reader, Error *error)
 {
-    struct stat status;
-    if (strcmp(checkpoint->path, "-") == 0 ||
-        (stat(checkpoint->path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return FAIL(error, "%s: is not a regular file; give --state one", checkpoint->path);
-    if (!take_lock(checkpoint, error))
-        return false;
-    if (stat(checkpoint->path, &status) != 0 && errno == ENOENT)
-        return true;
-    Input input;
-    FrameReader reader = {.input = &input};
     CheckpointHead head = {0};
-    bool ok = input_open(&input, checkpoint->path, error) &&
-              read_head(checkpoint, &reader, &head, error) &&
-              restore(checkpoint, &reader, &head, error);
+    bool ok = read_head(context, reader, &head, error) && restore(context, reader, &head, error);
     column_free(&head.key);
-    input_close(&input);
     return ok;
 }
 
-bool checkpoint_prepare(Checkpoint *checkpoint, Error *error)
+static bool write_file(void *context, FrameWriter *writer, Error *error)
 {
+    const Checkpoint *checkpoint = context;
     Span learned = adapter_learned(checkpoint->extras->adapter);
     CheckpointHead head = describe(checkpoint);
-    output_close(&checkpoint->pending);
-    FrameWriter writer = {.output = &checkpoint->pending};
-    bool ok = output_open_locked(&checkpoint->pending, checkpoint->path, error) &&
-              checkpoint_write_head(&writer, checkpoint->spec, &head, error);
+    bool ok = checkpoint_write_head(writer, checkpoint->spec, &head, error);
     for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry; entry = entry->newer)
-        ok = checkpoint_write_key(&writer, &head, entry->key, entry->key_state, error);
-    ok = ok && checkpoint_write_end(&writer, &head, learned.text, error) &&
-         output_flush(&checkpoint->pending, error);
-    if (!ok)
-        output_close(&checkpoint->pending);
-    return ok;
+        ok = checkpoint_write_key(writer, &head, entry->key, entry->key_state, error);
+    return ok && checkpoint_write_end(writer, &head, learned.text, error);
 }
 
-bool checkpoint_commit(Checkpoint *checkpoint, Error *error)
+bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 {
-    bool ok = output_commit(&checkpoint->pending, error);
-    output_close(&checkpoint->pending);
-    return ok;
+    checkpoint->file = (StateFile){checkpoint->path, read_file, write_file, .context = checkpoint};
+    return state_file_open(&checkpoint->file, error);
 }
 
 void checkpoint_close(Checkpoint *checkpoint)
 {
-    output_close(&checkpoint->pending);
-    if (checkpoint->lock_fd > 0)
-        (void)close(checkpoint->lock_fd);
-    checkpoint->lock_fd = 0;
+    state_file_close(&checkpoint->file);
 }

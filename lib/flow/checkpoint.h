@@ -1,8 +1,8 @@
-/* --state: saves and restores every key's state, in a file that one process at a time may use. */
+/* --state: saves and restores every key's state of the reservoir. */
 #ifndef ESN_FLOW_CHECKPOINT_H
 #define ESN_FLOW_CHECKPOINT_H
 
-#include "base/output.h"
+#include "flow/state_file.h"
 #include "flow/stepper.h"
 #include "online/adapt.h"
 
@@ -24,15 +24,11 @@ typedef struct {
     const CheckpointExtras *extras;
     const Reporter *reporter;
 
-    int lock_fd;
-    Output pending;
+    StateFile file;
 } Checkpoint;
 
 /* Takes the lock, and fills the key states from the file if there is one. */
 bool checkpoint_open(Checkpoint *checkpoint, Error *error);
-/* Saving has two steps, so that the file is replaced only once the output is safe. */
-bool checkpoint_prepare(Checkpoint *checkpoint, Error *error);
-bool checkpoint_commit(Checkpoint *checkpoint, Error *error);
 void checkpoint_close(Checkpoint *checkpoint);
 
 #endif
