@@ -7,7 +7,7 @@
 
 static const About about = {
     .name = "esn-apply",
-    .usage = "[--key COL] [--state FILE] [OPTION...] READOUT [FILE...]",
+    .usage = "[--key COLS] [--state FILE] [OPTION...] READOUT [FILE...]",
     .summary = "Echo each row of text, or of states from esn-run, with its predictions appended.",
     .example = "esn-signal tanks > train.csv\n"
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"

@@ -8,7 +8,7 @@
 
 static const About about = {
     .name = "esn-plot",
-    .usage = "[--target COLS] [--horizon N] [--key COL [--only KEY]] [--last N] [-o FILE] [FILE]",
+    .usage = "[--target COLS] [--horizon N] [--key COLS [--only KEY]] [--last N] [-o FILE] [FILE]",
     .summary = "Draw the predictions of esn-apply over the true values.",
     .example = "esn-signal tanks > train.csv\n"
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"

@@ -7,7 +7,7 @@
 
 static const About about = {
     .name = "esn-run",
-    .usage = "[--text] [--key COL] [--state FILE] [OPTION...] SPEC [FILE...]",
+    .usage = "[--text] [--key COLS] [--state FILE] [OPTION...] SPEC [FILE...]",
     .summary =
         "Drive a reservoir with rows of text, and write its states for esn-fit or esn-apply.",
     .example = "esn-signal tanks > train.csv\n"

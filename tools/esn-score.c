@@ -3,7 +3,7 @@
 
 static const About about = {
     .name = "esn-score",
-    .usage = "[--json] [--key COL] [--na TEXT]... [FILE]",
+    .usage = "[--json] [--key COLS] [--na TEXT]... [FILE]",
     .summary = "Compare the predictions of esn-apply with the true values.",
     .example = "esn-signal tanks > train.csv\n"
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"

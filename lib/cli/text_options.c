@@ -1,5 +1,7 @@
 #include "cli/text_options.h"
 
+#include "flow/key_reader.h"
+
 void text_options_add(Tool *tool, TextOptions *text)
 {
     text->reporter = &tool->reporter;
@@ -17,11 +19,21 @@ void text_options_add(Tool *tool, TextOptions *text)
     tool_add_options(tool, options);
 }
 
+static bool option_key(const Option *option, const char *text, Error *error)
+{
+    TextList names = {0};
+    bool ok = names_split(text, &names, error);
+    for (size_t i = 0; ok && i < names.count; i++)
+        ok = key_name_add(option->target.other, names.items[i], error);
+    text_list_free(&names);
+    return ok;
+}
+
 void key_options_add(Tool *tool, KeyOptions *keys)
 {
     const Option options[] = {
-        {"key", 'k', "COL", "the column that tells interleaved sensors apart",
-         AS_COLUMN(&keys->column)},
+        {"key", 'k', "COLS", "the columns that tell interleaved sensors apart, or series",
+         AS_CUSTOM(option_key, &keys->column)},
         {"key-memory", 0, "SIZE", "cap on the table of keys (128M)", AS_BYTES(&keys->cap)},
         {0},
     };

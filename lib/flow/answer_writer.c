@@ -127,10 +127,14 @@ bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *
         return output_spill(writer->output, error);
     }
     fill_values(writer, readout, row, answer);
-    if (row->line == 0)
-        echo_generated(writer->echo, writer->segment->key_slot, row->key, writer->values, out);
-    else if (!echo_record(writer->echo, writer->values, out, error))
+    if (row->line == 0) {
+        MadeCells cells;
+        if (!key_reader_cells(writer->segment->keys, row->key, (MadeCells){0}, &cells, error))
+            return false;
+        echo_generated(writer->echo, cells, writer->values, out);
+    } else if (!echo_record(writer->echo, writer->values, out, error)) {
         return segment_tolerate(writer->segment, row, error);
+    }
     return output_spill(writer->output, error);
 }
 

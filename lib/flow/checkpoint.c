@@ -97,7 +97,7 @@ static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const Che
     if (!column_same(&head->key, &ours.key))
         return FAIL(error, "%s: was saved with %s%s; do the same, or " START_COLD, path,
                     head->key.name ? "--key " : "no --key",
-                    head->key.name ? QUOTED(head->key.name) : "");
+                    head->key.name ? key_name_quoted(head->key.name).text : "");
 
     StateLayout stepping = key_layout(checkpoint->spec).parts;
     bool same_purpose = digest_equal(&head->purpose, &ours.purpose);

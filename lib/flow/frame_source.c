@@ -54,17 +54,18 @@ static void end_segment(FrameSource *source)
 static bool check_key(const FrameSource *source, Error *error)
 {
     const Segment *segment = &source->segment;
-    size_t slot = NO_SLOT;
     if (!source->key->name)
         return true;
-    if (!fields_want(segment->fields, source->key, COLUMN_REQUIRED, &slot, error))
+    KeyReader keys;
+    bool found = key_reader_open(&keys, segment->fields, source->key, error);
+    bool agrees = found && segment->keyed &&
+                  (!segment->key_name || strcmp(segment->key_name, keys.name.name) == 0);
+    key_reader_close(&keys);
+    if (!found)
         return FAIL_AT(error, "%s: ", segment->name);
-    bool agrees =
-        segment->keyed &&
-        (!segment->key_name || strcmp(segment->key_name, fields_name(segment->fields, slot)) == 0);
     return agrees ||
            FAIL(error, "%s: its states were not kept apart by %s; give that --key to esn-run",
-                segment->name, QUOTED(source->key->name));
+                segment->name, key_name_quoted(source->key->name).text);
 }
 
 /* `source->layout` is set. */
@@ -75,8 +76,8 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     const Reporter *reporter = source->text->reporter;
     source->faults = (Faults){source->text->keep_going, reporter, 0};
     Fields *fields = fields_open(&source->layout, &source->spec->markers, error);
-    source->segment = (Segment){name,  &source->layout, fields,  &source->faults,
-                                keyed, key_name,        NO_SLOT, source->spec};
+    source->segment = (Segment){name,  &source->layout, fields, &source->faults,
+                                keyed, key_name,        NULL,   source->spec};
     bool ok =
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     source->segment.key_name = NULL; /* it was only borrowed */

@@ -7,7 +7,7 @@
 #include "base/names.h"
 
 typedef struct {
-    Column column; /* no name: the stream has no keys, and one key state */
+    Column column; /* of all its columns (flow/key_reader.h); no name: one key state */
     uint64_t cap;  /* in bytes; 0 is the default */
 } KeyOptions;
 

@@ -3,6 +3,7 @@
 #define ESN_FLOW_SINK_H
 
 #include "flow/faults.h"
+#include "flow/key_reader.h"
 #include "format/row.h"
 #include "reservoir/spec.h"
 #include "text/fields.h"
@@ -15,7 +16,7 @@ typedef struct {
     Faults *faults;
     bool keyed;
     const char *key_name; /* NULL where that is not known */
-    size_t key_slot;      /* NO_SLOT unless we step the text ourselves */
+    KeyReader *keys;      /* NULL unless we step the text ourselves */
     const Spec *spec;
 } Segment;
 

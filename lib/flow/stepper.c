@@ -19,7 +19,7 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         (stepper->reservoir = reservoir_open(spec, error)) &&
         (stepper->key_table = keys_open(stepper->key_bytes, sink->key_cap, reporter, error)) &&
         warnings_open(&stepper->warnings, spec, reporter, error) &&
-        (!options->key->name || text_list_add(wanted, span_of(options->key->name), error)) &&
+        key_name_split(options->key->name, wanted, error) &&
         (!options->wanted || text_list_add_all(wanted, options->wanted, error));
     if (ok && options->defer_windows)
         units_defer(reservoir_units(stepper->reservoir));
@@ -34,6 +34,7 @@ void stepper_close(Stepper *stepper)
     if (!stepper)
         return;
     input_reader_close(&stepper->reader);
+    key_reader_close(&stepper->keys);
     input_stage_close(&stepper->stage);
     reservoir_close(stepper->reservoir);
     keys_close(stepper->key_table);
@@ -136,16 +137,15 @@ static bool deliver(Stepper *stepper, KeyState state, Row *row, Error *error)
     return stepper->sink->row(stepper->sink->context, row, error);
 }
 
-static Span take_key(Stepper *stepper)
+static bool take_key(Stepper *stepper, Span *key, Error *error)
 {
-    const Segment *segment = &stepper->segment;
-    if (!fields_present(segment->fields, segment->key_slot) &&
-        stepper->warnings.odd[ODD_KEYLESS]++ == 0)
+    const char *absent = key_reader_absent(&stepper->keys);
+    if (absent && stepper->warnings.odd[ODD_KEYLESS]++ == 0)
         records_warn(&stepper->reader.records,
                      "the record has no field %s, so it shares one state with all that lack a key; "
                      "check --key",
-                     QUOTED(stepper->options.key->name));
-    return fields_text(segment->fields, segment->key_slot);
+                     QUOTED(absent));
+    return key_reader_read(&stepper->keys, key, error);
 }
 
 static bool take_record(Stepper *stepper, Error *error)
@@ -161,8 +161,10 @@ static bool take_record(Stepper *stepper, Error *error)
         row.role = ROW_FOREIGN;
         return stepper->sink->row(stepper->sink->context, &row, error);
     }
-    if (stepper->segment.keyed)
-        row.key = take_key(stepper);
+    if (stepper->segment.keyed && !take_key(stepper, &row.key, error))
+        return false;
+    if (stepper->keys.watching)
+        key_reader_watch_series(&stepper->keys, records, row.key);
     void *entry = keys_find(stepper->key_table, row.key, error);
     if (!entry)
         return records_tolerate(records, error);
@@ -189,14 +191,14 @@ static bool begin_segment(Stepper *stepper, Error *error)
                          records->fields,
                          &records->faults,
                          .keyed = key->name != NULL,
-                         .key_slot = NO_SLOT,
+                         .keys = &stepper->keys,
                          .spec = stepper->spec};
     if (!input_reader_want_time(&stepper->reader, error))
         return false;
-    if (key->name && !records_want(records, key, COLUMN_REQUIRED, &segment->key_slot, error))
-        return false;
-    if (key->name)
-        segment->key_name = fields_name(records->fields, segment->key_slot);
+    key_reader_close(&stepper->keys);
+    if (!key_reader_open(&stepper->keys, records->fields, key, error))
+        return FAIL_AT(error, "%s: ", records->name);
+    segment->key_name = stepper->keys.name.name;
     return stepper->sink->begin(stepper->sink->context, segment, error);
 }
 

@@ -35,6 +35,7 @@ typedef struct {
 
     /* the text at hand */
     InputReader reader;
+    KeyReader keys;
     Segment segment;
     size_t text_count;
 } Stepper;

@@ -4,6 +4,7 @@
 
 #include "cli/model_options.h"
 #include "cli/summary.h"
+#include "flow/key_reader.h"
 
 enum { SHOWN_DIGITS = 7 };
 
@@ -14,6 +15,14 @@ static void add_built(Summary *summary, const char *key, const char *label, Buff
     summary->out->failed |= text->failed;
     summary_text(summary, key, label, text->length > 1 ? text->data : NULL);
     buffer_free(text);
+}
+
+static void add_key(Summary *summary, const char *name)
+{
+    Buffer shown = {0};
+    if (name)
+        key_name_add_shown(&shown, name);
+    add_built(summary, "key", "key column", &shown);
 }
 
 static void add_recipe(Summary *summary, const Recipe *recipe)
@@ -120,7 +129,7 @@ static void add_contents(Summary *summary, const AnyFile *file)
         break;
     case FILE_CHECKPOINT:
         summary_heading(summary, "Checkpoint");
-        summary_text(summary, "key", "key column", file->checkpoint.key.name);
+        add_key(summary, file->checkpoint.key.name);
         summary_whole(summary, "sequences", "sequences under way", file->checkpoint.key_count);
         summary_whole(summary, "rows", "rows in them", file->rows);
         summary_flag(summary, "adapted", "holds what --adapt learned",

@@ -207,16 +207,15 @@ static bool check_text(Input *input, Error *error)
 bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, PairSink sink,
                   Error *error)
 {
-    *aligner = (Aligner){.options = options, .sink = sink, .key_slot = NO_SLOT};
+    *aligner = (Aligner){.options = options, .sink = sink};
     Records *records = &aligner->records;
     const Column age = {.name = "esn_age", .lookup = COLUMN_BY_NAME};
     if (!check_text(input, error) ||
         !records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
         !records_want(records, &age, COLUMN_OPTIONAL, &aligner->age_slot, error))
         return false;
-    if (keyed(aligner) &&
-        !records_want(records, &options->keys.column, COLUMN_REQUIRED, &aligner->key_slot, error))
-        return false;
+    if (!key_reader_open(&aligner->keys, records->fields, &options->keys.column, error))
+        return FAIL_AT(error, "%s: ", records->name);
     if (records->layout->format != FORMAT_DELIMITED) {
         fields_on_unwanted(records->fields, meet_name, aligner);
         return true;
@@ -235,6 +234,7 @@ void aligner_close(Aligner *aligner)
     free(aligner->outputs);
     free(aligner->chosen_key);
     text_list_free(&aligner->names_met);
+    key_reader_close(&aligner->keys);
     records_close(&aligner->records);
 }
 
@@ -322,7 +322,9 @@ static bool pair_record(Aligner *aligner, Error *error)
     }
     if (is_foreign(aligner))
         return true;
-    Span key = keyed(aligner) ? fields_text(records->fields, aligner->key_slot) : span_of("");
+    Span key;
+    if (!key_reader_read(&aligner->keys, &key, error))
+        return false;
     if (aligner->options->one_key) {
         Span choice = aligner->options->only_key ? span_of(aligner->options->only_key) : key;
         if (!aligner->chosen_key && !(aligner->chosen_key = copy_text(choice, error)))

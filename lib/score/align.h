@@ -2,6 +2,7 @@
 #ifndef ESN_SCORE_ALIGN_H
 #define ESN_SCORE_ALIGN_H
 
+#include "flow/key_reader.h"
 #include "flow/keys.h"
 #include "score/prediction.h"
 
@@ -39,7 +40,8 @@ typedef struct {
 
     const AlignOptions *options;
     PairSink sink;
-    size_t key_slot, age_slot, key_state_bytes, names_weighed;
+    KeyReader keys;
+    size_t age_slot, key_state_bytes, names_weighed;
     KeyTable *key_table;
     uint64_t lost_records, unexplained_stops, age_jumps;
     bool failed; /* in a callback, which has no way to say so */

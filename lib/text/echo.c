@@ -171,54 +171,32 @@ bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *erro
     return true;
 }
 
-static void add_generated_cells(const Layout *layout, size_t key_slot, Span key, Buffer *out)
+static void add_generated_cells(const Layout *layout, MadeCells cells, Buffer *out)
 {
     for (size_t slot = 0; slot < layout_width(layout); slot++) {
         if (slot > 0)
             buffer_add_char(out, layout->separator);
-        if (slot == key_slot)
-            cell_add(out, key, layout->separator);
+        size_t i = 0;
+        while (i < cells.count && cells.items[i].slot != slot)
+            i++;
+        if (i < cells.count)
+            cell_add(out, cells.items[i].text, layout->separator);
         else
             buffer_add_text(out, empty_cell(layout));
     }
 }
 
-/* Gives whether the record has no field yet. */
-static bool add_generated_opening(const Fields *fields, size_t key_slot, Span key, Buffer *out)
-{
-    const Syntax *syntax = fields->syntax;
-    const char *key_name = key_slot == NO_SLOT ? NULL : fields_name(fields, key_slot);
-    if (syntax->add_series) {
-        syntax->add_series(key_name, key, out);
-        return true;
-    }
-    buffer_add_text(out, syntax->opening);
-    if (!key_name)
-        return true;
-    Buffer label = {0};
-    syntax->add_label(fields->layout, span_of(key_name), &label);
-    out->failed |= label.failed;
-    if (!label.failed)
-        buffer_add_span(out, span_after(buffer_span(&label), 1));
-    buffer_free(&label);
-    syntax->add_text(fields->layout, key, out);
-    return false;
-}
-
-void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *values, Buffer *out)
+void echo_generated(const Echo *echo, MadeCells cells, const Value *values, Buffer *out)
 {
     const Fields *fields = echo->fields;
-    const Syntax *syntax = fields->syntax;
     size_t start = out->length;
     bool empty = false;
-    if (syntax->walk)
-        empty = add_generated_opening(fields, key_slot, key, out);
+    if (fields->syntax->walk)
+        empty = made_record_begin(fields, cells, out);
     else
-        add_generated_cells(fields->layout, key_slot, key, out);
-    if (add_values(echo, values, *echo->mark == ',' ? ',' : '.', empty, out)) {
+        add_generated_cells(fields->layout, cells, out);
+    if (add_values(echo, values, *echo->mark == ',' ? ',' : '.', empty, out))
         out->length = start; /* line protocol has no record without a field */
-        return;
-    }
-    buffer_add_text(out, syntax->closing);
-    buffer_add_char(out, '\n');
+    else
+        made_record_end(fields, cells, out);
 }

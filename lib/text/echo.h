@@ -2,7 +2,7 @@
 #ifndef ESN_TEXT_ECHO_H
 #define ESN_TEXT_ECHO_H
 
-#include "text/fields.h"
+#include "text/made_record.h"
 
 typedef enum { VALUE_NONE, VALUE_NUMBER, VALUE_INTEGER, VALUE_TEXT } ValueKind;
 
@@ -27,8 +27,8 @@ void echo_close(Echo *echo);
 /* Nothing, in a format without a header. */
 void echo_header(const Echo *echo, Buffer *out);
 bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *error);
-/* A row that no input gave: its cells are missing, but for the key's (NO_SLOT if there is none). */
-void echo_generated(const Echo *echo, size_t key_slot, Span key, const Value *values, Buffer *out);
+/* A row that no input gave: its cells are missing, but for these. */
+void echo_generated(const Echo *echo, MadeCells cells, const Value *values, Buffer *out);
 
 /* For text frames: the current delimited record, with just as many cells as the header. */
 void echo_cells(const Fields *fields, Buffer *out);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Span name;
     PartKind kind; /* in the current record */
+    PartForm last; /* in the last record that had it */
 } NamedSlot;
 
 /* In delimited text a slot is the index of a cell; elsewhere, an index into `named`. */

@@ -88,7 +88,8 @@ static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
             continue;
         if (kind == named->kind)
             fields->repeated = slot;
-        named->kind = kind;
+        named->last = fields->walk.form;
+        named->kind = named->last.kind = kind;
         fields->cells[slot] = value;
         return;
     }

@@ -127,6 +127,7 @@ static inline bool take_bare(JsonParser *parser, Span *text)
 static void visit(const JsonParser *parser, Span value, PartKind kind)
 {
     Walk *walk = parser->walk;
+    walk->form.nesting = (uint8_t)(parser->depth - 1);
     walk->visit(walk->context, (Span){walk->name.length ? walk->name.data : "", walk->name.length},
                 value, kind);
 }
@@ -141,8 +142,10 @@ static bool take_value(JsonParser *parser)
         return true;
     }
     Span value;
-    if (!(take(parser, "\"") ? take_string(parser, &value) : take_bare(parser, &value)))
+    bool bare = !take(parser, "\"");
+    if (!(bare ? take_bare(parser, &value) : take_string(parser, &value)))
         return false;
+    parser->walk->form.bare = bare;
     visit(parser, value, PART_FIELD);
     return true;
 }

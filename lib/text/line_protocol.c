@@ -1,8 +1,11 @@
 /* InfluxDB line protocol: measurement[,tag=value]... field=value[,field=value]... [timestamp] */
+#include "text/line_protocol.h"
+
+#include <stdlib.h>
+
 #include "text/scan.h"
 #include "text/syntax.h"
 
-#define MEASUREMENT "measurement"
 /* What a backslash escapes. Before anything else it stands for itself. */
 #define IN_MEASUREMENT ", "
 #define IN_KEY ", ="
@@ -61,7 +64,10 @@ static bool take_value(PointParser *parser, Span *value)
 {
     static const char *const truth[] = {"t", "true", NULL};
     static const char *const falsehood[] = {"f", "false", NULL};
-    if (span_skip(&parser->rest, "\"")) {
+    bool bare = !span_skip(&parser->rest, "\"");
+    if (parser->walk)
+        parser->walk->form.bare = bare;
+    if (!bare) {
         *value = take_until(parser, "\"", IN_STRING);
         parser->in_string = !span_skip(&parser->rest, "\"");
         return !parser->in_string;
@@ -83,7 +89,7 @@ static bool take_series(PointParser *parser, Likeness *likeness)
 {
     span_skip_any(&parser->rest, " ");
     Span measurement = take_until(parser, IN_MEASUREMENT, IN_MEASUREMENT);
-    visit(parser, span_of(MEASUREMENT), measurement, PART_BUILT_IN);
+    visit(parser, span_of(POINT_MEASUREMENT), measurement, PART_BUILT_IN);
     *likeness = span_has_any(measurement, "=:")  ? LIKENESS_NONE
                 : span_starts(parser->rest, ",") ? LIKENESS_CERTAIN
                                                  : LIKENESS_LIKELY;
@@ -116,7 +122,7 @@ static bool take_record(PointParser *parser)
         (!span_skip_any(&parser->rest, " ") || leading_digits(digits) < digits.length))
         return false;
     if (time.length > 0)
-        visit(parser, span_of("time"), time, PART_BUILT_IN);
+        visit(parser, span_of(POINT_TIME), time, PART_BUILT_IN);
     if (parser->walk) {
         parser->walk->insert_at = insert_at;
         parser->walk->empty = false;
@@ -159,16 +165,68 @@ static void add_text(const Layout *layout, Span text, Buffer *out)
     buffer_add_char(out, '"');
 }
 
-static void add_series(const char *key_name, Span key, Buffer *out)
+typedef struct {
+    Span key, whole;
+} Tag;
+
+static bool take_tag(PointParser *parser, Tag *tag)
 {
-    bool keyed = key_name && key.length > 0;
-    bool by_measurement = keyed && strcmp(key_name, MEASUREMENT) == 0;
-    add_escaped(out, by_measurement ? key : span_of("esn"), '\\', IN_MEASUREMENT);
-    if (keyed && !by_measurement) {
-        add_label(NULL, span_of(key_name), out);
-        add_escaped(out, key, '\\', IN_KEY);
+    const char *start = parser->rest.text;
+    if (!span_skip(&parser->rest, ",") || !take_key(parser, &tag->key))
+        return false;
+    tag->whole = span_between(start, span_end(take_until(parser, ", ", IN_KEY)));
+    return true;
+}
+
+static int compare_tags(const void *one, const void *other)
+{
+    Span a = ((const Tag *)one)->key, b = ((const Tag *)other)->key;
+    int order = memcmp(a.text, b.text, a.length < b.length ? a.length : b.length);
+    if (order == 0 && a.length != b.length)
+        return a.length < b.length ? -1 : 1;
+    return order ? order : (a.text > b.text) - (a.text < b.text);
+}
+
+Span line_protocol_series(Span point, Buffer *room)
+{
+    PointParser parser = {.record = point, .rest = point};
+    span_skip_any(&parser.rest, " ");
+    Span measurement = take_until(&parser, IN_MEASUREMENT, IN_MEASUREMENT);
+    Tag tags[MAX_NAME_BYTES / 3]; /* a series with more is too long to be a key */
+    size_t count = 0;
+    bool sorted = true;
+    for (; count < sizeof tags / sizeof *tags && take_tag(&parser, &tags[count]); count++)
+        sorted = sorted && (count == 0 || compare_tags(&tags[count - 1], &tags[count]) < 0);
+    if (sorted)
+        return span_between(measurement.text, parser.rest.text);
+    qsort(tags, count, sizeof *tags, compare_tags);
+    room->length = 0;
+    buffer_add_span(room, measurement);
+    for (size_t i = 0; i < count; i++)
+        buffer_add_span(room, tags[i].whole);
+    return buffer_span(room);
+}
+
+/* A series cannot hold a line end, so that is spelt out, as InfluxDB's clients do. */
+static void add_in_series(Span text, const char *escaped, Buffer *out)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (is_among(text.text[i], "\r\n"))
+            buffer_add_text(out, text.text[i] == '\n' ? "\\n" : "\\r");
+        else
+            add_escaped(out, (Span){text.text + i, 1}, '\\', escaped);
     }
-    buffer_add_char(out, ' ');
+}
+
+void line_protocol_add_measurement(Span measurement, Buffer *out)
+{
+    add_in_series(measurement, IN_MEASUREMENT, out);
+}
+
+void line_protocol_add_tag(Span key, Span value, Buffer *out)
+{
+    add_label(NULL, key, out);
+    add_in_series(value, IN_KEY, out);
 }
 
 const Syntax line_protocol_syntax = {
@@ -176,7 +234,6 @@ const Syntax line_protocol_syntax = {
     .unclosed = unclosed,
     .add_label = add_label,
     .add_text = add_text,
-    .add_series = add_series,
     .closing = "",
     .integer_suffix = "i",
 };

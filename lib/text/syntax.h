@@ -15,11 +15,19 @@ typedef enum {
     LIKENESS_CERTAIN,
 } Likeness;
 
+/* How a part was written. */
+typedef struct {
+    PartKind kind;
+    uint8_t nesting; /* inside so many objects or arrays */
+    bool bare;       /* without quotes */
+} PartForm;
+
 /* A pass over a record that names its own fields. */
 typedef struct {
     /* `name` lasts for the call, and `value` as long as the record. */
     void (*visit)(void *context, Span name, Span value, PartKind kind);
     void *context;
+    PartForm form; /* of the part being visited, but for its kind */
     Buffer name;
     Buffer room; /* as long as the record; an unescaped value lies where it does in the record */
     size_t insert_at; /* where our fields go */
@@ -37,9 +45,7 @@ typedef struct {
     /* What goes before a value of ours, starting with one byte that parts it from the last. */
     void (*add_label)(const Layout *layout, Span name, Buffer *out);
     void (*add_text)(const Layout *layout, Span text, Buffer *out);
-    /* A generated record up to its first field, with the key, whose name may be NULL. */
-    void (*add_series)(const char *key_name, Span key, Buffer *out);
-    const char *opening; /* in its place, where the key is a field like any other */
+    const char *opening; /* of a record; line protocol has its series instead */
     const char *closing;
     const char *no_value; /* NULL leaves the field out */
     const char *integer_suffix;

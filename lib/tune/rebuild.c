@@ -86,6 +86,18 @@ static void add_reading(Buffer *out, const TextOptions *text)
     buffer_add_text(out, text->keep_going ? " --keep-going" : "");
 }
 
+static void add_key(Buffer *out, const KeyOptions *keys)
+{
+    if (!keys->column.name)
+        return;
+    Buffer typed = {0};
+    key_name_add_typed(&typed, keys->column.name);
+    out->failed |= typed.failed;
+    buffer_add_text(out, " --key ");
+    add_quoted(out, buffer_span(&typed));
+    buffer_free(&typed);
+}
+
 static void add_key_memory(Buffer *out, const KeyOptions *keys)
 {
     if (keys->cap > 0)
@@ -134,7 +146,7 @@ static void add_run(Buffer *out, const Tuner *tuner)
         add_number(out, "noise", candidate->noise);
         buffer_printf(out, " --seed %" PRIu64, candidate->recipe.seed);
     }
-    add_optional_column(out, "key", &corpus->keys->column);
+    add_key(out, corpus->keys);
     add_key_memory(out, corpus->keys);
     add_reading(out, corpus->options);
     buffer_add_text(out, " tuned.spec");

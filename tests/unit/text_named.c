@@ -77,7 +77,8 @@ static void check_added(const char *text, const char *expected)
     CHECK(echo_record(echo, values, &out, &error));
     CHECK(span_equal(fields_text(fields, slot), span_of("x y")));
     values[1].kind = values[2].kind = VALUE_NONE;
-    echo_generated(echo, slot, fields_text(fields, slot), values, &out);
+    MadeCell key = {slot, fields_text(fields, slot), true};
+    echo_generated(echo, (MadeCells){&key, 1}, values, &out);
     if (!CHECK(is_text(&out, expected)))
         printf("%.*s", (int)out.length, out.data);
     buffer_free(&out);
