@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "cli/signals.h"
+#include "cli/time_options.h"
 #include "plot/chart.h"
 #include "plot/gnuplot.h"
 #include "score/align_options.h"
@@ -75,7 +76,6 @@ int main(int argc, char **argv)
         {"from", 0, "ROW", "the first row to draw, counted from 1", AS_U64(&choice.from)},
         {"to", 0, "ROW", "the last row to draw", AS_U64(&choice.to)},
         {"last", 'n', "N", "draw the last N rows only", AS_COUNT(&choice.last, 1, MAX_LAST_ROWS)},
-        {"time", 0, "COL", "put this column's times along the axis", AS_COLUMN(&choice.time)},
         {"type", 0, "TYPE", "text, svg or png (by the extension of -o, else text)",
          AS_CHOICE(&chart.type, chart_type_names)},
         {"size", 0, "WxH", "in characters for text, else in pixels",
@@ -86,10 +86,12 @@ int main(int argc, char **argv)
     Tool tool;
     tool_init(&tool, &about);
     tool_add_options(&tool, own);
+    time_options_add(&tool, &choice.time);
     align_options_parse(&tool, &options, argc, argv);
-    bool ok = plot(&tool, &options, &choice, &chart);
+    bool ok =
+        time_options_check(&choice.time, &tool.error) && plot(&tool, &options, &choice, &chart);
     align_options_free(&options);
     text_list_free(&choice.targets);
-    column_free(&choice.time);
+    time_column_free(&choice.time);
     return tool_finish(&tool, ok);
 }

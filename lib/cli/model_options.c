@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/parallel.h"
+#include "cli/time_options.h"
 #include "flow/calibrate.h"
 #include "text/number.h"
 
@@ -15,21 +16,21 @@ void input_options_add(Tool *tool, TextList *names, Spec *spec)
          AS_REPEATED(&spec->markers)},
         {"missing", 0, "RULE", "what a missing input does (hold)",
          AS_CHOICE(&spec->missing, missing_rule_names)},
-        {"time", 0, "COL", "a column of ISO 8601 or epoch times", AS_COLUMN(&spec->time)},
         {"max-gap", 0, "TIME", "a longer gap starts a new sequence, such as 10m",
          AS_SECONDS(&spec->max_gap)},
         {0},
     };
     tool_add_options(tool, options);
+    time_options_add(tool, &spec->time);
 }
 
 bool input_options_finish(TextList *names, Spec *spec, Error *error)
 {
     bool ok = spec_name_inputs(spec, names, error);
     text_list_free(names);
-    if (ok && spec->max_gap > 0 && !spec->time.name)
+    if (ok && spec->max_gap > 0 && !spec->time.column.name)
         return FAIL_USAGE(error, "--max-gap needs times to measure; give --time too");
-    return ok;
+    return ok && time_options_check(&spec->time, error);
 }
 
 static Option setting_option(const Setting *setting, Recipe *recipe)

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "clock/duration.h"
 #include "text/layout.h"
 #include "text/number.h"
 
@@ -82,11 +83,8 @@ bool option_bytes(const Option *option, const char *text, Error *error)
 
 bool option_seconds(const Option *option, const char *text, Error *error)
 {
-    static const Unit units[] = {
-        {"", 1},     {"ms", 1e-3}, {"s", 1},     {"m", 60},
-        {"min", 60}, {"h", 3600},  {"d", 86400}, {NULL, 0},
-    };
-    return parse_with_unit(text, units, option->target.number) ||
+    double *seconds = option->target.number;
+    return (duration_parse(span_of(text), seconds) && *seconds > 0) ||
            FAIL_USAGE(error, "%s will not do; give seconds, or a time such as 500ms, 10m, 2h or 1d",
                       QUOTED(text));
 }

@@ -41,8 +41,10 @@ static bool settle_columns(Calibration *job, Error *error)
     for (size_t i = 0; i < spec->input_count; i++)
         if (!fields_settle(fields, reader->slots[i], &spec->inputs[i].column, error))
             return false;
-    return input_reader_want_time(reader, error) &&
-           fields_settle(fields, reader->time_slot, &spec->time, error);
+    if (!input_reader_want_time(reader, error))
+        return false;
+    reader->time.patient = reader->records.origin < 0; /* a pipe cannot be read ahead */
+    return true;
 }
 
 static bool add_row(Calibration *job, Error *error)
@@ -51,9 +53,8 @@ static bool add_row(Calibration *job, Error *error)
     InputReader *reader = &job->reader;
     if (input_reader_foreign(reader))
         return true;
-    double seconds;
-    if ((spec->time.name &&
-         !fields_time(reader->records.fields, reader->time_slot, &seconds, error)) ||
+    Stamp stamp;
+    if (!time_reader_read(&reader->time, NAN, &stamp, error) ||
         !input_reader_values(reader, false, error))
         return false;
     bool complete = true;
@@ -87,7 +88,9 @@ bool calibrate_add(Spec *spec, Input *input, const TextOptions *options, Error *
 {
     Calibration job = {.spec = spec};
     bool ok = input_reader_open(&job.reader, spec, input, options, NULL, error) &&
-              settle_columns(&job, error) && add_rows(&job, options->reporter, error);
+              settle_columns(&job, error) && add_rows(&job, options->reporter, error) &&
+              (time_reader_settle(&job.reader.time, &spec->time, error) ||
+               FAIL_AT(error, "%s: ", input->name));
     input_reader_close(&job.reader);
     return ok;
 }

@@ -1,19 +1,8 @@
 #include "flow/input_reader.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/memory.h"
-
-/* As the user typed it, so that every tool takes the same line for the header. */
-static bool add_hint(const Column *column, TextList *names, Error *error)
-{
-    char number[16];
-    (void)snprintf(number, sizeof number, "%u", column->position);
-    return !column->name ||
-           text_list_add(
-               names, span_of(column->lookup == COLUMN_BY_POSITION ? number : column->name), error);
-}
 
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
@@ -32,14 +21,13 @@ bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
                        const TextOptions *options, const TextList *more, Error *error)
 {
     *reader = (InputReader){spec, .slots = allocate(spec->input_count, sizeof(size_t), error),
-                            .time_slot = NO_SLOT,
                             .values = allocate(spec->input_count, sizeof(double), error)};
     Records *records = &reader->records;
     TextList wanted = {0};
     bool ok = reader->slots && reader->values;
     for (size_t i = 0; ok && i < spec->input_count; i++)
-        ok = add_hint(&spec->inputs[i].column, &wanted, error);
-    ok = ok && add_hint(&spec->time, &wanted, error) &&
+        ok = column_add_hint(&spec->inputs[i].column, &wanted, error);
+    ok = ok && time_column_hints(&spec->time, &wanted, error) &&
          (!more || text_list_add_all(&wanted, more, error)) &&
          records_open(records, input, options, &wanted, &spec->markers, error);
     text_list_free(&wanted);
@@ -49,9 +37,7 @@ bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
 
 bool input_reader_want_time(InputReader *reader, Error *error)
 {
-    const Column *time = &reader->spec->time;
-    return !time->name ||
-           records_want(&reader->records, time, COLUMN_REQUIRED, &reader->time_slot, error);
+    return time_reader_open(&reader->time, &reader->spec->time, &reader->records, error);
 }
 
 void input_reader_close(InputReader *reader)

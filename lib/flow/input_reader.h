@@ -3,7 +3,7 @@
 #define ESN_FLOW_INPUT_READER_H
 
 #include "fit/goal.h"
-#include "flow/records.h"
+#include "flow/time_reader.h"
 #include "reservoir/input_stage.h"
 
 /* Start from {0}. */
@@ -11,14 +11,14 @@ typedef struct {
     const Spec *spec;
     Records records; /* without fields if the text is empty */
     size_t *slots;
-    size_t time_slot;
+    TimeReader time;
     double *values; /* of the record at hand; NaN is missing */
 } InputReader;
 
 /* `more` are other columns that will be looked for, or NULL. Close it even if this fails. */
 bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
                        const TextOptions *options, const TextList *more, Error *error);
-/* Sets `time_slot`, if the spec has a time column. */
+/* Opens `time`, for a text that is not empty. */
 bool input_reader_want_time(InputReader *reader, Error *error);
 void input_reader_close(InputReader *reader);
 

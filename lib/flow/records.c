@@ -1,8 +1,11 @@
 #include "flow/records.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static ReadStatus read_record(Records *records, Error *error)
 {
@@ -13,6 +16,14 @@ static ReadStatus read_record(Records *records, Error *error)
     return status;
 }
 
+bool column_add_hint(const Column *column, TextList *wanted, Error *error)
+{
+    char number[16];
+    (void)snprintf(number, sizeof number, "%u", column->position);
+    const char *typed = column->lookup == COLUMN_BY_POSITION ? number : column->name;
+    return !column->name || text_list_add(wanted, span_of(typed), error);
+}
+
 bool records_open(Records *records, Input *input, const TextOptions *options,
                   const TextList *wanted, const TextList *markers, Error *error)
 {
@@ -20,6 +31,12 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
         (Records){.name = input->name, .faults = {options->keep_going, options->reporter, 0}};
     ReaderOptions reading = options->reader;
     reading.markers = markers;
+    records->input = input;
+    records->origin =
+        input->may_block ? -1 : lseek(input->fd, 0, SEEK_CUR) - (off_t)input_unread(input).length;
+    records->options = reading;
+    if (wanted && !text_list_add_all(&records->wanted, wanted, error))
+        return false;
     records->reader = reader_open(input, &reading, wanted, error);
     if (!records->reader)
         return false;
@@ -39,6 +56,7 @@ void records_close(Records *records)
         fields_close(records->fields);
     if (records->reader)
         reader_close(records->reader);
+    text_list_free(&records->wanted);
     *records = (Records){0};
 }
 
@@ -61,6 +79,36 @@ ReadStatus records_next(Records *records, Error *error)
         if (!records_tolerate(records, error))
             return READ_FAILED;
     }
+}
+
+static bool seek(const Input *input, off_t place, Error *error)
+{
+    return lseek(input->fd, place, SEEK_SET) == place ||
+           FAIL(error, "cannot read ahead: %s; pipe the text in", strerror(errno));
+}
+
+bool records_preview(const Records *records, bool (*see)(void *context, Fields *fields),
+                     void *context, Error *error)
+{
+    const Input *input = records->input;
+    if (records->origin < 0)
+        return true;
+    off_t place = lseek(input->fd, 0, SEEK_CUR);
+    if (!seek(input, records->origin, error))
+        return false;
+    /* What is wrong with the text is told when its turn comes. */
+    Error ignored;
+    Input again = {.name = input->name, .fd = input->fd, .read_size = input->read_size};
+    TextOptions quiet = {records->options, .keep_going = true};
+    Records ahead;
+    bool more = records_open(&ahead, &again, &quiet, &records->wanted, records->options.markers,
+                             &ignored) &&
+                ahead.fields && see(context, ahead.fields);
+    while (more)
+        more = records_next(&ahead, &ignored) == READ_OK && see(context, ahead.fields);
+    records_close(&ahead);
+    free(again.data);
+    return seek(input, place, error);
 }
 
 bool records_tolerate(Records *records, Error *error)

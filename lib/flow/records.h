@@ -21,7 +21,16 @@ typedef struct {
     Reader *reader;
     ReadStatus first; /* of the record that was read to learn the layout */
     bool started;
+
+    /* To read the text again. */
+    const Input *input;
+    int64_t origin; /* in its file, or negative for a pipe */
+    ReaderOptions options;
+    TextList wanted;
 } Records;
+
+/* Adds a column to `wanted` as the user typed it, so that every tool finds the same header. */
+bool column_add_hint(const Column *column, TextList *wanted, Error *error);
 
 /* Reads as far as the first record, to learn the layout. Close it even if this fails. */
 bool records_open(Records *records, Input *input, const TextOptions *options,
@@ -34,6 +43,13 @@ bool records_want(Records *records, const Column *column, ColumnNeed need, size_
                   Error *error);
 
 ReadStatus records_next(Records *records, Error *error);
+
+/*
+ * Shows `see` a regular file's well-formed records from the first, for as long as it returns true,
+ * after one call without a record, to want columns. The current record stays. A pipe shows none.
+ */
+bool records_preview(const Records *records, bool (*see)(void *context, Fields *fields),
+                     void *context, Error *error);
 
 /* A warning that names the place of the current record. */
 void records_warn(const Records *records, const char *format, ...) PRINTF_LIKE(2);

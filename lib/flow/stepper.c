@@ -47,15 +47,16 @@ static bool follow_time(Stepper *stepper, KeyState state, Error *error)
 {
     const Records *records = &stepper->reader.records;
     uint64_t *odd = stepper->warnings.odd;
-    double now;
-    if (!fields_time(records->fields, stepper->reader.time_slot, &now, error))
+    Stamp stamp;
+    if (!time_reader_read(&stepper->reader.time, state.inputs->time, &stamp, error))
         return false;
+    double now = stamp.seconds;
     if (isnan(now)) {
         if (odd[ODD_TIMELESS]++ == 0)
             records_warn(
                 records,
                 "the record has no time in %s, so a gap here would go unseen; check esn-gen --time",
-                QUOTED(stepper->spec->time.name));
+                QUOTED(stepper->spec->time.column.name));
         return true;
     }
     TimeStep step = input_time_step(stepper->spec, state.inputs, now);
@@ -108,7 +109,7 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
 
 static bool take_inputs(Stepper *stepper, KeyState state, Error *error)
 {
-    if (stepper->spec->time.name && !follow_time(stepper, state, error))
+    if (stepper->spec->time.column.name && !follow_time(stepper, state, error))
         return false;
     for (size_t i = 0; i < stepper->spec->input_count; i++)
         if (!take_input(stepper, state, i, error))

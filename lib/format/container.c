@@ -6,7 +6,6 @@
 #define HEAD                                                                                       \
     "\x89"                                                                                         \
     "ESN"
-#define DATA "DATA"
 
 enum {
     TYPE_BYTES = 4,
@@ -86,7 +85,7 @@ bool container_write_array(FrameWriter *writer, const void *data, size_t rows, s
 {
     size_t total = rows * row_bytes;
     for (size_t at = 0; at < total;) {
-        Buffer *payload = frame_begin(writer, DATA);
+        Buffer *payload = frame_begin(writer, FRAME_DATA);
         for (size_t stop = min_size(total, at + DATA_BYTES); at < stop;) {
             size_t count = min_size(stop - at, row_bytes - at % row_bytes);
             buffer_add(payload, (const char *)data + at / row_bytes * stride_bytes + at % row_bytes,
@@ -226,7 +225,7 @@ bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t r
     size_t total = rows * row_bytes;
     for (size_t at = 0; at < total;) {
         Cursor payload;
-        if (!frame_read(reader, DATA, DATA_BYTES, &payload, error))
+        if (!frame_read(reader, FRAME_DATA, DATA_BYTES, &payload, error))
             return false;
         if (payload.rest.length != min_size(total - at, DATA_BYTES))
             return container_damaged(reader, "an array has the wrong length", error);

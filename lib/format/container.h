@@ -12,7 +12,7 @@
  * writer uses the oldest that can hold the content.
  */
 enum {
-    SPEC_VERSION = 1,
+    SPEC_VERSION = 2,
     STREAM_VERSION = 1,
     READOUT_VERSION = 1,
     SUMS_VERSION = 1,
@@ -33,6 +33,7 @@ const char *file_kind_name(FileKind kind);
 /* A frame's type is four bytes, written here as a string. */
 typedef const char *FrameType;
 
+#define FRAME_DATA "DATA"
 #define FRAME_END "END."
 
 /* A frame is built in the output's buffer, between frame_begin and frame_end. */

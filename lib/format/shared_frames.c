@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-static Span take_name(Cursor *cursor)
+Span take_name(Cursor *cursor)
 {
     Span name = take_text(cursor, MAX_NAME_BYTES);
     cursor->failed |= memchr(name.text, '\0', name.length) != NULL;

@@ -8,6 +8,9 @@
 /* Frames that hold a few names and numbers. */
 enum { SMALL_FRAME_BYTES = 1 << 21 };
 
+/* A short text without a NUL. */
+Span take_name(Cursor *cursor);
+
 /* These return false only when memory runs out. */
 void put_column(Buffer *out, const Column *column);
 bool take_column(Cursor *cursor, Column *column, Error *error);

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "format/shared_frames.h"
+#include "format/time_frame.h"
 
 static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
 {
@@ -36,9 +37,62 @@ static bool input_read(FrameReader *reader, SpecInput *input, Error *error)
            container_damaged(reader, "an input is malformed", error);
 }
 
+/* A frame that only some specs need. Version 2 has them after the inputs, in this order. */
+typedef struct {
+    FrameType type;
+    bool (*needed)(const Spec *spec);
+    void (*put)(Buffer *out, const Spec *spec);
+    /* False only when memory runs out; what is malformed sets the cursor's `failed`. */
+    bool (*take)(Cursor *in, Spec *spec, Error *error);
+} Extra;
+
+static const Extra extras[] = {
+    {"TIME", time_frame_needed, time_frame_put, time_frame_take},
+};
+
+static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)
+{
+    for (const Extra *extra = extras; extra < extras + COUNT_OF(extras); extra++) {
+        if (!extra->needed(spec))
+            continue;
+        extra->put(frame_begin(writer, extra->type), spec);
+        if (!frame_end(writer, error))
+            return false;
+    }
+    return true;
+}
+
+static bool extras_read(FrameReader *reader, Spec *spec, Error *error)
+{
+    Cursor in;
+    bool there;
+    for (const Extra *extra = extras; extra < extras + COUNT_OF(extras); extra++) {
+        if (!frame_next_is(reader, extra->type, &there, error))
+            return false;
+        if (there && (!frame_read(reader, extra->type, SMALL_FRAME_BYTES, &in, error) ||
+                      !extra->take(&in, spec, error)))
+            return false;
+        if (there && !cursor_done(&in))
+            return container_damaged(reader, "the spec's options are malformed", error);
+    }
+    bool arrays;
+    bool end;
+    if (!frame_next_is(reader, FRAME_DATA, &arrays, error) ||
+        !frame_next_is(reader, FRAME_END, &end, error))
+        return false;
+    /* Its checksum tells a newer frame from a damaged one. */
+    return arrays || end ||
+           (frame_read(reader, NULL, SMALL_FRAME_BYTES, &in, error) &&
+            FAIL(error, "%s: has a setting from a newer esn; use a newer esn",
+                 reader->input->name));
+}
+
 static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
 {
-    if (!container_write_head(writer, FILE_SPEC, 1, error))
+    uint32_t version = 1;
+    for (const Extra *extra = extras; extra < extras + COUNT_OF(extras); extra++)
+        version = extra->needed(spec) ? 2 : version;
+    if (!container_write_head(writer, FILE_SPEC, version, error))
         return false;
     Buffer *out = frame_begin(writer, "SPEC");
     for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
@@ -47,11 +101,12 @@ static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
     put_u32(out, spec->washout);
     put_u32(out, spec->missing);
     put_f64(out, spec->max_gap);
-    put_column(out, &spec->time);
+    put_column(out, &spec->time.column);
     put_text_list(out, &spec->markers);
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < spec->input_count; i++)
         ok = input_write(writer, &spec->inputs[i], error);
+    ok = ok && extras_write(writer, spec, error);
     for (const Array *array = spec->arrays; ok && array < spec->arrays + SPEC_ARRAYS; array++)
         ok = container_write_array(writer, array->data, array->rows,
                                    array->columns * array->element_bytes,
@@ -88,7 +143,7 @@ static bool read_description(FrameReader *reader, Spec *spec, Error *error)
     spec->washout = take_u32(&in);
     spec->missing = take_at_most(&in, MISSING_FAIL);
     spec->max_gap = take_f64(&in);
-    if (!take_column(&in, &spec->time, error) ||
+    if (!take_column(&in, &spec->time.column, error) ||
         !take_text_list(&in, MAX_MARKERS, &spec->markers, error))
         return false;
     if (!cursor_done(&in) || input_count == 0 || !(spec->max_gap >= 0))
@@ -101,7 +156,7 @@ static bool read_description(FrameReader *reader, Spec *spec, Error *error)
     for (size_t i = 0; i < input_count; i++)
         if (!input_read(reader, &spec->inputs[i], error))
             return false;
-    return true;
+    return reader->version < 2 || extras_read(reader, spec, error);
 }
 
 /* The model's reason, as a fault of this file. */

@@ -52,7 +52,12 @@ static void add_inputs(Summary *summary, const Spec *spec)
     summary_count(summary, "default_washout", "default washout", spec->washout);
     summary_text(summary, "missing", "a missing input", missing_rule_names[spec->missing]);
     summary_texts(summary, "na", "more markers of one", &spec->markers);
-    summary_text(summary, "time", "time column", spec->time.name);
+    summary_text(summary, "time", "time column", spec->time.column.name);
+    summary_text(summary, "clock", "clock column", spec->time.clock.name);
+    summary_text(summary, "date_order", "date order", date_order_name(spec->time.order));
+    summary_text(summary, "time_format", "time format", spec->time.format);
+    summary_text(summary, "time_unit", "unit of epoch times", epoch_unit_name(spec->time.unit));
+    summary_text(summary, "zone", "time zone", spec->time.zone.name);
     summary_number(summary, "max_gap", "longest gap, in seconds",
                    spec->max_gap > 0 ? spec->max_gap : NAN);
     summary_list_begin(summary, "inputs");

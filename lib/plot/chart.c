@@ -136,7 +136,7 @@ static ChartSize panel_size(const Chart *chart, size_t count)
 
 static const char *x_name(const Selection *selection)
 {
-    return selection->choice->time.name ? "time" : "row";
+    return selection->choice->time.column.name ? "time" : "row";
 }
 
 static void add_setup(Buffer *script, const Chart *chart, ChartSize size)

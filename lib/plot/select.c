@@ -32,11 +32,16 @@ static bool start_panel(Selection *selection, Panel *panel, Error *error)
 static bool read_time(Selection *selection, double *seconds, Error *error)
 {
     Records *records = &selection->aligner.records;
-    if (!selection->aligner.at_end &&
-        fields_time(records->fields, selection->time_slot, seconds, error))
-        return true;
     *seconds = NAN;
-    return selection->aligner.at_end || records_tolerate(records, error);
+    if (selection->aligner.at_end)
+        return true;
+    bool ok =
+        selection->stamp_line == records->record.line ||
+        time_reader_read(&selection->time, selection->stamp.seconds, &selection->stamp, error) ||
+        records_tolerate(records, error);
+    selection->stamp_line = records->record.line;
+    *seconds = selection->stamp.seconds;
+    return ok;
 }
 
 static void empty_ring(Panel *panel, size_t size)
@@ -66,7 +71,7 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
         {pair->actual, pair->predicted, pair->low, pair->high,
          pair->alarm > 0 ? pair->actual : NAN},
     };
-    if (choice->time.name && !read_time(selection, &row.x, error))
+    if (choice->time.column.name && !read_time(selection, &row.x, error))
         return false;
     if (isnan(row.x))
         return true;
@@ -135,12 +140,12 @@ static void warn_of_omissions(const Selection *selection)
 bool selection_read(Selection *selection, Input *input, const AlignOptions *options,
                     const SelectOptions *choice, Error *error)
 {
-    *selection = (Selection){.choice = choice};
+    *selection = (Selection){.choice = choice, .stamp.seconds = NAN};
     Aligner *aligner = &selection->aligner;
     PairSink sink = {wants_panel, take_pair, selection, sizeof(Downsampler)};
     if (!aligner_open(aligner, input, options, sink, error) ||
-        (choice->time.name && !records_want(&aligner->records, &choice->time, COLUMN_REQUIRED,
-                                            &selection->time_slot, error)) ||
+        (choice->time.column.name &&
+         !time_reader_open(&selection->time, &choice->time, &aligner->records, error)) ||
         !aligner_run(aligner, error))
         return false;
     selection->count = aligner->output_count;

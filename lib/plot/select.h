@@ -2,6 +2,7 @@
 #ifndef ESN_PLOT_SELECT_H
 #define ESN_PLOT_SELECT_H
 
+#include "flow/time_reader.h"
 #include "plot/downsample.h"
 #include "score/align.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     unsigned horizon;
     uint64_t from, to; /* rows, from 1 */
     unsigned last;     /* 0 is all */
-    Column time;       /* no name: x is the row's number */
+    TimeColumn time;   /* no name: x is the row's number */
 } SelectOptions;
 
 typedef struct {
@@ -27,7 +28,9 @@ typedef struct {
     Panel panels[MAX_PANELS]; /* one for each of the aligner's outputs */
     size_t count, matches;
     const SelectOptions *choice;
-    size_t time_slot;
+    TimeReader time;
+    Stamp stamp;         /* of the last row that was drawn */
+    uint64_t stamp_line; /* every panel asks for it */
     Aligner aligner;
 } Selection;
 

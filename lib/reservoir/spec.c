@@ -18,7 +18,7 @@ bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error)
             return false;
     }
     return text_list_add_all(&copy->markers, &spec->markers, error) &&
-           column_copy(&copy->time, &spec->time, error);
+           time_column_copy(&copy->time, &spec->time, error);
 }
 
 void spec_free_arrays(Spec *spec)
@@ -33,7 +33,7 @@ void spec_free(Spec *spec)
         column_free(&spec->inputs[i].column);
     free(spec->inputs);
     text_list_free(&spec->markers);
-    column_free(&spec->time);
+    time_column_free(&spec->time);
     spec_free_arrays(spec);
     buffer_free(&spec->file);
     *spec = (Spec){0};

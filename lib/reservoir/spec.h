@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/digest.h"
 #include "base/names.h"
+#include "clock/time_column.h"
 #include "num/moments.h"
 #include "reservoir/recipe.h"
 
@@ -42,7 +43,7 @@ typedef struct {
     SpecInput *inputs;
     MissingRule missing;
     TextList markers; /* --na */
-    Column time;
+    TimeColumn time;
     double max_gap;            /* seconds; 0 is none */
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */

@@ -86,7 +86,5 @@ bool fields_number(const Fields *fields, size_t slot, double *value, Error *erro
 Span fields_text(const Fields *fields, size_t slot);
 /* Empty, NA, NaN, null or a marker. */
 bool fields_missing(const Fields *fields, size_t slot);
-/* Seconds since 1970 from ISO 8601 or an epoch time, or NaN when missing. Else an ERROR_ROW. */
-bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error);
 
 #endif

@@ -1,11 +1,10 @@
-/* Reads the current record's cells as text, numbers and times. */
+/* Reads the current record's cells as text and numbers. */
 #include <math.h>
 
 #include "text/fields.h"
 #include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
-#include "text/times.h"
 
 /* From here up lie instruments' and file formats' codes for overload and for no data. */
 #define HUGE_VALUE 1e30
@@ -169,22 +168,4 @@ bool fields_number(const Fields *fields, size_t slot, double *value, Error *erro
     return (has_cell(fields, slot) && read_routine(fields, fields->cells[slot], value)) ||
            read_routine(fields, fields_text(fields, slot), value) ||
            read_unusual(fields, slot, value, error);
-}
-
-bool fields_time(const Fields *fields, size_t slot, double *seconds, Error *error)
-{
-    Span text = span_trim(fields_text(fields, slot));
-    if ((time_parse(text, seconds) || time_parse_short(text, fields_name(fields, slot), seconds)) &&
-        !is_marker_text(fields, text))
-        return true;
-    if (!fields_number(fields, slot, seconds, error)) {
-        LocaleNumber number;
-        return !read_local(fields, text, &number) &&
-               refuse(fields, slot,
-                      "is not a time that can be read without guessing; write it as "
-                      "2024-01-31T13:45:00, or as seconds since 1970",
-                      error);
-    }
-    *seconds = time_from_epoch(*seconds);
-    return true;
 }

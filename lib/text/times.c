@@ -1,12 +1,10 @@
 #include "text/times.h"
 
-#include <math.h>
-
 #include "text/number.h"
 #include "text/scan.h"
 
 /* Takes from `least` to `most` digits. */
-static bool take_digits(Span *text, size_t least, size_t most, int *value)
+static inline bool take_digits(Span *text, size_t least, size_t most, int *value)
 {
     size_t count = 0;
     for (*value = 0; count < most && count < text->length && is_digit(text->text[count]); count++)
@@ -15,23 +13,18 @@ static bool take_digits(Span *text, size_t least, size_t most, int *value)
     return count >= least;
 }
 
-static bool count_days(int year, int month, int day, int *days)
+static Span leading_word(Span text)
 {
-    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (year < 1 || month < 1 || month > 12 || day < 1 ||
-        day > before[month] - before[month - 1] + (leap && month == 2))
-        return false;
-    int past = year - 1;
-    int from_year_one = past * 365 + past / 4 - past / 100 + past / 400;
-    *days = from_year_one - 719162 + before[month - 1] + (leap && month > 2) + day - 1;
-    return true;
+    Span word = {text.text, 0};
+    while (word.length < text.length && is_letter(word.text[word.length]))
+        word.length++;
+    return word;
 }
 
-/* In English, whole or cut to three letters. */
+/* In English, whole or cut short. */
 static bool take_month(Span *text, int *month)
 {
-    static const char *const names[][3] = {{"jan", "january"},
+    static const char *const names[][4] = {{"jan", "january"},
                                            {"feb", "february"},
                                            {"mar", "march"},
                                            {"apr", "april"},
@@ -39,13 +32,11 @@ static bool take_month(Span *text, int *month)
                                            {"jun", "june"},
                                            {"jul", "july"},
                                            {"aug", "august"},
-                                           {"sep", "september"},
+                                           {"sep", "sept", "september"},
                                            {"oct", "october"},
                                            {"nov", "november"},
                                            {"dec", "december"}};
-    Span word = {text->text, 0};
-    while (word.length < text->length && is_letter(word.text[word.length]))
-        word.length++;
+    Span word = leading_word(*text);
     for (*month = 1; *month <= 12; ++*month) {
         if (is_one_of(word, names[*month - 1])) {
             *text = span_after(*text, word.length);
@@ -55,159 +46,267 @@ static bool take_month(Span *text, int *month)
     return false;
 }
 
-static bool take_gap(Span *text)
+static void skip_weekday(Span *text)
 {
-    return span_skip(text, ", ") || span_skip(text, " ") || span_skip(text, "-") ||
-           span_skip(text, "/");
-}
-
-/* 2024-01-31, 2024/01/31, 20240131, 31.01.2024, 31 Jan 2024 or Jan 31, 2024. */
-static bool take_date(Span *text, int *days)
-{
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    bool read;
-    size_t lead = leading_digits(*text);
-    if (lead >= 8) {
-        read = take_digits(text, 4, 4, &year) && take_digits(text, 2, 2, &month) &&
-               take_digits(text, 2, 2, &day);
-    } else if (lead == 4) {
-        const char *mark = span_starts(span_after(*text, lead), "/")   ? "/"
-                           : span_starts(span_after(*text, lead), ".") ? "."
-                                                                       : "-";
-        read = take_digits(text, 4, 4, &year) && span_skip(text, mark) &&
-               take_digits(text, 1, 2, &month) && span_skip(text, mark) &&
-               take_digits(text, 1, 2, &day);
-    } else if (lead == 0) {
-        read = take_month(text, &month) && take_gap(text) && take_digits(text, 1, 2, &day) &&
-               take_gap(text) && take_digits(text, 4, 4, &year);
-    } else if (!span_starts(span_after(*text, lead), ".")) {
-        read = take_digits(text, 1, 2, &day) && take_gap(text) && take_month(text, &month) &&
-               take_gap(text) && take_digits(text, 4, 4, &year);
-    } else {
-        read = take_digits(text, 1, 2, &day) && span_skip(text, ".") &&
-               take_digits(text, 1, 2, &month) && span_skip(text, ".") &&
-               take_digits(text, 4, 4, &year);
+    static const char *const names[] = {"mon",       "monday",   "tue",      "tuesday", "wed",
+                                        "wednesday", "thu",      "thursday", "fri",     "friday",
+                                        "sat",       "saturday", "sun",      "sunday",  NULL};
+    Span word = leading_word(*text);
+    if (word.length > 0 && is_one_of(word, names)) {
+        *text = span_after(*text, word.length);
+        span_skip_any(text, ", ");
     }
-    return read && count_days(year, month, day, days);
 }
 
 /* Two digits, if any come next, with or without a colon before them. */
-static bool take_sixtieths(Span *text, int most, int *value)
+static inline bool take_sixtieths(Span *text, int most, int *value)
 {
     *value = 0;
-    if (!span_skip(text, ":") && leading_digits(*text) == 0)
+    if (!span_skip(text, ":") && (text->length == 0 || !is_digit(*text->text)))
         return true;
     return take_digits(text, 2, 2, value) && *value <= most;
 }
 
-static bool take_half_day(Span *text, int *hour)
+bool time_take_fraction(Span *text, WrittenTime *time)
 {
-    Span rest = span_trim(*text);
-    bool afternoon = span_skip(&rest, "PM") || span_skip(&rest, "pm");
-    if (!afternoon && !span_skip(&rest, "AM") && !span_skip(&rest, "am"))
-        return true;
-    *text = rest;
-    bool valid = *hour >= 1 && *hour <= 12;
-    *hour = *hour % 12 + 12 * afternoon;
-    return valid;
+    size_t count = leading_digits(*text);
+    char number[64] = "0.";
+    size_t kept = count < sizeof number - 2 ? count : sizeof number - 2;
+    memcpy(number + 2, text->text, kept);
+    time->micros = 0;
+    for (size_t i = 0; i < 6; i++)
+        time->micros = time->micros * 10 + (i < count ? text->text[i] - '0' : 0);
+    *text = span_after(*text, count);
+    time->fraction = (double)time->micros / MICROS_PER_SECOND;
+    return count > 6 ? number_parse((Span){number, 2 + kept}, &time->fraction) : count > 0;
 }
 
-static bool take_clock(Span *text, int *seconds, double *fraction)
+bool time_take_half_day(Span *text, bool *afternoon)
+{
+    Span rest = span_trim(*text);
+    span_skip(&rest, "\xe2\x80\xaf"); /* the narrow space of browsers and phones */
+    if (rest.length == 0 || !is_among(*rest.text, "AaPp"))
+        return false;
+    *afternoon = lower_case(*rest.text) == 'p';
+    rest = span_after(rest, 1);
+    if (rest.length > 0 && !span_skip(&rest, "M") && !span_skip(&rest, "m") &&
+        !span_skip(&rest, ".m.") && !span_skip(&rest, ".M."))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* 13:45:00.25, 134500 or 13.45.00. With one point, 13.45 could be a fraction of an hour. */
+static bool take_clock(Span *text, WrittenTime *time)
 {
     int hour;
     int minute;
     int second;
-    if (!take_digits(text, 1, 2, &hour) || !take_sixtieths(text, 59, &minute))
+    if (!take_digits(text, 1, 2, &hour))
+        return false;
+    bool points = span_skip(text, ".");
+    if (!take_sixtieths(text, 59, &minute) || (points && !span_skip(text, ".")))
         return false;
     size_t before_seconds = text->length;
     if (!take_sixtieths(text, 60, &second))
         return false;
-    if (text->length < before_seconds && (span_starts(*text, ".") || span_starts(*text, ","))) {
-        Span digits = {text->text, 1 + leading_digits(span_after(*text, 1))};
-        if (!number_parse_marked(digits, *digits.text, fraction))
-            return false;
-        *text = span_after(*text, digits.length);
-    }
-    if (!take_half_day(text, &hour))
+    bool has_seconds = text->length < before_seconds;
+    if ((points && !has_seconds) ||
+        (has_seconds && (span_skip(text, ".") || span_skip(text, ",")) &&
+         !time_take_fraction(text, time)))
         return false;
-    *seconds = hour * 3600 + minute * 60 + second;
-    return hour < 24 || *seconds == 24 * 3600;
+    bool afternoon;
+    if (text->length > 0 && *text->text != 'Z' && time_take_half_day(text, &afternoon)) {
+        if (hour < 1 || hour > 12)
+            return false;
+        hour = hour % 12 + 12 * afternoon;
+    }
+    time->has_clock = true;
+    time->clock = hour * SECONDS_PER_HOUR + minute * 60 + second;
+    return hour < 24 || time->clock == SECONDS_PER_DAY;
 }
 
-static bool take_zone(Span *text, int *offset)
+bool time_take_zone(Span *text, WrittenTime *time)
 {
-    *offset = 0;
-    span_skip(text, " ");
-    if (span_skip(text, "Z") || span_skip(text, "z"))
+    if (span_skip(text, "Z") || span_skip(text, "z")) {
+        time->has_offset = true;
         return true;
-    if (!span_skip(text, "UTC"))
-        span_skip(text, "GMT");
+    }
+    time->has_offset = span_skip(text, "UTC") || span_skip(text, "GMT");
     bool west = span_skip(text, "-");
-    if (!west && !span_skip(text, "+"))
-        return true;
-    int hour;
-    int minute;
-    if (!take_digits(text, 1, 2, &hour) || hour > 23 || !take_sixtieths(text, 59, &minute))
-        return false;
-    *offset = (hour * 3600 + minute * 60) * (west ? -1 : 1);
+    if (west || span_skip(text, "+")) {
+        int hour;
+        int minute;
+        if (!take_digits(text, 1, 2, &hour) || hour > 23 || !take_sixtieths(text, 59, &minute))
+            return false;
+        time->has_offset = true;
+        time->offset = (hour * SECONDS_PER_HOUR + minute * 60) * (west ? -1 : 1);
+    } else if (!time->has_offset) {
+        time->abbreviation = leading_word(*text);
+        *text = span_after(*text, time->abbreviation.length);
+    }
     return true;
 }
 
-/* Digits alone are an epoch time, but for those such as 202401311200 that are no likely one. */
-static bool may_be_date(Span text)
+/* Go, JavaScript and Java name the zone after its offset, which has said it all. */
+static bool is_zone_remark(Span text)
 {
-    if (leading_digits(text) < text.length)
+    return (span_starts(text, " (") && span_ends(text, ")")) ||
+           (span_starts(text, "[") && span_ends(text, "]")) ||
+           (span_skip(&text, " ") && leading_word(text).length == text.length &&
+            !time_take_half_day(&text, &(bool){false}));
+}
+
+static bool take_last_zone(Span text, WrittenTime *time)
+{
+    if (text.length == 0)
         return true;
-    return (text.length == 12 || text.length == 14) &&
-           (span_starts(text, "19") || span_starts(text, "20"));
+    span_skip(&text, " ");
+    return time_take_zone(&text, time) &&
+           (text.length == 0 || (time->has_offset && is_zone_remark(text)));
 }
 
-static bool parse_date(Span text, double *seconds)
+static bool set_date(WrittenTime *time, int year, int month, int day)
 {
-    int days;
-    int clock = 0;
-    int offset;
-    double fraction = 0;
-    if (!take_date(&text, &days))
-        return false;
-    bool has_clock = span_skip(&text, "T") || span_skip(&text, "t");
-    text = span_trim(text);
-    if ((has_clock || leading_digits(text) > 0) && !take_clock(&text, &clock, &fraction))
-        return false;
-    if (!take_zone(&text, &offset))
-        return false;
-    *seconds = (double)days * 86400 + (clock - offset) + fraction;
-    return text.length == 0;
+    return civil_days((CivilDate){year, month, day}, &time->days[ORDER_UNKNOWN]);
 }
 
-bool time_parse(Span text, double *seconds)
+/* As POSIX has it: 1969 to 2068. */
+static int full_year(int two_digits)
 {
-    return may_be_date(text) && parse_date(text, seconds);
+    return two_digits + (two_digits < 69 ? 2000 : 1900);
 }
 
-static bool speaks_of_dates(Span name)
+static bool take_year(Span *text, int *year, bool *is_short)
+{
+    *is_short = leading_digits(*text) == 2;
+    return take_digits(text, *is_short ? 2 : 4, 4, year);
+}
+
+static void try_order(WrittenTime *time, DateOrder order, CivilDate date)
+{
+    if (civil_days(date, &time->days[order]))
+        time->orders |= ORDER_BIT(order);
+}
+
+/* 31/01/2024, 1-31-24 or 31.01.2024. */
+static bool take_numbers(Span *text, const char *mark, DateOrder given, WrittenTime *time)
+{
+    int first;
+    int second;
+    int third;
+    bool is_short;
+    bool may_be_year = leading_digits(*text) == 2;
+    if (!take_digits(text, 1, 2, &first) || !span_skip(text, mark) ||
+        !take_digits(text, 1, 2, &second) || !span_skip(text, mark) ||
+        !take_year(text, &third, &is_short))
+        return false;
+    int year = is_short ? full_year(third) : third;
+    if (*mark == '.' && !given)
+        return set_date(time, year, second, first);
+    try_order(time, ORDER_DMY, (CivilDate){year, second, first});
+    try_order(time, ORDER_MDY, (CivilDate){year, first, second});
+    if (is_short && may_be_year)
+        try_order(time, ORDER_YMD, (CivilDate){full_year(first), second, third});
+    return time->orders != 0;
+}
+
+static void skip_gap(Span *text)
+{
+    span_skip_any(text, ",-/. ");
+}
+
+/* 31 Jan 2024, Jan 31, 2024, or ctime's Jan 31 13:45:00 2024, with any zone before its year. */
+static bool take_words(Span *text, DateOrder given, WrittenTime *time)
+{
+    int year;
+    int month;
+    int day;
+    bool day_first = take_digits(text, 1, 2, &day);
+    if (day_first)
+        skip_gap(text);
+    if (!take_month(text, &month))
+        return false;
+    skip_gap(text);
+    if (!day_first && (leading_digits(*text) > 2 || !take_digits(text, 1, 2, &day)))
+        return false;
+    skip_gap(text);
+    size_t lead = leading_digits(*text);
+    if (lead <= 2 && span_starts(span_after(*text, lead), ":")) {
+        if (!take_clock(text, time) || !span_skip(text, " ") || !time_take_zone(text, time))
+            return false;
+        span_skip(text, " ");
+    }
+    bool is_short;
+    if (!take_year(text, &year, &is_short))
+        return false;
+    if (is_short && day_first && given == ORDER_YMD)
+        return set_date(time, full_year(day), month, year);
+    return set_date(time, is_short ? full_year(year) : year, month, day);
+}
+
+static bool take_date(Span *text, DateOrder given, WrittenTime *time)
+{
+    int year;
+    int month;
+    int day;
+    size_t lead = leading_digits(*text);
+    if (lead >= 8)
+        return take_digits(text, 4, 4, &year) && take_digits(text, 2, 2, &month) &&
+               take_digits(text, 2, 2, &day) && set_date(time, year, month, day);
+    Span rest = span_after(*text, lead);
+    if (lead == 0 || rest.length < 2 || !is_among(*rest.text, "-/."))
+        return take_words(text, given, time);
+    const char mark[] = {*rest.text, '\0'};
+    if (lead == 4)
+        return take_digits(text, 4, 4, &year) && span_skip(text, mark) &&
+               (take_digits(text, 1, 2, &month) || take_month(text, &month)) &&
+               span_skip(text, mark) && take_digits(text, 1, 2, &day) &&
+               set_date(time, year, month, day);
+    return is_digit(rest.text[1]) ? take_numbers(text, mark, given, time)
+                                  : take_words(text, given, time);
+}
+
+bool time_parse(Span text, DateOrder given, WrittenTime *time)
+{
+    skip_weekday(&text);
+    if (!take_date(&text, given, time))
+        return false;
+    if (time->has_clock) /* it came before the year */
+        return text.length == 0 ||
+               (!time->has_offset && !time->abbreviation.length && take_last_zone(text, time));
+    bool has_clock = span_skip(&text, "T") || span_skip(&text, "t") || span_skip(&text, ":") ||
+                     span_skip(&text, "_") || span_skip(&text, ",") || span_skip(&text, " - ");
+    if (text.length > 0 && !is_digit(*text.text))
+        text = span_trim(text);
+    has_clock = has_clock || (text.length > 0 && is_digit(*text.text));
+    return (!has_clock || take_clock(&text, time)) && take_last_zone(text, time);
+}
+
+bool time_parse_clock(Span text, WrittenTime *time)
+{
+    /* 0015 could be a quarter past midnight, or 15 o'clock. */
+    return leading_digits(text) <= 2 && take_clock(&text, time) && take_last_zone(text, time);
+}
+
+bool time_name_is_date(const char *column)
 {
     static const char *const words[] = {"date", "datum", "yyyymmdd", "yyyymmddhh", NULL};
+    Span name = span_of(column);
     const char *start = span_end(name);
     while (start > name.text && is_letter(start[-1]))
         start--;
     return is_one_of(span_between(start, span_end(name)), words);
 }
 
-bool time_parse_short(Span text, const char *column, double *seconds)
+bool time_may_be_date(Span text, bool in_date_column)
 {
-    bool early = text.length == 8 && span_starts(text, "18");
-    return (text.length == 8 || text.length == 10) &&
-           (early || span_starts(text, "19") || span_starts(text, "20")) &&
-           speaks_of_dates(span_of(column)) && parse_date(text, seconds);
-}
-
-double time_from_epoch(double count)
-{
-    double size = fabs(count);
-    return count / (size < 1e11 ? 1 : size < 1e14 ? 1e3 : size < 1e17 ? 1e6 : 1e9);
+    bool recent = span_starts(text, "19") || span_starts(text, "20");
+    if (recent && (text.length == 12 || text.length == 14 || (in_date_column && text.length == 10)))
+        return true;
+    if (in_date_column && text.length == 8 && (recent || span_starts(text, "18")))
+        return true;
+    return leading_digits(text) < text.length;
 }
 
 bool looks_like_time(Span text)

@@ -66,6 +66,17 @@ static void add_optional_column(Buffer *out, const char *option, const Column *c
     add_column(out, column->name, 0);
 }
 
+static void add_time(Buffer *out, const TimeColumn *time)
+{
+    add_optional_column(out, "time", &time->column);
+    if (time->clock.name)
+        add_column(out, time->clock.name, 1);
+    add_text(out, "date-order", date_order_name(time->order));
+    add_text(out, "time-format", time->format);
+    add_text(out, "time-unit", epoch_unit_name(time->unit));
+    add_text(out, "zone", time->zone.name);
+}
+
 /* What came through a pipe is gone, so it gets a name for the user to save it under. */
 static void add_file(Buffer *out, const Corpus *corpus, const Rereadable *text)
 {
@@ -130,7 +141,7 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
         add_text(out, "na", inputs->markers.items[i]);
     if (inputs->missing != MISSING_HOLD)
         add_text(out, "missing", missing_rule_names[inputs->missing]);
-    add_optional_column(out, "time", &inputs->time);
+    add_time(out, &inputs->time);
     if (inputs->max_gap > 0)
         add_number(out, "max-gap", inputs->max_gap);
     add_reading(out, corpus->options);

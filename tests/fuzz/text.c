@@ -1,6 +1,5 @@
 /* libFuzzer target for the reader, the fields, the echo and text frames. */
 #include "../unit/text_rig.h"
-#include "text/times.h"
 #include "text/unicode.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -54,7 +53,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Transcript framed = transcribe_frames(text, &intact);
     transcript_free(&framed);
     try_layout(text);
-    double seconds;
-    time_parse(text, &seconds);
     return 0;
 }

@@ -4,18 +4,21 @@
 
 #include "base/memory.h"
 #include "check.h"
-#include "text/fields.h"
+#include "flow/time_reader.h"
 
 static bool read_column(char *name, const char *text, double *seconds)
 {
     Error error;
     Layout layout = {.separator = '\t'};
-    size_t slot;
+    TimeColumn time = {.column.name = name};
+    TimeReader reader;
+    Stamp stamp = {0};
     REQUIRE(layout_set_header(&layout, span_of(name), &error));
     Fields *fields = fields_open(&layout, NULL, &error);
-    REQUIRE(fields && fields_want(fields, &(Column){.name = name}, COLUMN_REQUIRED, &slot, &error));
-    bool read =
-        fields_split(fields, span_of(text), &error) && fields_time(fields, slot, seconds, &error);
+    REQUIRE(fields && time_reader_bind(&reader, &time, fields, &error));
+    bool read = fields_split(fields, span_of(text), &error) &&
+                time_reader_read(&reader, NAN, &stamp, &error);
+    *seconds = stamp.seconds;
     CHECK(read || error.kind == ERROR_ROW);
     fields_close(fields);
     layout_free(&layout);
@@ -94,7 +97,7 @@ int main(void)
                             "01/02/2024",
                             "12:00:00",
                             "2024-02-29 13:00 PM",
-                            "2024-02-29 12:00 CET",
+                            "2024-02-29 12:00 CST",
                             "noon",
                             "31 Feb 2024",
                             "1 Janu 2024",
