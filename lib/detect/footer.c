@@ -59,6 +59,27 @@ static inline bool starts_as_value(Span text)
     return is_digit(text.text[(*text.text == '"') + (*text.text == '-')]);
 }
 
+static bool repeats_preamble(const Footer *footer, Span line)
+{
+    for (size_t i = footer->in_header ? 0 : footer->below_count; i < footer->around_count; i++)
+        if (span_equal(line, footer->around_header[i]))
+            return true;
+    return false;
+}
+
+/* Such as "#7,21.5" among rows that start with a key. */
+static LineFate drop_comment(Footer *footer, Span line)
+{
+    const Layout *layout = footer->layout;
+    if (footer->comment_doubted || layout->format != FORMAT_DELIMITED || !span_starts(line, "#") ||
+        span_starts(line, "# ") || layout_width(layout) == 1 ||
+        cells_count(layout_cells(layout, line)) != layout_width(layout))
+        return LINE_DROP;
+    footer->comment_doubted =
+        !footer->values_first && line_profile(footer->hints, line, layout->separator).values > 0;
+    return footer->comment_doubted ? LINE_DROP_IN_DOUBT : LINE_DROP;
+}
+
 static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span text, uint64_t number,
                                                         Error *error)
 {
@@ -69,12 +90,17 @@ static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span tex
         return LINE_DROP;
     }
     if (!has_content && is_comment(text))
-        return LINE_DROP;
+        return drop_comment(footer, text);
     if (footer->layout->format != FORMAT_DELIMITED)
         return LINE_KEEP;
     bool apart = footer->after_gap || footer->first_line;
     footer->after_gap = false;
-    if (span_equal(text, footer->header)) {
+    if ((!plain || footer->in_header) && repeats_preamble(footer, text))
+        return LINE_DROP;
+    footer->in_header = span_equal(text, footer->header);
+    if (footer->in_header) {
+        if (!footer->numeric_header)
+            return LINE_DROP;
         error_set(error, ERROR_ROW,
                   "the header is repeated; remove it, or give the files one by one");
         return LINE_REFUSE;
@@ -96,7 +122,7 @@ static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span tex
 LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error)
 {
     bool routine = starts_as_value(text) && !footer->after_gap && !footer->first_line &&
-                   !footer->on_trial &&
+                   !footer->on_trial && !footer->in_header &&
                    (text.length != footer->header.length || *text.text != *footer->header.text);
     return routine ? LINE_KEEP : check_closely(footer, text, number, error);
 }

@@ -7,14 +7,22 @@
 typedef enum {
     LINE_KEEP,
     LINE_DROP,
-    LINE_REFUSE,      /* the error is about this line */
-    LINE_REFUSE_LATE, /* the error is about `first_line`; clear that, and offer this line again */
+    LINE_DROP_IN_DOUBT, /* the first comment that could be a row */
+    LINE_REFUSE,        /* the error is about this line */
+    LINE_REFUSE_LATE,   /* the error is about `first_line`; clear that, and offer this line again */
 } LineFate;
+
+enum { MOST_REPEATED_LINES = 16 };
 
 typedef struct {
     const Hints *hints;
     const Layout *layout;
-    Span header;       /* as the text has it, if it has one */
+    Span header;                             /* as the text has it, if it has one */
+    bool numeric_header;                     /* so that a row could be just the same */
+    Span around_header[MOST_REPEATED_LINES]; /* titles and units, which may come again with it */
+    size_t around_count, below_count;        /* those below the header come first */
+    bool in_header;                          /* it has come again, and no row since */
+    bool comment_doubted;
     bool values_first; /* the first row starts with a number or a time */
     bool after_gap;
     uint64_t first_line; /* of the footer, or 0 while none has begun */

@@ -6,11 +6,12 @@
 
 /* What the user said about the text. {0} detects everything. */
 typedef struct {
-    const char *format;      /* --format */
-    const char *separator;   /* --separator */
-    const char *decimal;     /* --decimal */
-    const char *header;      /* --header: its line number, or "none" */
-    const TextList *markers; /* --na, or NULL: tells a first row of markers from a row of units */
+    const char *format;       /* --format */
+    const char *separator;    /* --separator */
+    const char *decimal;      /* --decimal */
+    const char *header;       /* --header: its line number, or "none" */
+    const TextList *markers;  /* --na, or NULL: tells a first row of markers from a row of units */
+    const Reporter *reporter; /* or NULL */
 } ReaderOptions;
 
 /* Refuses a bad option as a usage error, before any input is read. */

@@ -3,6 +3,7 @@
 #include "detect/words.h"
 #include "text/number.h"
 #include "text/number_locale.h"
+#include "text/plant_values.h"
 #include "text/scan.h"
 #include "text/times.h"
 
@@ -20,6 +21,14 @@ CellKind cell_kind(const Hints *hints, Span cell)
         text_list_find(&hints->markers, text) < hints->markers.count)
         return CELL_MISSING;
     return looks_like_time(text) ? CELL_TIME : CELL_TEXT;
+}
+
+bool is_plant_value(Span cell)
+{
+    Span text = span_trim(cell_inside(cell)), digits, unit;
+    LocaleNumber number;
+    return switch_value(text, &number.value) ||
+           (unit_split(text, &digits, &unit) && locale_number(digits, 0, &number));
 }
 
 /* A label and a colon, or a label that ends in a word such as "version". */
@@ -83,6 +92,7 @@ static LineProfile measure(const Hints *hints, Cells cells)
             profile.setting |= profile.first == CELL_TEXT &&
                                (span_ends(cell, ":") || span_equal(cell, span_of("=")));
         profile.kinds[kind]++;
+        profile.plant_values += kind == CELL_TEXT && is_plant_value(cell);
         profile.mixed |= holds_separator(cell, kind, cells.separator);
         if (kind != CELL_EMPTY)
             profile.filled = seen;

@@ -13,9 +13,10 @@ typedef struct {
     uint32_t regular;      /* up to the last of those that is no occasional name */
     uint32_t valued;       /* up to the last number, time or missing value */
     uint32_t kinds[CELL_KINDS];
-    uint32_t values;  /* numbers and times */
-    uint32_t matches; /* names of wanted columns */
-    uint32_t reach;   /* up to the last of those */
+    uint32_t values;       /* numbers and times */
+    uint32_t plant_values; /* texts such as "on" or "44%", which a header may have too */
+    uint32_t matches;      /* names of wanted columns */
+    uint32_t reach;        /* up to the last of those */
     CellKind first;
     bool mixed;       /* a cell holds what may be the real separator */
     bool setting;     /* such as "Serial: 12" */
@@ -26,6 +27,7 @@ typedef struct {
 } LineProfile;
 
 CellKind cell_kind(const Hints *hints, Span cell);
+bool is_plant_value(Span cell);
 LineProfile line_profile(const Hints *hints, Span line, char separator);
 
 static inline bool is_value(CellKind kind)

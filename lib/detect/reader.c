@@ -11,6 +11,7 @@
 struct Reader {
     Lines lines;
     Footer footer;
+    const Reporter *reporter;
     Record postponed; /* its text is NULL when there is none */
     Preamble preamble;
 };
@@ -21,6 +22,7 @@ Reader *reader_open(Input *input, const ReaderOptions *options, const TextList *
     Reader *reader = allocate(1, sizeof *reader, error);
     if (!reader)
         return NULL;
+    reader->reporter = options->reporter;
     lines_open(&reader->lines, input, MAX_RECORD_BYTES);
     if (hints_read(&reader->preamble.hints, options, wanted, error))
         return reader;
@@ -126,6 +128,19 @@ static __attribute__((noinline)) bool check_joined(const Reader *reader, Record 
     return true;
 }
 
+/* The lines just before the first record that are neither rows nor comments, nor the header. */
+static void note_repeatable(const Preamble *preamble, Footer *footer)
+{
+    for (size_t i = preamble->first_record;
+         i-- > 0 && footer->around_count < MOST_REPEATED_LINES;) {
+        const KeptLine *line = &preamble->lines[i];
+        if (line == preamble->table.header || line->comment || line->data)
+            continue;
+        footer->around_header[footer->around_count++] = line->record.text;
+        footer->below_count += line > preamble->table.header;
+    }
+}
+
 static ReadStatus begin_records(Reader *reader, Error *error)
 {
     const Preamble *preamble = &reader->preamble;
@@ -140,6 +155,10 @@ static ReadStatus begin_records(Reader *reader, Error *error)
                               .header = header ? header->record.text : span_of(""),
                               .values_first = first == CELL_NUMBER || first == CELL_TIME,
                               .on_trial = !header && preamble->layout.format == FORMAT_DELIMITED};
+    if (header) {
+        reader->footer.numeric_header = profile_in(&preamble->table, header)->kinds[CELL_TEXT] == 0;
+        note_repeatable(preamble, &reader->footer);
+    }
     return READ_OK;
 }
 
@@ -187,6 +206,16 @@ static inline ReadStatus next_line(Reader *reader, Record *record, Error *error)
     return status;
 }
 
+static __attribute__((noinline)) void warn_of_comment(const Reader *reader, uint64_t line)
+{
+    Error message;
+    error_set(&message, ERROR_ROW,
+              "lines that start with # are left out as comments, though this one fits the header; "
+              "if it is a row, put its first cell in double quotes");
+    lines_blame(&reader->lines, line, &message);
+    report_warning(reader->reporter, "%s", message.text);
+}
+
 ReadStatus reader_next(Reader *reader, Record *record, Error *error)
 {
     ReadStatus status = reader->preamble.known ? READ_OK : find_layout(reader, error);
@@ -194,6 +223,8 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
         LineFate fate = footer_check(&reader->footer, record->text, record->line, error);
         if (fate == LINE_KEEP)
             break;
+        if (fate == LINE_DROP_IN_DOUBT)
+            warn_of_comment(reader, record->line);
         if (fate == LINE_REFUSE)
             return lines_blame(&reader->lines, record->line, error);
         if (fate == LINE_REFUSE_LATE) {

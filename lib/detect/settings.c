@@ -68,7 +68,7 @@ bool settings_suspect(const Table *table)
     return profile_in(table, table->row)->first == CELL_TEXT &&
            ((!named && is_among_settings(table)) ||
             (table->separator != BLANKS && table->fit != FIT_ROW_NAMES &&
-             wants_only_text(table, table->row)));
+             wants_only_text(table, table->row) && !has_plant_rows(table)));
 }
 
 bool settings_include(const Table *table, const KeptLine *line)

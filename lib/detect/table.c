@@ -28,10 +28,20 @@ bool is_like_row(const Table *table, const KeptLine *line)
     for (Span lower; cells_next(&below, &lower);) {
         if (!cells_next(&above, &upper))
             return false;
-        if (is_value(cell_kind(table->hints, lower)) && cell_kind(table->hints, upper) == CELL_TEXT)
+        CellKind kind = cell_kind(table->hints, lower);
+        if (is_value(kind) && cell_kind(table->hints, upper) == CELL_TEXT &&
+            !(kind == CELL_MISSING && is_plant_value(upper)))
             return false;
     }
     return !cells_next(&above, &upper);
+}
+
+bool has_plant_rows(const Table *table)
+{
+    uint32_t count = profile_in(table, table->row)->plant_values;
+    return count > 0 && profile_in(table, table->header)->matches > 0 &&
+           table->row - 1 > table->header &&
+           profile_in(table, table->row - 1)->plant_values == count;
 }
 
 static bool is_numbered(const KeptLine *row, char number, char separator)
@@ -139,7 +149,7 @@ static bool is_data_under(const Table *table, const LineProfile *row, const Line
     if (header->timed && row->wordy_first && !repeats_pattern(table))
         return false;
     bool only_key = row->kinds[CELL_TEXT] == (row->first == CELL_TEXT);
-    return row->values > 0 || (row->kinds[CELL_MISSING] > 0 && only_key);
+    return row->values > 0 || has_plant_rows(table) || (row->kinds[CELL_MISSING] > 0 && only_key);
 }
 
 /* A line of numbers is itself a header if it has a wanted name or starts with a heading. */

@@ -54,5 +54,7 @@ static inline bool is_setting_in(const Table *table, const KeptLine *line)
 
 /* Has `line` text above none of the row's numbers and times? A header or a row of units has. */
 bool is_like_row(const Table *table, const KeptLine *line);
+/* One line of texts such as "on" or "10 m" may describe the columns, but two running are rows. */
+bool has_plant_rows(const Table *table);
 
 #endif

@@ -1,5 +1,7 @@
 #include "detect/table_layout.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "detect/settings.h"
 #include "detect/words.h"
@@ -119,8 +121,28 @@ static bool is_undecidable(const Table *table)
            locale_number(span_trim(table->row->record.text), ',', &number);
 }
 
+/* A header on two lines between blanks has gaps in the upper one, so its names would slip. */
+static bool check_alignment(const Table *table, Error *error)
+{
+    if (!table->header || !table->row || table->fit != FIT_NONE || table->separator != BLANKS ||
+        table->hints->header_line)
+        return true;
+    uint32_t cells = profile_in(table, table->row)->cells;
+    for (const KeptLine *line = table->header + 1; line < table->row; line++)
+        if (!line->data && !line->comment && profile_in(table, line)->cells == cells)
+            return FAIL(error,
+                        "the row has %u cells, which fit the names of line %" PRIu64
+                        ", not those of line %" PRIu64 "; give --header %" PRIu64
+                        ", and a column's name on that line or its number",
+                        (unsigned)cells, line->record.line, table->header->record.line,
+                        line->record.line);
+    return true;
+}
+
 bool table_layout(const Table *table, Layout *layout, Error *error)
 {
+    if (!check_alignment(table, error))
+        return false;
     if (is_undecidable(table))
         return FAIL(error,
                     "%s could be one number or two; give --decimal comma or --separator comma",

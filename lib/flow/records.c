@@ -24,6 +24,11 @@ bool column_add_hint(const Column *column, TextList *wanted, Error *error)
     return !column->name || text_list_add(wanted, span_of(typed), error);
 }
 
+static void warn_of_record(void *context, const char *text)
+{
+    records_warn(context, "%s", text);
+}
+
 bool records_open(Records *records, Input *input, const TextOptions *options,
                   const TextList *wanted, const TextList *markers, Error *error)
 {
@@ -37,6 +42,7 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
     records->options = reading;
     if (wanted && !text_list_add_all(&records->wanted, wanted, error))
         return false;
+    reading.reporter = options->reporter;
     records->reader = reader_open(input, &reading, wanted, error);
     if (!records->reader)
         return false;
@@ -46,6 +52,10 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
     records->layout = reader_layout(records->reader);
     if (records->layout)
         records->fields = fields_open(records->layout, markers, error);
+    if (records->fields) {
+        records->fields->warn = warn_of_record;
+        records->fields->warn_context = records;
+    }
     return !records->layout || records->fields;
 }
 

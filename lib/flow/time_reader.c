@@ -225,7 +225,8 @@ static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
     static const double per_second[] = {[EPOCH_S] = 1, 1e3, 1e6, 1e9};
     Span text = cell_at(reader, reader->slot);
     double count;
-    if (!fields_number(reader->fields, reader->slot, &count, error))
+    if (fields_is_plant_value(reader->fields, reader->slot) ||
+        !fields_number(reader->fields, reader->slot, &count, error))
         return !locale_number(text, 0, &(LocaleNumber){0}) &&
                refuse(reader, reader->slot,
                       "is not a time that can be read without guessing; give its layout with "

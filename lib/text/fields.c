@@ -31,6 +31,15 @@ static void *extend(Buffer *room, size_t bytes, Error *error)
     return buffer_check(room, error) ? room->data : NULL;
 }
 
+static bool add_units(Fields *fields, size_t count, Error *error)
+{
+    size_t before = fields->unit_room.length / sizeof(UnitMemory);
+    fields->units = extend(&fields->unit_room, count * sizeof(UnitMemory), error);
+    if (fields->units)
+        memset(fields->units + before, 0, count * sizeof(UnitMemory));
+    return fields->units != NULL;
+}
+
 Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
 {
     static const TextList no_markers = {0};
@@ -45,7 +54,8 @@ Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
     fields->decimal->mark = (char)(fields->syntax->walk ? '.' : layout->decimal_mark);
     fields->needed_cells = layout->least_cells;
     fields->cells = extend(&fields->cell_room, layout_width(layout) * sizeof(Span), error);
-    if (fields->cells && read_markers(fields, error))
+    if (fields->cells && add_units(fields, layout_width(layout), error) &&
+        read_markers(fields, error))
         return fields;
     fields_close(fields);
     return NULL;
@@ -59,6 +69,7 @@ void fields_close(Fields *fields)
     text_list_free(&fields->names);
     buffer_free(&fields->named_room);
     buffer_free(&fields->cell_room);
+    buffer_free(&fields->unit_room);
     free(fields);
 }
 
@@ -69,7 +80,8 @@ bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error)
         return true;
     fields->named = extend(&fields->named_room, sizeof *fields->named, error);
     fields->cells = extend(&fields->cell_room, sizeof *fields->cells, error);
-    if (!fields->named || !fields->cells || !text_list_add(&fields->names, name, error))
+    if (!fields->named || !fields->cells || !add_units(fields, 1, error) ||
+        !text_list_add(&fields->names, name, error))
         return false;
     fields->named[*slot] = (NamedSlot){.name = span_of(fields->names.items[*slot])};
     return true;

@@ -1,11 +1,12 @@
 /*
- * Picks the wanted cells out of records. The result depends on the layout and the record alone,
- * so a tool that gets the record in a frame sees what the tool that read it saw.
+ * Picks the wanted cells out of records. The result depends on the layout and the records alone,
+ * so a tool that gets the records in frames sees what the tool that read them saw.
  * Errors name the column and the remedy; the caller puts the file and the line in front.
  */
 #ifndef ESN_TEXT_FIELDS_H
 #define ESN_TEXT_FIELDS_H
 
+#include "text/plant_values.h"
 #include "text/syntax.h"
 
 /* What the cells read so far showed. It decides if 1,234 is refused, never its worth. */
@@ -13,6 +14,16 @@ typedef struct {
     char mark;    /* beyond doubt, or 0 */
     char guessed; /* taken as the decimal mark in a doubtful cell, or 0 */
 } DecimalMemory;
+
+typedef enum { UNIT_UNSEEN, UNIT_NONE, UNIT_FIXED } UnitState;
+
+/* What followed a column's numbers so far. */
+typedef struct {
+    uint8_t state; /* a UnitState */
+    bool warned;
+    char fixed[LONGEST_UNIT + 1];
+    char ignored[LONGEST_UNIT + 1]; /* the first of those that may come and go, such as °C */
+} UnitMemory;
 
 typedef struct {
     Span name;
@@ -31,7 +42,8 @@ typedef struct {
     DecimalMemory decimal_memory;
 
     Span record;
-    Span *cells; /* by slot; delimited ones are as written */
+    Span *cells;       /* by slot; delimited ones are as written */
+    UnitMemory *units; /* by slot; even readers of cells update them */
     Walk walk;
 
     size_t cell_count;   /* of a delimited record, up to the layout's width */
@@ -39,12 +51,15 @@ typedef struct {
 
     TextList names;
     NamedSlot *named;
-    Buffer named_room, cell_room; /* where `named` and `cells` lie */
-    size_t split_slots;           /* how many there were at the last split */
-    size_t repeated;              /* a slot that the record fills twice, or NO_SLOT */
+    Buffer named_room, cell_room, unit_room; /* where `named`, `cells` and `units` lie */
+    size_t split_slots;                      /* how many there were at the last split */
+    size_t repeated;                         /* a slot that the record fills twice, or NO_SLOT */
     bool news;
     void (*notice)(void *context, Span name);
     void *notice_context;
+    /* May be set, to hear of a doubtful reading in the current record. */
+    void (*warn)(void *context, const char *text);
+    void *warn_context;
 } Fields;
 
 /* `layout` and `markers` (--na) must outlive it. */
@@ -80,8 +95,12 @@ void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name)
 bool fields_have_news(Fields *fields);
 /* False when a JSON or line-protocol record lacks the field altogether. */
 bool fields_present(const Fields *fields, size_t slot);
-/* NaN when missing. Text, an infinity or a huge value is an ERROR_ROW. */
+/* NaN when missing. Text, an infinity, a huge value or a change of unit is an ERROR_ROW. */
 bool fields_number(const Fields *fields, size_t slot, double *value, Error *error);
+/* Has the cell a unit, or a word such as "on"? Then it is no time, though it gives a number. */
+bool fields_is_plant_value(const Fields *fields, size_t slot);
+/* For fields_split: the slot's value is followed by a unit that the format leaves out. */
+void fields_ignore_unit(const Fields *fields, size_t slot, Span unit);
 /* Unquoted and unescaped. */
 Span fields_text(const Fields *fields, size_t slot);
 /* Empty, NA, NaN, null or a marker. */

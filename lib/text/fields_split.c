@@ -91,6 +91,8 @@ static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
         named->last = fields->walk.form;
         named->kind = named->last.kind = kind;
         fields->cells[slot] = value;
+        if (fields->walk.unit.length > 0)
+            fields_ignore_unit(fields, slot, fields->walk.unit);
         return;
     }
     if (fields->notice && kind == PART_FIELD)

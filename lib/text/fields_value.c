@@ -1,5 +1,6 @@
 /* Reads the current record's cells as text and numbers. */
 #include <math.h>
+#include <stdio.h>
 
 #include "text/fields.h"
 #include "text/number.h"
@@ -65,6 +66,14 @@ static bool refuse(const Fields *fields, size_t slot, const char *reason, Error 
                     quoted(fields_text(fields, slot)).text, reason);
 }
 
+static void doubt(const Fields *fields, size_t slot, const char *reason)
+{
+    Error message;
+    refuse(fields, slot, reason, &message);
+    if (fields->warn)
+        fields->warn(fields->warn_context, message.text);
+}
+
 #define GIVE_DECIMAL "; give --decimal point or --decimal comma"
 
 /*
@@ -93,6 +102,12 @@ static bool check_mark(const Fields *fields, size_t slot, const LocaleNumber *nu
     if (memory->mark || !customary || (memory->guessed && memory->guessed != number->mark))
         return refuse(fields, slot,
                       "could have a decimal mark or a thousands separator" GIVE_DECIMAL, error);
+    /* A point is suspect only where commas are customary, and after whole numbers. */
+    bool suspect =
+        number->mark == ',' || (separator == ';' && fields->units[slot].state != UNIT_UNSEEN);
+    if (!memory->guessed && suspect)
+        doubt(fields, slot,
+              "is read with a decimal mark, but that could be a thousands separator" GIVE_DECIMAL);
     memory->guessed = number->mark;
     return true;
 }
@@ -110,6 +125,9 @@ static bool is_all_text(const Fields *fields)
 static const char *why_no_number(const Fields *fields, Span text)
 {
     LocaleNumber number;
+    Span digits, unit;
+    if (unit_split(text, &digits, &unit))
+        text = digits;
     if (fields->layout->decimal_given && locale_number(text, 0, &number))
         return "has another decimal mark than the first row or --decimal gave; mend it, or check "
                "that option";
@@ -124,22 +142,101 @@ static const char *why_no_number(const Fields *fields, Span text)
     return "is not a number; " GIVE_NA;
 }
 
+static void keep_unit(char kept[LONGEST_UNIT + 1], Span unit)
+{
+    (void)snprintf(kept, LONGEST_UNIT + 1, "%.*s", (int)unit.length, unit.text);
+}
+
+void fields_ignore_unit(const Fields *fields, size_t slot, Span unit)
+{
+    UnitMemory *memory = &fields->units[slot];
+    LocaleNumber number;
+    if (memory->warned || unit.length > LONGEST_UNIT ||
+        span_equal(unit, span_of(memory->ignored)) ||
+        !read_local(fields, span_trim(fields_text(fields, slot)), &number))
+        return;
+    if (!*memory->ignored) {
+        keep_unit(memory->ignored, unit);
+        return;
+    }
+    Error reason;
+    error_set(&reason, ERROR_ROW,
+              "is in %s, and earlier values in %s, but none is converted; "
+              "write the column in one unit",
+              quoted(unit).text, QUOTED(memory->ignored));
+    doubt(fields, slot, reason.text);
+    memory->warned = true;
+}
+
+/* The first number of a column sets its unit, or that it has none. A bare 0 suits any. */
+static __attribute__((noinline)) bool check_unit(const Fields *fields, size_t slot, double value,
+                                                 Span unit, Error *error)
+{
+    UnitMemory *memory = &fields->units[slot];
+    if (unit.length == 0 && value == 0)
+        return true;
+    if (memory->state == UNIT_UNSEEN) {
+        memory->state = unit.length > 0 ? UNIT_FIXED : UNIT_NONE;
+        keep_unit(memory->fixed, unit);
+    }
+    if (span_equal(unit, span_of(memory->fixed)))
+        return true;
+    if (memory->state == UNIT_NONE)
+        return refuse(fields, slot,
+                      "is not a number like the earlier ones; remove the unit or flag after it, "
+                      "or, " GIVE_NA,
+                      error);
+    Error reason;
+    error_set(&reason, ERROR_ROW,
+              "is not in %s, as the earlier values are; write the column in one unit",
+              QUOTED(memory->fixed));
+    return refuse(fields, slot, reason.text, error);
+}
+
+/* What Home Assistant and Grafana write for a sensor that gave nothing. */
+static bool is_unavailable(Span text)
+{
+    static const char *const words[] = {"unavailable", "unknown", "undefined", NULL};
+    return is_one_of(text, words);
+}
+
+static bool read_plant_value(const Fields *fields, Span text, LocaleNumber *number, Span *unit)
+{
+    Span digits;
+    *number = (LocaleNumber){0};
+    return switch_value(text, &number->value) ||
+           (unit_split(text, &digits, unit) && read_local(fields, digits, number));
+}
+
+bool fields_is_plant_value(const Fields *fields, size_t slot)
+{
+    Span text = span_trim(fields_text(fields, slot)), unit;
+    LocaleNumber number;
+    return read_plant_value(fields, text, &number, &unit);
+}
+
 static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t slot, double *value,
                                                    Error *error)
 {
     Span text = span_trim(fields_text(fields, slot));
+    Span unit = span_of(""), digits, ignored;
     LocaleNumber number;
     *value = NAN;
     if (is_missing_number(text) || is_marker_text(fields, text))
         return true;
-    if (!read_local(fields, text, &number))
-        return refuse(fields, slot, why_no_number(fields, text), error);
+    if (read_local(fields, text, &number)) {
+        if (!is_digit(span_end(text)[-1]) && unit_split(text, &digits, &ignored))
+            fields_ignore_unit(fields, slot, ignored);
+    } else if (!read_plant_value(fields, text, &number, &unit)) {
+        return is_unavailable(text) || refuse(fields, slot, why_no_number(fields, text), error);
+    }
     if (is_marker_value(fields, number.value))
         return true;
     if (fabs(number.value) >= HUGE_VALUE)
         return refuse(fields, slot, "is infinite or too large; " GIVE_NA, error);
     *value = number.value;
-    return !number.mark || check_mark(fields, slot, &number, error);
+    return (!number.mark || check_mark(fields, slot, &number, error)) &&
+           check_unit(fields, slot, *value, unit, error);
 }
 
 /* Is a plain number with this text beyond doubt, and does it teach nothing about the mark? */
@@ -165,7 +262,9 @@ static inline bool read_routine(const Fields *fields, Span text, double *value)
 
 bool fields_number(const Fields *fields, size_t slot, double *value, Error *error)
 {
-    return (has_cell(fields, slot) && read_routine(fields, fields->cells[slot], value)) ||
-           read_routine(fields, fields_text(fields, slot), value) ||
-           read_unusual(fields, slot, value, error);
+    if (!(has_cell(fields, slot) && read_routine(fields, fields->cells[slot], value)) &&
+        !read_routine(fields, fields_text(fields, slot), value))
+        return read_unusual(fields, slot, value, error);
+    return fields->units[slot].state == UNIT_NONE || isnan(*value) ||
+           check_unit(fields, slot, *value, span_of(""), error);
 }

@@ -31,10 +31,26 @@ static bool take_pair(Span *rest, Walk *walk)
         return false;
     Span after = *rest;
     Span unit = span_trim(take_until(&after, DIVIDERS));
-    if (!span_has_any(unit, ASSIGNMENTS " ") && leading_digits(unit) == 0)
+    bool is_unit = !span_has_any(unit, ASSIGNMENTS " ") && leading_digits(unit) == 0;
+    if (is_unit)
         *rest = after;
+    walk->unit = is_unit ? unit : span_of("");
     walk->visit(walk->context, name, value, PART_FIELD);
     return true;
+}
+
+/* Arduino's serial monitor can put "10:15:01.120 -> " before each line. */
+static void take_stamp(Span *rest, Walk *walk)
+{
+    Span after = *rest;
+    if (leading_digits(after) == 0 || !span_skip_any(&after, "0123456789:."))
+        return;
+    Span stamp = span_between(rest->text, after.text);
+    if (!span_skip(&after, " -> "))
+        return;
+    *rest = after;
+    walk->unit = span_of("");
+    walk->visit(walk->context, span_of("time"), stamp, PART_BUILT_IN);
 }
 
 static bool walk_record(Span record, Walk *walk, Error *error)
@@ -43,6 +59,7 @@ static bool walk_record(Span record, Walk *walk, Error *error)
     walk->likeness = LIKENESS_IF_WANTED;
     walk->empty = false;
     walk->separator = ',';
+    take_stamp(&rest, walk);
     do {
         if (!take_pair(&rest, walk))
             return FAIL_ROW(error,

@@ -28,6 +28,7 @@ typedef struct {
     void (*visit)(void *context, Span name, Span value, PartKind kind);
     void *context;
     PartForm form; /* of the part being visited, but for its kind */
+    Span unit;     /* that follows it, and is no part of its value */
     Buffer name;
     Buffer room; /* as long as the record; an unescaped value lies where it does in the record */
     size_t insert_at; /* where our fields go */

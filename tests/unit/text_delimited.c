@@ -194,7 +194,7 @@ static const Case row_shapes[] = {
 
 static const Case bad_rows[] = {
     {READS("t;a;n\n1;2;x,\"y\nz\"\n3;4;w\n", "a", "!2 4"), .message = "stray quote"},
-    {READS("a,b\n1,5 kW\n", "b", "!2"), .message = "remove the unit"},
+    {READS("a,b\n1,900\n2,5 kW\n", "b", "900 !3"), .message = "remove the unit"},
     {READS("a,b\n1,2\nt,v\n3,4\n", "2", "2 !3 4"), .message = "--header"},
     {READS("a,b,c\n1,2,3\n4,5\n6,7,8,9\nnoise\n1,2,3\n", "a", "1 !3 !4 !5 1"),
      .message = "has 1 cell, not 3"},
@@ -204,8 +204,9 @@ static const Case bad_rows[] = {
     {READS("\0\0\0\na,b\n1,2\n", "a", "!1 1")},
     {READS("a,b\n1,2\na,b\n\xef\xbb\xbf"
            "a,b\n3,4\n",
-           "a", "1 !3 !4 3"),
-     .message = "header is repeated"},
+           "a", "1 3")},
+    {READS("1,2\n3,4\n1,2\n", "1", "3 !3"), .options.header = "1", .message = "header is repeated"},
+    {READS("Log\nt,v\ns,m\n1,2\nLog\nt,v\ns,m\n3,4\ns,m\nv,t\n", "v", "2 4 !9 !10")},
     {READS("a,b\n1,2\n3,\"4\n5,6\n\"7\",8\n9,\"", "a", "1 !3 5 7 !6"), .message = "unclosed quote"},
     {READS("a,b\n\"1,2\n3,4\n", "a", "!2 3")},
     {READS("a,b\n1,inf\n2,1e999\n3,9.9e37\n4,x\n5,6\n", "b", "!2 !3 !4 !5 6"),
@@ -215,6 +216,18 @@ static const Case bad_rows[] = {
 };
 
 static const Case numbers[] = {
+    {READS("t,v\n1,ON\n2,off\n3,Yes\n4,nO\n5,true\n6,only\n", "v", "1 0 1 0 1 !7")},
+    {READS("v\non\noff\n", "v", "1 0")},
+    {READS("k,v\na,on\na,\na,off\n", "v", "1 NA 0")},
+    {READS("k,v\na,44%\na,NA\na,46 %\n", "v", "44 NA 46")},
+    {READS("t,v\n1,0\n2,900 W\n3,1.2 kW\n4,950\n5,1e3W\n6,-9 W\n", "v", "0 900 !4 !5 1000 NA"),
+     .marker = "-9", .message = "is not in \"W\""},
+    {READS("t;v\n1;1,5 m3/h\n2;1 234,5 m3/h\n", "v", "1.5 1234.5")},
+    {READS("t,a,b,c\n1,7 \u00b5g/m\u00b3,-71 dBm,270\u00b0\n", "a,b,c", "7,-71,270")},
+    {READS("t,v\n1,12.3E\n2,10am\n3,1 pm\n4,1.2k\n5,3rd\n6,5 Feb\n7,1h30\n8,2M\n9,4\n", "v",
+           "!2 !3 !4 !5 !6 !7 !8 !9 4")},
+    {READS("t,v\n1,unavailable\n2,5\n3,unknown\n", "v", "NA 5 NA")},
+    {READS("t,v\nheight,10 m\n1,2\n", "v", "2")},
     {READS("a,b\n\"2,000.5\",\"4,000\"\n9.5,\"3,980\"\n", "b", "4000 3980")},
     {READS("a;b\n2.000,5;4.000\n9,5;3.98\n", "b", "4000 !3"), .message = "--decimal"},
     {READS("a,b\n1,21.5 \u00b0C\n2,-3\u00b0F\n3,40 %RH\n4,1.2 kW\n5,\u00b0C\n", "b",
@@ -247,7 +260,7 @@ static const Case numbers[] = {
     {READS("a;b\n1;1.234\n2;1,234\n3;1.5\n", "b", "1234 1.234 !4"), .options.decimal = "comma",
      .message = "--decimal"},
     {READS("a,b\n1,\"1,234\"\n", "b", "1234"), .options.decimal = "point"},
-    {READS("a;b\n1;1,23,4\n2;12.34.56\n3;1 23\n4;0x10\n5;5%\n", "b", "!2 !3 !4 !5 !6")},
+    {READS("a;b\n1;1,23,4\n2;12.34.56\n3;1 23\n4;0x10\n5;5x\n", "b", "!2 !3 !4 !5 !6")},
     {READS("a\n1\n", "a", ""), .options.decimal = "dot-ish", .message = "use point or comma"},
 };
 
