@@ -37,7 +37,7 @@ predictions() {
 @test "--keep-going passes over noise and gives the clean rows their own answers" {
     esn-signal tanks --rows 100 >clean.csv
     train m clean.csv '--inputs u' --target y
-    for junk in '0.5' '\0\0\0' '1\0,2' 'inf,1' '1e300,1' '1e20,1' 'u,y' 'text,1' '1,2,3'; do
+    for junk in '0.5' '\0\0\0' '1\0,2' 'inf,1' '1e300,1' '1e20,1' 'y,u' 'text,1' '1,2,3'; do
         { head -n 50 clean.csv && printf '%b\n' "$junk" && tail -n +51 clean.csv; } >noisy.csv
         refuses 1 'noisy.csv:51: ' esn-apply m.readout noisy.csv
         esn-apply --keep-going m.readout noisy.csv 2>warnings | sed '51{/,$/d}' | cmp - <(esn-apply m.readout clean.csv)
