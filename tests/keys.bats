@@ -75,6 +75,18 @@ setup() {
     run -1 grep 'taken for one' errors
 }
 
+@test "a second series that joins a long feed is noticed" {
+    { printf 't,id=1 u=1,y=1\n%.0s' {1..2000} && printf 't,id=%s u=1,y=1\n' {1,2}{,,,}{,,,}{,,,}; } |
+        esn-apply m.readout 2>&1 >/dev/null | grep -e '--key series'
+}
+
+@test "esn-tune's commands rebuild its model under a key of several columns" {
+    esn-tune -i u -t y --key site --key tank --units 10 --washout 5 --trials 2 all.csv >found 2>report
+    grep -e '--key site,tank' report
+    grep '^  ' report | bash -euo pipefail
+    cmp found tuned.readout
+}
+
 @test "generated rows carry the key as the input did" {
     generated() { esn-apply -q --generate 1 --key "$1" m.readout | tail -1; }
     repeated() { for _ in {1..20}; do printf '%s\n' "$1"; done; }

@@ -22,6 +22,15 @@ means() {
     refuses 1 ':100: column "y": .* is not in "cm"' esn-fit --target y --spec worded.spec worded.csv
 }
 
+@test "a skipped first row sets the unit of a target, piped or not" {
+    esn-signal tanks --rows 100 | sed '1s/$/,n/; 2,$s/$/ cm,1/' >data.csv
+    esn-gen -q --units 5 --inputs u,y --calibrate data.csv >spec
+    sed -i '2s/^[^,]*/noise/; 3s/ cm/ mm/' data.csv
+    local fit=(esn-fit -q --keep-going --washout 10 --target y --horizon 1)
+    esn-run -q --keep-going spec data.csv | "${fit[@]}" >piped
+    "${fit[@]}" --spec spec data.csv | cmp piped
+}
+
 @test "a live feed of nothing but switches and units is answered from its second row" {
     printf 'rh,fan\n40%%,on\n50%%,off\n' >data.csv
     esn-gen -q --units 5 --inputs rh,fan --calibrate data.csv >spec

@@ -7,6 +7,9 @@
 #define BETWEEN_NAMES "\x1f"
 #define SERIES "series"
 
+/* After the first points, one in so many is watched: a prime, to meet every series in turn. */
+enum { POINTS_ALL_WATCHED = 1024, WATCH_EVERY = 61 };
+
 bool key_name_add(Column *key, const char *column, Error *error)
 {
     Buffer name = {0};
@@ -112,7 +115,7 @@ void key_reader_close(KeyReader *reader)
     *reader = (KeyReader){0};
 }
 
-static Span read_column(KeyReader *reader, size_t column)
+static inline Span read_column(KeyReader *reader, size_t column)
 {
     const Fields *fields = reader->fields;
     if (column == reader->series_at) {
@@ -123,12 +126,8 @@ static Span read_column(KeyReader *reader, size_t column)
     return fields_text(fields, reader->slots[column]);
 }
 
-bool key_reader_read(KeyReader *reader, Span *key, Error *error)
+static __attribute__((noinline)) bool join_columns(KeyReader *reader, Span *key, Error *error)
 {
-    if (reader->count <= 1) {
-        *key = reader->count ? read_column(reader, 0) : span_of("");
-        return !reader->series.failed || buffer_check(&reader->series, error);
-    }
     reader->key.length = 0;
     for (size_t i = 0; i < reader->count; i++) {
         if (i > 0)
@@ -137,6 +136,14 @@ bool key_reader_read(KeyReader *reader, Span *key, Error *error)
     }
     *key = buffer_span(&reader->key);
     return buffer_check(&reader->series, error) && buffer_check(&reader->key, error);
+}
+
+bool key_reader_read(KeyReader *reader, Span *key, Error *error)
+{
+    if (reader->count > 1)
+        return join_columns(reader, key, error);
+    *key = reader->count ? read_column(reader, 0) : span_of("");
+    return !reader->series.failed || buffer_check(&reader->series, error);
 }
 
 const char *key_reader_absent(const KeyReader *reader)
@@ -154,10 +161,8 @@ static bool is_written_as(Span point, Span series)
 }
 
 /* The first key to come to each place stays there: a sample is enough to show a wrong --key. */
-void key_reader_watch_series(KeyReader *reader, const Records *records, Span key)
+static __attribute__((noinline)) void watch(KeyReader *reader, const Records *records, Span key)
 {
-    if (!reader->watching)
-        return;
     size_t place = 0;
     for (size_t i = 0; i < key.length; i++)
         place = (place * 31 + (unsigned char)key.text[i]) % WATCHED_KEYS;
@@ -177,6 +182,13 @@ void key_reader_watch_series(KeyReader *reader, const Records *records, Span key
                      "--key series",
                      quoted(buffer_span(first)).text, quoted(series).text);
     }
+}
+
+void key_reader_watch_series(KeyReader *reader, const Records *records, Span key)
+{
+    uint64_t point = reader->points++;
+    if (reader->watching && (point < POINTS_ALL_WATCHED || point % WATCH_EVERY == 0))
+        watch(reader, records, key);
 }
 
 bool key_reader_cells(KeyReader *reader, Span key, MadeCells others, MadeCells *cells, Error *error)

@@ -37,6 +37,7 @@ typedef struct {
     struct {
         Buffer key, series;
     } watched[WATCHED_KEYS];
+    uint64_t points;
     bool watching;
 } KeyReader;
 
@@ -49,7 +50,7 @@ bool key_reader_read(KeyReader *reader, Span *key, Error *error);
 /* The name of a key's column that the current record lacks, or NULL. */
 const char *key_reader_absent(const KeyReader *reader);
 
-/* Warns, once, if the current point has the key of an earlier one from another series. */
+/* Warns, once, when it finds that points of different series have the same key. */
 void key_reader_watch_series(KeyReader *reader, const Records *records, Span key);
 
 /*

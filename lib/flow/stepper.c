@@ -178,6 +178,9 @@ static bool take_record(Stepper *stepper, Error *error)
         return false;
     stepper->warnings.rows++;
     stepper->warnings.odd[ODD_SKIPPED] += !row.features;
+    /* A sink reads even a skipped row's targets, and must find the same units through a pipe. */
+    for (size_t i = 0; !row.features && i < stepper->spec->input_count; i++)
+        fields_learn_unit(records->fields, stepper->reader.slots[i]);
     return deliver(stepper, state, &row, error);
 }
 

@@ -97,6 +97,8 @@ bool fields_have_news(Fields *fields);
 bool fields_present(const Fields *fields, size_t slot);
 /* NaN when missing. Text, an infinity, a huge value or a change of unit is an ERROR_ROW. */
 bool fields_number(const Fields *fields, size_t slot, double *value, Error *error);
+/* For a cell that goes unread: sets its column's unit as fields_number would, if none is set. */
+void fields_learn_unit(const Fields *fields, size_t slot);
 /* Has the cell a unit, or a word such as "on"? Then it is no time, though it gives a number. */
 bool fields_is_plant_value(const Fields *fields, size_t slot);
 /* For fields_split: the slot's value is followed by a unit that the format leaves out. */

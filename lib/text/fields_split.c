@@ -79,12 +79,23 @@ static bool split_any(Fields *fields, Error *error)
     return buffer_check(&fields->walk.room, error);
 }
 
+/* Names are short, and musl's memcmp takes longer to call than this to run. */
+static inline bool is_same_name(Span a, Span b)
+{
+    if (a.length != b.length)
+        return false;
+    for (size_t i = a.length; i > 0; i--)
+        if (a.text[i - 1] != b.text[i - 1])
+            return false;
+    return true;
+}
+
 static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
 {
     Fields *fields = context;
     for (size_t slot = 0; slot < fields->names.count; slot++) {
         NamedSlot *named = &fields->named[slot];
-        if (kind < named->kind || !span_equal(named->name, name))
+        if (kind < named->kind || !is_same_name(named->name, name))
             continue;
         if (kind == named->kind)
             fields->repeated = slot;

@@ -208,6 +208,19 @@ static bool read_plant_value(const Fields *fields, Span text, LocaleNumber *numb
            (unit_split(text, &digits, unit) && read_local(fields, digits, number));
 }
 
+void fields_learn_unit(const Fields *fields, size_t slot)
+{
+    if (slot == NO_SLOT || fields->units[slot].state != UNIT_UNSEEN)
+        return;
+    Span text = span_trim(fields_text(fields, slot)), unit = span_of("");
+    LocaleNumber number;
+    Error none;
+    if ((read_local(fields, text, &number) || read_plant_value(fields, text, &number, &unit)) &&
+        !is_marker_text(fields, text) && !is_marker_value(fields, number.value) &&
+        fabs(number.value) < HUGE_VALUE)
+        check_unit(fields, slot, number.value, unit, &none);
+}
+
 bool fields_is_plant_value(const Fields *fields, size_t slot)
 {
     Span text = span_trim(fields_text(fields, slot)), unit;
