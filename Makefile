@@ -52,7 +52,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/
 
 all: $(TOOLS)
 
-unit-tests: $(UNIT_TESTS)
+unit-tests: $(UNIT_TESTS) $(BUILD)/times/echo
 
 # -I/usr/include would put glibc's headers before musl's, so only libsodium's are exposed.
 $(BUILD)/include/sodium.h: | $(filter deps,$(MAKECMDGOALS))
@@ -93,7 +93,7 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
 
-$(BUILD)/bench/probe: $(BUILD)/obj/tests/bench/probe.o $(LIBRARY)
+$(BUILD)/bench/probe $(BUILD)/times/echo: $(BUILD)/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(LINK)
 

@@ -41,7 +41,7 @@ run_examples() {
         page=$ROOT/man/${tool##*/}.1
         "$tool" --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p' >options
         while read -r option; do
-            cat "$page" "$ROOT/man/esn.7" "$ROOT/man/esn-text.5" | grep -E "^\..*Fl( .*)? -$option( |$)" >/dev/null ||
+            cat "$page" "$ROOT/man/esn.7" "$ROOT"/man/esn-{text,time}.5 | grep -E "^\..*Fl( .*)? -$option( |$)" >/dev/null ||
                 { echo "$page lacks --$option" && false; }
         done <options
         sed -n '/^\.Sh SYNOPSIS/,/^\.Sh DESC/s/.*Fl -\([a-z-]*\).*/\1/p' "$page" >promised

@@ -71,7 +71,7 @@ static bool parse_cells(const TimeReader *reader, WrittenTime *written)
     const TimeColumn *time = reader->time;
     if (reader->clock_slot == NO_SLOT)
         return time_may_be_date(text, reader->in_date_column) &&
-               !(time->unit && leading_digits(text) == text.length) &&
+               (!time->unit || span_has_any(text, "-/:T ")) &&
                time_parse(text, time->order, written);
     if (!time_parse(text, time->order, written))
         return false;
@@ -229,7 +229,7 @@ static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
         !fields_number(reader->fields, reader->slot, &count, error))
         return !locale_number(text, 0, &(LocaleNumber){0}) &&
                refuse(reader, reader->slot,
-                      "is not a time that can be read without guessing; give its layout with "
+                      "is not a time that can be read without guessing; give --date-order or "
                       "--time-format, or a date's column and a clock's as --time DATE,CLOCK",
                       error);
     if (isnan(count))

@@ -28,7 +28,7 @@ static bool start_panel(Selection *selection, Panel *panel, Error *error)
     return panel->curves && panel->latest;
 }
 
-/* The rows after the last have no time. */
+/* As the clock of --zone shows it. The rows after the last have no time. */
 static bool read_time(Selection *selection, double *seconds, Error *error)
 {
     Records *records = &selection->aligner.records;
@@ -40,7 +40,8 @@ static bool read_time(Selection *selection, double *seconds, Error *error)
         time_reader_read(&selection->time, selection->stamp.seconds, &selection->stamp, error) ||
         records_tolerate(records, error);
     selection->stamp_line = records->record.line;
-    *seconds = selection->stamp.seconds;
+    int64_t utc = floor_divide(selection->stamp.micros, MICROS_PER_SECOND);
+    *seconds = selection->stamp.seconds + zone_offset(&selection->choice->time.zone, utc);
     return ok;
 }
 

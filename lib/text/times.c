@@ -141,7 +141,7 @@ bool time_take_zone(Span *text, WrittenTime *time)
             return false;
         time->has_offset = true;
         time->offset = (hour * SECONDS_PER_HOUR + minute * 60) * (west ? -1 : 1);
-    } else if (!time->has_offset) {
+    } else if (!time->has_offset && leading_word(*text).length > 1) {
         time->abbreviation = leading_word(*text);
         *text = span_after(*text, time->abbreviation.length);
     }
@@ -276,10 +276,12 @@ bool time_parse(Span text, DateOrder given, WrittenTime *time)
         return text.length == 0 ||
                (!time->has_offset && !time->abbreviation.length && take_last_zone(text, time));
     bool has_clock = span_skip(&text, "T") || span_skip(&text, "t") || span_skip(&text, ":") ||
-                     span_skip(&text, "_") || span_skip(&text, ",") || span_skip(&text, " - ");
+                     span_skip(&text, "_") || span_skip(&text, ", ") || span_skip(&text, " - ");
     if (text.length > 0 && !is_digit(*text.text))
         text = span_trim(text);
     has_clock = has_clock || (text.length > 0 && is_digit(*text.text));
+    if (!has_clock && time->orders) /* in 31-01-2024-13:45, no offset follows the date */
+        return text.length == 0;
     return (!has_clock || take_clock(&text, time)) && take_last_zone(text, time);
 }
 

@@ -222,6 +222,11 @@ def set_kind(spec, number):
         sys.stdout.buffer.write(frame_of(kind, payload))
 
 
+def rename_frame(path, old, new):
+    for kind, payload in frames_of(path):
+        sys.stdout.buffer.write(frame_of(new.encode() if kind == old.encode() else kind, payload))
+
+
 def add_part(checkpoint):
     """Gives each key an unknown part, before all its others."""
     for kind, payload in frames_of(checkpoint):
