@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "text/number.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
 #include "text/times_format.h"
@@ -225,7 +226,8 @@ static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
     static const double per_second[] = {[EPOCH_S] = 1, 1e3, 1e6, 1e9};
     Span text = cell_at(reader, reader->slot);
     double count;
-    if (fields_is_plant_value(reader->fields, reader->slot) ||
+    bool plain = number_parse(text, &count); /* spares the slow search for a unit */
+    if ((!plain && fields_is_plant_value(reader->fields, reader->slot)) ||
         !fields_number(reader->fields, reader->slot, &count, error))
         return !locale_number(text, 0, &(LocaleNumber){0}) &&
                refuse(reader, reader->slot,
