@@ -45,11 +45,12 @@ static bool plan(Tool *tool, const Request *request, CheckReport *report)
 {
     const Spec *spec = report->spec;
     report->capacity = capacity_plan(spec, request->delays);
-    if (report->capacity.delays * spec->input_count > CAPACITY_MOST_READOUTS)
+    if (report->capacity.delays * spec_channel_count(spec) > CAPACITY_MOST_READOUTS)
         return FAIL_USAGE(&tool->error,
                           "--delays times the inputs is past the limit of %d; use "
                           "at most --delays %zu",
-                          CAPACITY_MOST_READOUTS, CAPACITY_MOST_READOUTS / spec->input_count);
+                          CAPACITY_MOST_READOUTS,
+                          CAPACITY_MOST_READOUTS / spec_channel_count(spec));
     double watching = diagnosis_bytes(spec), fitting = capacity_bytes(&report->capacity, spec);
     return memory_allows(tool->max_memory, spec_memory_bytes(spec) + fmax(watching, fitting),
                          fitting > watching ? "skip the memory capacity with --delays 0"

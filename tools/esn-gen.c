@@ -26,11 +26,19 @@ static bool calibrate(Spec *spec, const TextList *paths, const TextOptions *text
     return ok;
 }
 
+static bool settle(Tool *tool, Spec *spec, Recipe asked, const Reporter *reporter)
+{
+    spec->recipe = asked;
+    return recipe_settle(&spec->recipe, spec_channel_count(spec), reporter, &tool->error) &&
+           memory_allows(tool->max_memory, spec_generation_bytes(spec), "use fewer units",
+                         &tool->error);
+}
+
 int main(int argc, char **argv)
 {
     Tool tool;
     Spec spec = {0};
-    TextList inputs = {0};
+    InputNames inputs = {0};
     TextOptions text = {0};
     TextList samples = {0};
     const Option options[] = {
@@ -47,11 +55,16 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
+    Recipe asked = spec.recipe;
+    /* The defaults depend on the number of modes, but bad options need not wait for those. */
+    bool has_modes = inputs.categorical.count > 0;
     bool ok =
         input_options_finish(&inputs, &spec, error) &&
-        recipe_settle(&spec.recipe, spec.input_count, &tool.reporter, error) &&
-        memory_allows(tool.max_memory, spec_generation_bytes(&spec), "use fewer units", error) &&
+        (!has_modes || samples.count > 0 ||
+         FAIL_USAGE(error, "--categorical learns the modes from data; give --calibrate too")) &&
+        settle(&tool, &spec, asked, has_modes ? NULL : &tool.reporter) &&
         tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&spec, &samples, &text, error) &&
+        (!has_modes || settle(&tool, &spec, asked, &tool.reporter)) &&
         spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
     spec_free(&spec);
     text_list_free(&samples);

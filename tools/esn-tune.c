@@ -68,7 +68,7 @@ int main(int argc, char **argv)
 {
     Tool tool;
     Spec spec = {0};
-    TextList inputs = {0};
+    InputNames inputs = {0};
     GoalRequest goal = {0};
     TextOptions text = {0};
     KeyOptions keys = {0};

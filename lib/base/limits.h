@@ -14,6 +14,7 @@ enum {
     MAX_HORIZON = 100000,
     MAX_OUTPUTS = 4096, /* targets times horizons */
     MAX_CLASSES = 256,
+    MAX_MODES = 64, /* of a categorical input */
     MAX_THREADS = 256,
 };
 

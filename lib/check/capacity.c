@@ -46,7 +46,7 @@ static size_t usual_delays(const Spec *spec)
     size_t readouts = recipe_is_papers(&spec->recipe)
                           ? 2 * spec_window_length(spec)
                           : max_size(2 * spec->recipe.units, FEWEST_USUAL_READOUTS);
-    return max_size(1, min_size(readouts, MOST_USUAL_READOUTS) / spec->input_count);
+    return max_size(1, min_size(readouts, MOST_USUAL_READOUTS) / spec_channel_count(spec));
 }
 
 Capacity capacity_plan(const Spec *spec, unsigned delays)
@@ -55,7 +55,7 @@ Capacity capacity_plan(const Spec *spec, unsigned delays)
     capacity.training_rows =
         max_size(FEWEST_TRAINING_ROWS, TRAINING_ROWS_PER_UNIT * (size_t)spec->recipe.units);
     /* Each readout scores 1 / test_rows by chance, so chance adds at most a half. */
-    capacity.test_rows = max_size(FEWEST_TEST_ROWS, 2 * capacity.delays * spec->input_count);
+    capacity.test_rows = max_size(FEWEST_TEST_ROWS, 2 * capacity.delays * spec_channel_count(spec));
     if (delays == 0)
         capacity.skipped = "no delays were asked for";
     else if (spec->recipe.units > MOST_UNITS)
@@ -69,7 +69,7 @@ double capacity_bytes(const Capacity *capacity, const Spec *spec)
 {
     if (capacity->skipped)
         return 0;
-    size_t units = spec->recipe.units, readouts = capacity->delays * spec->input_count;
+    size_t units = spec->recipe.units, readouts = capacity->delays * spec_channel_count(spec);
     return least_squares_bytes(units + 1, readouts) +
            (double)(reservoir_state_bytes(spec) + (readouts + 2) * (units + 6) * sizeof(double));
 }
@@ -78,9 +78,9 @@ double capacity_bytes(const Capacity *capacity, const Spec *spec)
 static bool advance(Experiment *experiment)
 {
     const Spec *spec = experiment->spec;
-    memmove(experiment->history + spec->input_count, experiment->history,
+    memmove(experiment->history + spec_channel_count(spec), experiment->history,
             experiment->readouts * sizeof(double));
-    noise_fill(&experiment->random, experiment->history, spec->input_count);
+    noise_fill(&experiment->random, experiment->history, spec_channel_count(spec));
     if (!reservoir_step(experiment->reservoir, experiment->state, experiment->history))
         return false;
     for (size_t unit = 0; unit < experiment->units; unit++)
@@ -102,7 +102,7 @@ static bool warm_up(Experiment *experiment, size_t rows)
 
 static double truth_of(const Experiment *experiment, size_t readout)
 {
-    return experiment->history[experiment->spec->input_count + readout];
+    return experiment->history[spec_channel_count(experiment->spec) + readout];
 }
 
 static bool gather(Experiment *experiment, LeastSquares *problem, size_t rows)
@@ -198,7 +198,7 @@ bool capacity_measure(Capacity *capacity, const Spec *spec, uint64_t seed, const
 {
     if (capacity->skipped)
         return true;
-    size_t units = spec->recipe.units, readouts = capacity->delays * spec->input_count;
+    size_t units = spec->recipe.units, readouts = capacity->delays * spec_channel_count(spec);
     Experiment experiment = {
         .spec = spec,
         .reporter = reporter,
@@ -206,7 +206,7 @@ bool capacity_measure(Capacity *capacity, const Spec *spec, uint64_t seed, const
         .readouts = readouts,
         .reservoir = reservoir_open(spec, error),
         .state = allocate_vectors(reservoir_state_bytes(spec), 1, error),
-        .history = allocate(spec->input_count + readouts, sizeof(double), error),
+        .history = allocate(spec_channel_count(spec) + readouts, sizeof(double), error),
         .origin = allocate(units, sizeof(double), error),
         .centred = allocate(units, sizeof(double), error),
         .weights = allocate(readouts * units, sizeof(double), error),

@@ -58,7 +58,7 @@ static void add_capacity(Summary *summary, const Capacity *capacity, const Spec 
     summary_text(summary, "capacity_skipped", "skipped", capacity->skipped);
     size_t taps = spec_blocks(spec).at[BLOCK_TAPS].size.width;
     summary_count(summary, "tap_delays", "past values in taps, not counted",
-                  taps > 0 ? (double)(taps - spec->input_count) : 0);
+                  taps > 0 ? (double)(taps - spec_channel_count(spec)) : 0);
 }
 
 static void add_window(Summary *summary, const Findings *findings)
@@ -83,7 +83,7 @@ static void add_guarantee(Summary *summary, const CheckReport *report)
     double fewest = NAN, one_step = NAN;
     if (!exclusion) {
         Theorem theorem = {.memory = recipe->memory,
-                           .inputs = (double)report->spec->input_count,
+                           .inputs = (double)spec_channel_count(report->spec),
                            .delta = report->delta};
         fewest = bound_fewest_units(&theorem);
         one_step = bound_decoder_error(&theorem, recipe->units);

@@ -48,7 +48,7 @@ static size_t encoded_bytes(const Spec *spec)
 
 static size_t value_count(const Spec *spec)
 {
-    return spec->input_count + 2 * spec_window_length(spec);
+    return spec_channel_count(spec) + 2 * spec_window_length(spec);
 }
 
 double diagnosis_bytes(const Spec *spec)
@@ -78,7 +78,7 @@ Diagnosis *diagnosis_open(const Spec *spec, uint64_t seed, Error *error)
         diagnosis_close(diagnosis);
         return NULL;
     }
-    diagnosis->window = diagnosis->inputs + spec->input_count;
+    diagnosis->window = diagnosis->inputs + spec_channel_count(spec);
     diagnosis->estimate = diagnosis->window + diagnosis->window_length;
     return diagnosis;
 }
@@ -135,7 +135,7 @@ static void compare_estimate(const Diagnosis *diagnosis, Errors *errors)
 
 static void slide_window(Diagnosis *diagnosis, const double *inputs)
 {
-    size_t count = diagnosis->spec->input_count, older = diagnosis->window_length - count;
+    size_t count = spec_channel_count(diagnosis->spec), older = diagnosis->window_length - count;
     memmove(diagnosis->window, diagnosis->window + count, older * sizeof(double));
     memcpy(diagnosis->window + older, inputs, count * sizeof(double));
 }
@@ -174,7 +174,7 @@ static bool step(Diagnosis *diagnosis, const double *inputs)
 
 bool diagnosis_add(Diagnosis *diagnosis, const double *inputs)
 {
-    for (size_t input = 0; input < diagnosis->spec->input_count; input++)
+    for (size_t input = 0; input < spec_channel_count(diagnosis->spec); input++)
         diagnosis->values_out_of_range += fabs(inputs[input]) > 1;
     diagnosis->diverged = !step(diagnosis, inputs);
     return !diagnosis->diverged;
@@ -196,7 +196,7 @@ void diagnosis_add_noise(Diagnosis *diagnosis, uint64_t rows, const Reporter *re
     Random random;
     random_start(&random, diagnosis->seed, "check inputs");
     while (diagnosis->rows < planned || (rows == 0 && is_in_doubt(diagnosis))) {
-        noise_fill(&random, diagnosis->inputs, spec->input_count);
+        noise_fill(&random, diagnosis->inputs, spec_channel_count(spec));
         if (!diagnosis_add(diagnosis, diagnosis->inputs))
             return;
         report_progress(reporter, "rows", (double)diagnosis->rows,

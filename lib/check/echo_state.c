@@ -15,7 +15,7 @@ bool echo_state_open(EchoStateTest *test, const Spec *spec, Reservoir *reservoir
         .spec = spec, .reservoir = reservoir, .most_left = NAN, .most_at_washout = NAN};
     random_start(&test->random, seed, "check starts");
     test->twin = allocate_vectors(reservoir_state_bytes(spec), 1, error);
-    test->noise = allocate(spec->input_count, sizeof *test->noise, error);
+    test->noise = allocate(spec_channel_count(spec), sizeof *test->noise, error);
     return test->twin && test->noise;
 }
 
@@ -54,7 +54,7 @@ static bool start_from_other_inputs(EchoStateTest *test)
     const Spec *spec = test->spec;
     memset(test->twin, 0, reservoir_state_bytes(spec));
     for (unsigned row = 0; row < spec->recipe.memory; row++) {
-        noise_fill(&test->random, test->noise, spec->input_count);
+        noise_fill(&test->random, test->noise, spec_channel_count(spec));
         if (!reservoir_step(test->reservoir, test->twin, test->noise))
             return false;
     }

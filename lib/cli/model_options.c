@@ -7,11 +7,14 @@
 #include "flow/calibrate.h"
 #include "text/number.h"
 
-void input_options_add(Tool *tool, TextList *names, Spec *spec)
+void input_options_add(Tool *tool, InputNames *names, Spec *spec)
 {
     const Option options[] = {
         {"inputs", 'i', "COLS", "the columns that drive the reservoir: names or numbers",
-         AS_COLUMNS(names)},
+         AS_COLUMNS(&names->all)},
+        {"angle", 0, "COLS", "inputs that are directions, in degrees", AS_COLUMNS(&names->angles)},
+        {"categorical", 0, "COLS", "inputs that name a mode, such as heat, cool or idle",
+         AS_COLUMNS(&names->categorical)},
         {"na", 0, "TEXT", "one more marker of a missing value; may be repeated",
          AS_REPEATED(&spec->markers)},
         {"missing", 0, "RULE", "what a missing input does (hold)",
@@ -24,10 +27,48 @@ void input_options_add(Tool *tool, TextList *names, Spec *spec)
     time_options_add(tool, &spec->time);
 }
 
-bool input_options_finish(TextList *names, Spec *spec, Error *error)
+static size_t find_name(const TextList *names, const char *name)
 {
-    bool ok = spec_name_inputs(spec, names, error);
-    text_list_free(names);
+    size_t i = text_list_find(names, span_of(name));
+    for (size_t other = 0; i == names->count && other < names->count; other++)
+        if (names_alike(span_of(names->items[other]), span_of(name)))
+            i = other;
+    return i;
+}
+
+static bool add_absent(TextList *all, const TextList *more, Error *error)
+{
+    for (size_t i = 0; i < more->count; i++)
+        if (find_name(all, more->items[i]) == all->count &&
+            !text_list_add(all, span_of(more->items[i]), error))
+            return false;
+    return true;
+}
+
+static bool set_form(Spec *spec, const TextList *all, const TextList *some, InputForm form,
+                     Error *error)
+{
+    for (size_t i = 0; i < some->count; i++) {
+        SpecInput *input = &spec->inputs[find_name(all, some->items[i])];
+        if (input->form != INPUT_NUMBER && input->form != form)
+            return FAIL_USAGE(error, "%s is in both --angle and --categorical; choose one",
+                              QUOTED(some->items[i]));
+        input->form = form;
+    }
+    spec_number_channels(spec);
+    return true;
+}
+
+bool input_options_finish(InputNames *names, Spec *spec, Error *error)
+{
+    TextList *all = &names->all;
+    bool ok = add_absent(all, &names->angles, error) &&
+              add_absent(all, &names->categorical, error) && spec_name_inputs(spec, all, error) &&
+              set_form(spec, all, &names->angles, INPUT_ANGLE, error) &&
+              set_form(spec, all, &names->categorical, INPUT_CATEGORICAL, error);
+    text_list_free(all);
+    text_list_free(&names->angles);
+    text_list_free(&names->categorical);
     if (ok && spec->max_gap > 0 && !spec->time.column.name)
         return FAIL_USAGE(error, "--max-gap needs times to measure; give --time too");
     return ok && time_options_check(&spec->time, error);

@@ -6,10 +6,15 @@
 #include "fit/readout.h"
 #include "flow/goal_request.h"
 
-/* --inputs, --na, --missing, --time and --max-gap. */
-void input_options_add(Tool *tool, TextList *names, Spec *spec);
+/* The inputs as they were typed. Start from {0}. */
+typedef struct {
+    TextList all, angles, categorical;
+} InputNames;
+
+/* --inputs, --angle, --categorical, --na, --missing, --time and --max-gap. */
+void input_options_add(Tool *tool, InputNames *names, Spec *spec);
 /* After parsing: makes the spec's inputs, and frees `names`. */
-bool input_options_finish(TextList *names, Spec *spec, Error *error);
+bool input_options_finish(InputNames *names, Spec *spec, Error *error);
 
 /* --seed, --units and --precision, and with `all` the rest of a recipe. Blanks it first. */
 void recipe_options_add(Tool *tool, Recipe *recipe, bool all);

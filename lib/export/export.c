@@ -88,6 +88,22 @@ static void add_name(Exporter *exporter, Span name)
     buffer_add_text(&exporter->names, ",\n");
 }
 
+static void list_modes(Exporter *exporter)
+{
+    for (size_t i = 0; i < exporter->spec->input_count; i++) {
+        const TextList *modes = &exporter->spec->inputs[i].modes;
+        if (modes->count == 0)
+            continue;
+        buffer_printf(&exporter->names,
+                      "/* Input %zu is an index into these. */\nstatic const char *const "
+                      "%s_input%zu_modes[%zu] = {\n",
+                      i, exporter->source.prefix, i, modes->count);
+        for (size_t mode = 0; mode < modes->count; mode++)
+            add_name(exporter, span_of(modes->items[mode]));
+        buffer_add_text(&exporter->names, "};\n\n");
+    }
+}
+
 static bool list_names(Exporter *exporter, Error *error)
 {
     const Goal *goal = &exporter->readout->goal;
@@ -95,6 +111,7 @@ static bool list_names(Exporter *exporter, Error *error)
     for (size_t i = 0; i < exporter->spec->input_count; i++)
         add_name(exporter, span_of(exporter->spec->inputs[i].column.name));
     buffer_add_text(&exporter->names, "};\n\n");
+    list_modes(exporter);
     open_names(exporter, "output_names", "OUTPUTS");
     Buffer name = {0};
     for (size_t i = 0; i < exporter->readout->output_count; i++) {
@@ -136,10 +153,34 @@ static void define_inputs(Buffer *model, const Spec *spec)
     buffer_add_text(model, "static const InputRule input_rules[] = {\n");
     for (size_t i = 0; i < spec->input_count; i++) {
         InputRule rule = input_rule(&spec->inputs[i]);
-        buffer_printf(model, "    {%a, %a, %a, %a},\n", rule.offset, rule.scale, rule.mean,
-                      fmin(rule.reach, DBL_MAX));
+        buffer_printf(model, "    {%a, %a, %a, %a, (InputForm)%d, %u, %u},\n", rule.offset,
+                      rule.scale, isnan(rule.mean) ? 0 : rule.mean, fmin(rule.reach, DBL_MAX),
+                      rule.form, rule.channel_count, rule.second_channel);
     }
-    buffer_add_text(model, "};\n\n");
+    buffer_printf(model, "};\n\n#define CHANNELS %zu\n\n", spec_channel_count(spec));
+    buffer_add_text(model, "#define MENTION_MODES (void)0");
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (spec->inputs[i].modes.count > 0)
+            buffer_printf(model, ", (void)@_input%zu_modes", i);
+    buffer_add_text(model, "\n\n");
+    if (spec->further_channels == 0) /* spares the code for angles */
+        buffer_add_text(model,
+                        "#define input_derive(rule, value, part) input_scale(rule, value)\n\n");
+}
+
+static void define_angles(Buffer *model, const Goal *goal)
+{
+    buffer_add_text(model, "INLINE void finish_angles(const Real *features, double *outputs)\n{\n  "
+                           "  (void)features, (void)outputs;\n");
+    for (size_t i = 0; i < goal_output_count(goal); i++) {
+        const Target *target = &goal->targets[i / goal->horizon_count];
+        if (target->angle)
+            buffer_printf(model,
+                          "    outputs[%zu] = angle_from(%g, angle_of((double)features[%zu], "
+                          "(double)features[%zu]) + outputs[%zu]);\n",
+                          i, target->turn_start, target->sine_at, target->cosine_at, i);
+    }
+    buffer_add_text(model, "}\n\n");
 }
 
 static void define_activate(Buffer *model, unsigned activations)
@@ -196,6 +237,7 @@ static bool define_model(Exporter *exporter, Error *error)
     Buffer *model = &exporter->model;
     list_tables(exporter);
     define_inputs(model, spec);
+    define_angles(model, &exporter->readout->goal);
     exporter->elements = define_blocks(model, spec);
     buffer_printf(model, "#define STEP_BITS %zu\n\ntypedef %s UnitIndex;",
                   8 * precision_bytes(spec->recipe.precision),
@@ -211,7 +253,7 @@ static bool define_model(Exporter *exporter, Error *error)
 static Footprint measure(const Exporter *exporter)
 {
     const Spec *spec = exporter->spec;
-    size_t reals = spec->input_count + exporter->elements;
+    size_t reals = spec_channel_count(spec) + exporter->elements;
     size_t state = round_up(reals * precision_bytes(spec->recipe.precision), sizeof(double)) +
                    (1 + DOT_LANES) * sizeof(double);
     size_t constants = exporter->name_bytes + spec->input_count * sizeof(InputRule);

@@ -32,7 +32,7 @@ bool goal_copy(Goal *copy, const Goal *goal, Error *error)
         return false;
     memcpy(copy->horizons, goal->horizons, goal->horizon_count * sizeof *goal->horizons);
     for (size_t i = 0; i < goal->target_count; i++) {
-        copy->targets[i].input = goal->targets[i].input;
+        copy->targets[i] = goal->targets[i];
         if (!column_copy(&copy->targets[i].column, &goal->targets[i].column, error))
             return false;
     }

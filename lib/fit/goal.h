@@ -9,6 +9,9 @@
 typedef struct {
     Column column;
     uint32_t input; /* which of the spec's inputs is the same column, or NOT_AN_INPUT */
+    bool angle;     /* then it is fitted as a turn from the direction that two features hold */
+    size_t sine_at, cosine_at;
+    double turn_start; /* predictions lie within a turn from here */
 } Target;
 
 /* Owns all that it points to. Start from {0}. */

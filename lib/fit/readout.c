@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/angle_targets.h"
 
 bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
 {
@@ -55,10 +56,16 @@ double readout_mean_variance(const Readout *readout, PenaltyGroup group)
     return mean;
 }
 
-void readout_predict(const Readout *readout, const void *features, double *outputs)
+void readout_weigh(const Readout *readout, const void *features, double *outputs)
 {
     size_t count = readout->feature_count;
     for (size_t i = 0; i < readout->output_count; i++)
         outputs[i] =
             readout->intercepts[i] + readout->dot(readout->weights + i * count, features, count);
+}
+
+void readout_predict(const Readout *readout, const void *features, double *outputs)
+{
+    readout_weigh(readout, features, outputs);
+    angle_targets_from_turns(&readout->goal, readout->precision, features, outputs);
 }

@@ -64,5 +64,7 @@ double readout_mean_variance(const Readout *readout, PenaltyGroup group);
 
 /* Reads exactly feature_count elements, at any alignment that suits their type. */
 void readout_predict(const Readout *readout, const void *features, double *outputs);
+/* The same, but an angle stays the turn that was fitted. */
+void readout_weigh(const Readout *readout, const void *features, double *outputs);
 
 #endif

@@ -117,7 +117,8 @@ static uint32_t anchor_input(const Sums *sums, Penalty penalty, size_t output)
         sums->blocks.at[BLOCK_TAPS].size.width == 0 ||
         goal->horizons[output % goal->horizon_count] == 0)
         return NOT_AN_INPUT;
-    return goal->targets[output / goal->horizon_count].input;
+    const Target *target = &goal->targets[output / goal->horizon_count];
+    return target->angle ? NOT_AN_INPUT : target->input;
 }
 
 static double *weight_at(const Ridge *ridge, size_t output, size_t slot)

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "fit/angle_targets.h"
 
 enum {
     SHORTEST_FOLD = 4,
@@ -208,13 +209,16 @@ void sums_add(Sums *sums, const void *features, const double *wanted, const doub
         open_fold(sums);
     sums->room--;
     Fold *fold = &sums->folds[sums->fold_count - 1];
-    double *origins = sums->origins + sums->slot_count;
+    double *origins = sums->origins + sums->slot_count, *turned = sums->scratch + 1;
+    wanted = memcpy(turned, wanted, sums->output_count * sizeof *wanted);
+    angle_targets_to_turns(sums->goal, sums->spec->recipe.precision, features, turned);
     if (sums->rows == 0)
         memcpy(origins, wanted, sums->output_count * sizeof *wanted);
     for (size_t target = 0, i = 0; target < sums->goal->target_count; target++) {
         for (size_t horizon = 0; horizon < sums->goal->horizon_count; horizon++, i++) {
             OutputSums *output = &fold->outputs[i];
-            double value = wanted[i] - origins[i], change = wanted[i] - current[target];
+            double value = wanted[i] - origins[i];
+            double change = wanted[i] - (sums->goal->targets[target].angle ? 0 : current[target]);
             sums->scratch[i + 1] = value;
             output->sum += value;
             output->squares += value * value;

@@ -133,14 +133,17 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
 static double out_of_range(const Applier *applier, const Row *row)
 {
     const Spec *spec = &applier->spec;
+    const Fields *fields = applier->writer.segment->fields;
     double flag = NAN;
     for (size_t i = 0; row->line > 0 && i < spec->input_count && flag != 1; i++) {
         Range far = input_far_range(spec, &spec->inputs[i]);
+        size_t slot = applier->input_slots[i];
         double value;
         Error ignored;
         if (isfinite(far.low) &&
-            fields_number(applier->writer.segment->fields, applier->input_slots[i], &value,
-                          &ignored) &&
+            (spec->inputs[i].form == INPUT_CATEGORICAL
+                 ? input_read(&spec->inputs[i], fields, slot, &value, &ignored)
+                 : fields_number(fields, slot, &value, &ignored)) &&
             !isnan(value))
             flag = range_excludes(far, value);
     }

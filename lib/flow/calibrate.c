@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
+#include "text/scan.h"
 
 typedef struct {
     Spec *spec;
@@ -47,6 +48,20 @@ static bool settle_columns(Calibration *job, Error *error)
     return true;
 }
 
+static bool add_mode(SpecInput *input, const Fields *fields, size_t slot, Error *error)
+{
+    Span mode = span_trim(fields_text(fields, slot));
+    if (input->modes.count == MAX_MODES)
+        return FAIL(error,
+                    "column %s: %s makes more than %d modes; if it holds measurements, leave it "
+                    "out of --categorical",
+                    QUOTED(input->column.name), quoted(mode).text, MAX_MODES);
+    if (mode.length > MAX_NAME_BYTES || memchr(mode.text, 0, mode.length))
+        return FAIL_ROW(error, "column %s: the mode %s has a NUL or more than %d bytes; rename it",
+                        QUOTED(input->column.name), quoted(mode).text, MAX_NAME_BYTES);
+    return text_list_add(&input->modes, mode, error);
+}
+
 static bool add_row(Calibration *job, Error *error)
 {
     const Spec *spec = job->spec;
@@ -59,10 +74,14 @@ static bool add_row(Calibration *job, Error *error)
         return false;
     bool complete = true;
     for (size_t i = 0; i < spec->input_count; i++) {
+        SpecInput *input = &spec->inputs[i];
+        if (input->form == INPUT_CATEGORICAL && reader->values[i] == (double)input->modes.count &&
+            !add_mode(input, reader->records.fields, reader->slots[i], error))
+            return false;
         if (isnan(reader->values[i]))
             complete = false;
         else
-            moments_add(&spec->inputs[i].seen, reader->values[i]);
+            moments_add(&input->seen, reader->values[i]);
     }
     job->rows++;
     job->incomplete_rows += !complete;
@@ -92,6 +111,7 @@ bool calibrate_add(Spec *spec, Input *input, const TextOptions *options, Error *
               (time_reader_settle(&job.reader.time, &spec->time, error) ||
                FAIL_AT(error, "%s: ", input->name));
     input_reader_close(&job.reader);
+    spec_number_channels(spec);
     return ok;
 }
 

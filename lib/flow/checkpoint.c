@@ -21,7 +21,8 @@ static bool state_is_finite(const Spec *spec, KeyState state)
 {
     bool finite = true;
     for (size_t i = 0; i < spec->input_count; i++)
-        finite &= isfinite(state.inputs->held[i]) != 0;
+        finite &= spec->inputs[i].form == INPUT_NUMBER ? isfinite(state.inputs->held[i]) != 0
+                                                       : !isinf(state.inputs->held[i]);
     for (size_t i = 0, count = spec_blocks(spec).elements; i < count; i++)
         finite &= isfinite(element_get(spec->recipe.precision, state.reservoir, i)) != 0;
     return finite;

@@ -9,6 +9,8 @@
 
 static Range sane_range(const Readout *readout, size_t output)
 {
+    if (readout->goal.targets[output / readout->goal.horizon_count].angle)
+        return (Range){-INFINITY, INFINITY};
     const double *weights = readout->weights + output * readout->feature_count;
     double mean = readout->intercepts[output];
     for (size_t i = 0; i < readout->feature_count; i++)

@@ -1,6 +1,7 @@
 #include "flow/goal_request.h"
 
 #include "base/memory.h"
+#include "fit/angle_targets.h"
 
 bool goal_request_check(const GoalRequest *request, Error *error)
 {
@@ -64,5 +65,5 @@ bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Erro
                 "give --horizon 1 or more, or leave it out of esn-gen --inputs",
                 QUOTED(target->column.name));
     }
-    return true;
+    return angle_targets_find(goal, spec, error);
 }

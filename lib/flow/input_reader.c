@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "text/number_locale.h"
+#include "text/scan.h"
 
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
@@ -67,9 +69,28 @@ bool input_reader_foreign(const InputReader *reader)
     return !first_was_ours || fields_have_news(fields);
 }
 
-static bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
-                       Error *error)
+/* 2, 2.0 and 2,0 are one mode, as are on, ON and 1: loggers and spreadsheets respell them. */
+static size_t find_mode(const SpecInput *input, const Fields *fields, size_t slot)
 {
+    Span text = span_trim(fields_text(fields, slot));
+    size_t mode = text_list_find(&input->modes, text);
+    LocaleNumber number, other;
+    if (mode < input->modes.count || !locale_number(text, 0, &number))
+        return mode;
+    for (mode = 0; mode < input->modes.count; mode++)
+        if (locale_number(span_of(input->modes.items[mode]), 0, &other) &&
+            other.value == number.value)
+            break;
+    return mode;
+}
+
+bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
+                Error *error)
+{
+    if (input->form == INPUT_CATEGORICAL) {
+        *value = fields_missing(fields, slot) ? NAN : (double)find_mode(input, fields, slot);
+        return true;
+    }
     if (!fields_number(fields, slot, value, error))
         return false;
     InputRule rule = input_rule(input);

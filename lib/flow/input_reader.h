@@ -31,6 +31,12 @@ bool input_reader_values(InputReader *reader, bool needed, Error *error);
 /* Gives each input's slot. Refuses two inputs that are one column. The caller names the file. */
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error);
 
+/*
+ * NaN when missing. A mode gives its index, which is past the last if it is unknown. A value too
+ * large for the reservoir is an ERROR_ROW.
+ */
+bool input_read(const SpecInput *input, const Fields *fields, size_t slot, double *value,
+                Error *error);
 /* NaN when missing. What is too large as an input is no true value either, but an ERROR_ROW. */
 bool target_read(const Spec *spec, const Target *target, const Fields *fields, size_t slot,
                  double *value, Error *error);

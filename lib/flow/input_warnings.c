@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "flow/input_reader.h"
 
 bool warnings_open(InputWarnings *warnings, const Spec *spec, const Reporter *reporter,
                    Error *error)
@@ -29,17 +28,29 @@ static Quoted name_of(const InputWarnings *warnings, size_t input)
     return quoted(span_of(warnings->spec->inputs[input].column.name));
 }
 
-static const char *outside_what(const InputWarnings *warnings)
+static const char *outside_what(const InputWarnings *warnings, size_t input)
 {
+    if (warnings->spec->inputs[input].form == INPUT_CATEGORICAL)
+        return "of a mode that calibration never saw";
     return recipe_is_papers(&warnings->spec->recipe) ? "outside [-1, 1] after scaling"
                                                      : "far outside the calibration range";
 }
 
-void warnings_outside(InputWarnings *warnings, const Records *records, size_t input, double value)
+void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t input)
 {
-    if (warnings->inputs[input].outside++ == 0)
+    const Records *records = &reader->records;
+    if (warnings->inputs[input].outside++ > 0)
+        return;
+    if (warnings->spec->inputs[input].form == INPUT_CATEGORICAL)
+        records_warn(records,
+                     "column %s: %s is a mode that calibration never saw, so it counts as none of "
+                     "them; calibrate and train on data that has it",
+                     name_of(warnings, input).text,
+                     quoted(fields_text(records->fields, reader->slots[input])).text);
+    else
         records_warn(records, "column %s: %g is %s; check the sensor, or calibrate on wider data",
-                     name_of(warnings, input).text, value, outside_what(warnings));
+                     name_of(warnings, input).text, reader->values[input],
+                     outside_what(warnings, input));
 }
 
 void warnings_report(const InputWarnings *warnings)
@@ -53,7 +64,7 @@ void warnings_report(const InputWarnings *warnings)
         if (input->outside > 0)
             report_warning(warnings->reporter, "column %s: %" PRIu64 " of %" PRIu64 " values %s",
                            name_of(warnings, i).text, input->outside, warnings->rows,
-                           outside_what(warnings));
+                           outside_what(warnings, i));
     }
     static const char *const totals[ODDITIES] = {"rows skipped",
                                                  "records without our fields, passed through",

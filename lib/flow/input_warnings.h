@@ -2,8 +2,7 @@
 #ifndef ESN_FLOW_INPUT_WARNINGS_H
 #define ESN_FLOW_INPUT_WARNINGS_H
 
-#include "flow/records.h"
-#include "reservoir/spec.h"
+#include "flow/input_reader.h"
 
 typedef enum {
     ODD_SKIPPED,
@@ -32,7 +31,7 @@ bool warnings_open(InputWarnings *warnings, const Spec *spec, const Reporter *re
 void warnings_close(InputWarnings *warnings);
 
 /* Counts it, and warns of the first. */
-void warnings_outside(InputWarnings *warnings, const Records *records, size_t input, double value);
+void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t input);
 void warnings_report(const InputWarnings *warnings);
 
 #endif

@@ -96,7 +96,7 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
         return false;
     double value = reader->values[i];
     if (range_excludes(stepper->warnings.inputs[i].expected, value))
-        warnings_outside(&stepper->warnings, &reader->records, i, value);
+        warnings_outside(&stepper->warnings, reader, i);
     if (!isnan(value))
         return true;
     if (stepper->warnings.inputs[i].missing++ == 0 && !fed &&

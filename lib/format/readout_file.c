@@ -35,7 +35,7 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
 static bool read_description(FrameReader *reader, const Spec *spec, Readout *readout, Error *error)
 {
     Cursor in;
-    if (!goal_read(reader, spec->input_count, &readout->goal, error) ||
+    if (!goal_read(reader, spec, &readout->goal, error) ||
         !frame_read(reader, "RDOT", SMALL_FRAME_BYTES, &in, error))
         return false;
     Penalty *penalty = &readout->penalty;

@@ -79,7 +79,7 @@ static bool target_read(FrameReader *reader, size_t input_count, Target *target,
     return sound || container_damaged(reader, "a target is malformed", error);
 }
 
-bool goal_read(FrameReader *reader, size_t input_count, Goal *goal, Error *error)
+bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
 {
     Cursor in;
     if (!frame_read(reader, "GOAL", SMALL_FRAME_BYTES, &in, error))
@@ -98,9 +98,10 @@ bool goal_read(FrameReader *reader, size_t input_count, Goal *goal, Error *error
     if (!cursor_done(&in) || outputs == 0 || outputs > (goal->classify ? 1 : MAX_OUTPUTS))
         return container_damaged(reader, "the targets are malformed", error);
     for (size_t i = 0; i < targets; i++)
-        if (!target_read(reader, input_count, &goal->targets[i], error))
+        if (!target_read(reader, spec->input_count, &goal->targets[i], error))
             return false;
-    return true;
+    return angle_targets_find(goal, spec, error) ||
+           container_damaged(reader, "a target does not suit its input", error);
 }
 
 bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error)

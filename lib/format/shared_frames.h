@@ -2,7 +2,7 @@
 #ifndef ESN_FORMAT_SHARED_FRAMES_H
 #define ESN_FORMAT_SHARED_FRAMES_H
 
-#include "fit/goal.h"
+#include "fit/angle_targets.h"
 #include "format/container.h"
 
 /* Frames that hold a few names and numbers. */
@@ -18,7 +18,7 @@ void put_text_list(Buffer *out, const TextList *list);
 bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error);
 
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error);
-bool goal_read(FrameReader *reader, size_t input_count, Goal *goal, Error *error);
+bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error);
 
 bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error);
 /* Refuses values that are not finite. */

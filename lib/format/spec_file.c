@@ -171,9 +171,9 @@ static bool read_frames(FrameReader *reader, uint64_t max_memory, Spec *spec, Er
     if (!read_description(reader, spec, error))
         return false;
     Recipe recipe = spec->recipe;
-    if (!recipe_settle(&recipe, spec->input_count, NULL, error))
+    if (!recipe_settle(&recipe, spec_channel_count(spec), NULL, error))
         return unsound(reader, error);
-    Spec settled = {recipe, spec->input_count, .never_written = spec->never_written};
+    Spec settled = {recipe, spec_channel_count(spec), .never_written = spec->never_written};
     if (!memory_allows(max_memory, spec_memory_bytes(&settled), "use fewer units", error))
         return FAIL_AT(error, "%s: ", reader->input->name);
     if (!spec_allocate(spec, error))

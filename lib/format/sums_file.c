@@ -215,7 +215,7 @@ bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const
     Cursor in;
     if (!container_read_head(reader, FILE_SUMS, error) ||
         !spec_read_or_match(reader, max_memory, spec, owner, error) ||
-        !goal_read(reader, spec->input_count, goal, error) ||
+        !goal_read(reader, spec, goal, error) ||
         !frame_read(reader, "SHRD", sizeof(uint32_t), &in, error))
         return false;
     shards->count = take_at_most(&in, MAX_SHARDS);

@@ -62,12 +62,16 @@ static void add_inputs(Summary *summary, const Spec *spec)
                    spec->max_gap > 0 ? spec->max_gap : NAN);
     summary_list_begin(summary, "inputs");
     for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
-        bool seen = input->seen.count > 0;
+        bool seen = input->seen.count > 0 && input->form != INPUT_CATEGORICAL;
         summary_item(summary, "Input");
         summary_text(summary, "name", "name", input->column.name);
         summary_count(summary, "position", "position",
                       input->column.lookup == COLUMN_BY_POSITION ? (double)input->column.position
                                                                  : NAN);
+        if (input->form != INPUT_NUMBER)
+            summary_text(summary, "form", "form", input_form_names[input->form]);
+        if (input->form == INPUT_CATEGORICAL)
+            summary_texts(summary, "modes", "modes", &input->modes);
         summary_whole(summary, "count", "values in calibration", input->seen.count);
         summary_number(summary, "mean", "mean", seen ? input->seen.mean : NAN);
         summary_number(summary, "min", "least", seen ? input->seen.low : NAN);

@@ -23,7 +23,7 @@ bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t 
     bool recurrent = recipe->kind != KIND_WINDOW, papers = recipe_is_papers(recipe);
     const size_t widths[MATRICES + 1] = {
         [MATRIX_W1] = recurrent ? units : 0,
-        [MATRIX_W2] = recurrent ? spec->input_count : 0,
+        [MATRIX_W2] = recurrent ? spec_channel_count(spec) : 0,
         [MATRIX_B] = 1,
         [MATRIX_LEAK] = 1,
         [MATRIX_W] = papers ? length : 0,
@@ -53,8 +53,8 @@ static void recurrent_row(const Spec *spec, size_t unit, double *values)
     Layer layer = kind_layer(spec);
     memset(values, 0, layer.units * sizeof *values);
     if (layer.wiring == WIRING_NONE) {
-        for (size_t place = 0; place + spec->input_count < layer.inputs; place++)
-            add_decoder_row(spec, place + spec->input_count,
+        for (size_t place = 0; place + spec_channel_count(spec) < layer.inputs; place++)
+            add_decoder_row(spec, place + spec_channel_count(spec),
                             weight_get(spec, ARRAY_INPUT, place, unit), values);
         return;
     }
@@ -77,7 +77,7 @@ void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *val
         recurrent_row(spec, row, values);
         break;
     case MATRIX_W2:
-        input_row(spec, row, spec->input_count, values);
+        input_row(spec, row, spec_channel_count(spec), values);
         break;
     case MATRIX_B:
         values[0] = weight_get(spec, ARRAY_BIAS, 0, row);

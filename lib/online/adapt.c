@@ -208,7 +208,7 @@ static void correct(Adapter *adapter, double factor, const double *wanted)
 static bool predict_plausibly(Adapter *adapter, const void *features, const double *wanted)
 {
     const Readout *readout = &adapter->readout;
-    readout_predict(readout, features, adapter->predictions);
+    readout_weigh(readout, features, adapter->predictions);
     for (size_t i = 0; i < readout->output_count; i++) {
         double miss = wanted[i] - adapter->predictions[i];
         double deviation = readout->errors[i].deviation;

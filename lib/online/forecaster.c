@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/angle_targets.h"
 #include "online/alarm.h"
 #include "online/pending.h"
 
@@ -183,7 +184,9 @@ static void check_predictions(Forecaster *forecaster, char *key_state, History *
         size_t rank = i % goal->horizon_count;
         PendingRow *origin =
             pending_usable(&forecaster->layout.pending, history, goal->horizons[rank]);
-        double size = origin ? fabs(actual[target] - origin->notes[i]) : NAN;
+        double size =
+            origin ? fabs(target_miss(&goal->targets[target], actual[target], origin->notes[i]))
+                   : NAN;
         const OutputRule *rule = &forecaster->rules[i];
         if (forecaster->options.coverage > 0 && !isnan(size))
             quantile_update((double *)key_state + i, rule->steps,
@@ -210,8 +213,11 @@ static void follow_targets(Forecaster *forecaster, char *key_state, uint64_t age
     if (!forecaster->adapter)
         return;
     Example example = pending_example(pending, history, features, forecaster->wanted);
-    if (example.complete)
-        adapter_learn(forecaster->adapter, example.features, forecaster->wanted);
+    if (!example.complete)
+        return;
+    angle_targets_to_turns(pending->goal, forecaster->readout->precision, example.features,
+                           forecaster->wanted);
+    adapter_learn(forecaster->adapter, example.features, forecaster->wanted);
 }
 
 const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t age,

@@ -5,7 +5,7 @@
 
 static BlockSize size(const Spec *spec)
 {
-    return (BlockSize){.width = spec->recipe.taps * spec->input_count};
+    return (BlockSize){.width = spec->recipe.taps * spec_channel_count(spec)};
 }
 
 static bool step(const BlockStep *step)
@@ -17,7 +17,7 @@ static bool step(const BlockStep *step)
 static void form(const Spec *spec, BlockForm *form)
 {
     *form = (BlockForm){.step = "taps_step", .type = "TapsBlock"};
-    (void)snprintf(form->constants, sizeof form->constants, "%zu, %zu", spec->input_count,
+    (void)snprintf(form->constants, sizeof form->constants, "%zu, %zu", spec_channel_count(spec),
                    size(spec).width);
 }
 

@@ -29,7 +29,7 @@ static BlockSize size(const Spec *spec)
 
 static UnitsBlock constants_of(const Spec *spec)
 {
-    UnitsBlock block = {.layer = kind_layer(spec), .inputs = spec->input_count};
+    UnitsBlock block = {.layer = kind_layer(spec), .inputs = spec_channel_count(spec)};
     if (spec->recipe.kind == KIND_UNIVERSAL) {
         DecoderMatrix decoder = decoder_matrix(spec);
         block.factor = decoder.factor;

@@ -10,7 +10,7 @@
 static double bytes_with_copies(const Spec *spec, size_t copies)
 {
     Array arrays[SPEC_ARRAYS];
-    kind_shape(&spec->recipe, spec->input_count, arrays);
+    kind_shape(&spec->recipe, spec_channel_count(spec), arrays);
     double bytes = (double)reservoir_scratch_bytes(spec);
     for (const Array *array = arrays; array < arrays + SPEC_ARRAYS; array++)
         bytes += (double)(array->rows * (array->stride + copies * array->columns) *
@@ -47,14 +47,14 @@ bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)
 bool spec_allocate(Spec *spec, Error *error)
 {
     Recipe settled = spec->recipe;
-    if (!recipe_settle(&settled, spec->input_count, NULL, error)) {
+    if (!recipe_settle(&settled, spec_channel_count(spec), NULL, error)) {
         error->kind = ERROR_DATA;
         return FAIL_AT(error, "the spec's options cannot work: ");
     }
     if (!recipe_equal(&settled, &spec->recipe))
         return FAIL(error, "the spec lacks an option of its kind; make it again with esn-gen");
     spec_free_arrays(spec);
-    kind_shape(&spec->recipe, spec->input_count, spec->arrays);
+    kind_shape(&spec->recipe, spec_channel_count(spec), spec->arrays);
     for (Array *array = spec->arrays; array < spec->arrays + SPEC_ARRAYS; array++) {
         if (array->rows == 0)
             continue;

@@ -15,7 +15,12 @@ static bool set_scaling(SpecInput *input, bool onto_interval, Error *error)
     const char *name = input->column.name ? input->column.name : "";
     input->offset = 0;
     input->scale = 1;
-    if (seen->count == 0)
+    if (input->form == INPUT_CATEGORICAL && input->modes.count < 2)
+        return FAIL(error,
+                    "column %s: has only one mode, so it tells nothing; leave it out, or calibrate "
+                    "on data where it varies",
+                    QUOTED(name));
+    if (seen->count == 0 || input->form != INPUT_NUMBER)
         return true;
     if (seen->low == seen->high)
         return FAIL(error,
@@ -44,6 +49,8 @@ bool inputs_set_scaling(Spec *spec, Error *error)
 
 Range input_range(const Spec *spec, const SpecInput *input)
 {
+    if (input->form == INPUT_ANGLE)
+        return (Range){-INFINITY, INFINITY};
     if (input->seen.count > 0)
         return (Range){input->seen.low, input->seen.high};
     return recipe_is_papers(&spec->recipe) ? (Range){-1, 1} : (Range){-INFINITY, INFINITY};
@@ -52,7 +59,7 @@ Range input_range(const Spec *spec, const SpecInput *input)
 Range input_far_range(const Spec *spec, const SpecInput *input)
 {
     Range range = input_range(spec, input);
-    double margin = (range.high - range.low) / 2;
+    double margin = input->form == INPUT_CATEGORICAL ? 0 : (range.high - range.low) / 2;
     return (Range){range.low - margin, range.high + margin};
 }
 
@@ -81,17 +88,23 @@ TimeStep input_time_step(const Spec *spec, const InputState *state, double time)
 bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_t seed,
                       Error *error)
 {
-    *stage = (InputStage){spec, noise, .scaled = allocate(spec->input_count, sizeof(double), error),
-                          .own = allocate(1, input_state_layout(spec).end, error)};
+    *stage =
+        (InputStage){spec, noise, .rules = allocate(spec->input_count, sizeof(InputRule), error),
+                     .scaled = allocate(spec_channel_count(spec), sizeof(double), error),
+                     .own = allocate(1, input_state_layout(spec).end, error)};
     if (noise > 0)
         random_start(&stage->random, seed, "training noise");
-    if (stage->own)
-        input_state_start(spec, stage->own);
-    return stage->scaled && stage->own;
+    if (!stage->rules || !stage->scaled || !stage->own)
+        return false;
+    for (size_t i = 0; i < spec->input_count; i++)
+        stage->rules[i] = input_rule(&spec->inputs[i]);
+    input_state_start(spec, stage->own);
+    return true;
 }
 
 void input_stage_close(InputStage *stage)
 {
+    free(stage->rules);
     free(stage->scaled);
     free(stage->own);
 }
@@ -105,10 +118,11 @@ const double *input_stage_take(InputStage *stage, InputState *state, const doubl
     for (size_t i = 0; i < spec->input_count; i++) {
         if (!isnan(values[i]))
             state->held[i] = values[i];
-        InputRule rule = input_rule(&spec->inputs[i]);
-        stage->scaled[i] = input_scale(&rule, state->held[i]);
-        if (stage->noise > 0)
-            stage->scaled[i] += stage->noise * random_normal(&stage->random);
+        const InputRule *rule = &stage->rules[i];
+        for (unsigned part = 0; part < rule->channel_count; part++)
+            stage->scaled[input_channel(rule, i, part)] = input_derive(rule, state->held[i], part);
     }
+    for (size_t i = 0; stage->noise > 0 && i < spec_channel_count(spec); i++)
+        stage->scaled[i] += stage->noise * random_normal(&stage->random);
     return stage->scaled;
 }

@@ -1,6 +1,7 @@
 /*
  * From a row's values, in their own units, to what the reservoir sees: follows the clock, holds
- * what is missing, and scales. Stepping, tuning, checking and exporting all go through here.
+ * what is missing, scales and derives. Stepping, tuning, checking and exporting all go through
+ * here.
  */
 #ifndef ESN_RESERVOIR_INPUT_STAGE_H
 #define ESN_RESERVOIR_INPUT_STAGE_H
@@ -22,8 +23,15 @@ static inline InputRule input_rule(const SpecInput *input)
     const double calibrated = 1e9, uncalibrated = 1e30;
     double reach = (input->seen.count > 0 ? calibrated : uncalibrated) * input->scale;
     bool calibrating = input->scale == 0;
-    return (InputRule){input->offset, input->scale, input->seen.mean,
-                       calibrating ? uncalibrated : reach};
+    /* Angles and modes have no mean, so their channels stay at 0 until a value comes. */
+    double mean = input->form == INPUT_NUMBER ? input->seen.mean : NAN;
+    return (InputRule){input->offset,
+                       input->scale,
+                       mean,
+                       calibrating ? uncalibrated : reach,
+                       input->form,
+                       (unsigned)input_channel_count(input),
+                       (unsigned)input->second_channel};
 }
 
 /* What the reservoir was made for: the calibration's, or [-1, 1] for the paper's kinds. */
@@ -57,6 +65,7 @@ typedef struct {
     const Spec *spec;
     double noise; /* deviation, added to the scaled inputs */
     Random random;
+    InputRule *rules;
     double *scaled;
     InputState *own; /* for a caller that has one sequence at a time */
 } InputStage;
@@ -65,7 +74,7 @@ typedef struct {
 bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_t seed,
                       Error *error);
 void input_stage_close(InputStage *stage);
-/* NaN is missing. Gives the scaled inputs, or NULL if the spec's rule is to skip the row. */
+/* NaN is missing. Gives the channels, or NULL if the spec's rule is to skip the row. */
 const double *input_stage_take(InputStage *stage, InputState *state, const double *values);
 
 #endif

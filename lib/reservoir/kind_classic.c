@@ -138,8 +138,8 @@ static void draw_input_weights(Spec *spec, const double *scales)
 {
     Random random;
     random_start(&random, spec->recipe.seed, "input signs");
-    double root = sqrt((double)spec->input_count);
-    for (size_t input = 0; input < spec->input_count; input++)
+    double root = sqrt((double)spec_channel_count(spec));
+    for (size_t input = 0; input < spec_channel_count(spec); input++)
         for (size_t unit = 0; unit < spec->recipe.units; unit++)
             weight_set(spec, ARRAY_INPUT, input, unit, random_sign(&random) * scales[unit] / root);
 }

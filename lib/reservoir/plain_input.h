@@ -3,11 +3,17 @@
 #define ESN_RESERVOIR_PLAIN_INPUT_H
 
 #include "kernel/step.h"
+#include "reservoir/plain_angle.h"
+
+/* Specs store these numbers. */
+typedef enum { INPUT_NUMBER, INPUT_ANGLE, INPUT_CATEGORICAL } InputForm;
 
 typedef struct {
     double offset, scale;
     double mean;  /* stands for a value that is missing from the start: the least surprising one */
     double reach; /* from the offset; anything further is too large to be a reading */
+    InputForm form;
+    unsigned channel_count, second_channel;
 } InputRule;
 
 INLINE bool input_is_absurd(const InputRule *rule, double value)
@@ -18,6 +24,21 @@ INLINE bool input_is_absurd(const InputRule *rule, double value)
 INLINE double input_scale(const InputRule *rule, double value)
 {
     return (value - rule->offset) / rule->scale;
+}
+
+/* A number is scaled, an angle gives its sine and cosine, and a mode lights one of its channels. */
+INLINE double input_derive(const InputRule *rule, double value, unsigned part)
+{
+    if (rule->form == INPUT_NUMBER)
+        return input_scale(rule, value);
+    if (rule->form == INPUT_CATEGORICAL || value != value)
+        return value == part;
+    return part == 0 ? angle_sine(value) : angle_cosine(value);
+}
+
+INLINE size_t input_channel(const InputRule *rule, size_t input, unsigned part)
+{
+    return part == 0 ? input : rule->second_channel + part - 1;
 }
 
 #endif

@@ -12,7 +12,7 @@ struct Reservoir {
 Reservoir *reservoir_open(const Spec *spec, Error *error)
 {
     Reservoir *reservoir =
-        allocate(1, sizeof *reservoir + spec->input_count * sizeof(double), error);
+        allocate(1, sizeof *reservoir + spec_channel_count(spec) * sizeof(double), error);
     if (!reservoir)
         return NULL;
     *reservoir = (Reservoir){spec, .blocks = spec_blocks(spec)};
@@ -20,9 +20,9 @@ Reservoir *reservoir_open(const Spec *spec, Error *error)
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         const Block *block = &reservoir->blocks.at[i];
         BlockStep *step = &reservoir->steps[i];
-        *step =
-            (BlockStep){step_kernel(cpu_kernel(), precision), reservoir->inputs, spec->input_count,
-                        precision_bytes(precision), .width = block->size.width};
+        *step = (BlockStep){step_kernel(cpu_kernel(), precision), reservoir->inputs,
+                            spec_channel_count(spec), precision_bytes(precision),
+                            .width = block->size.width};
         if (step->width > 0 && block->type->open &&
             !(step->worker = block->type->open(spec, error))) {
             reservoir_close(reservoir);
@@ -70,7 +70,7 @@ size_t reservoir_state_bytes(const Spec *spec)
 bool reservoir_step(Reservoir *reservoir, void *state, const double *inputs)
 {
     const Spec *spec = reservoir->spec;
-    for (size_t i = 0; i < spec->input_count; i++)
+    for (size_t i = 0; i < spec_channel_count(spec); i++)
         element_narrow(spec->recipe.precision, reservoir->inputs, i, inputs[i]);
     bool calm = true;
     for (size_t i = 0; i < BLOCK_COUNT; i++) {

@@ -4,6 +4,17 @@
 
 const char *const missing_rule_names[] = {"hold", "skip", "fail", NULL};
 
+const char *const input_form_names[] = {"number", "angle", "categorical"};
+
+void spec_number_channels(Spec *spec)
+{
+    spec->further_channels = 0;
+    for (SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
+        input->second_channel = spec_channel_count(spec);
+        spec->further_channels += input_channel_count(input) - 1;
+    }
+}
+
 bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error)
 {
     copy->missing = spec->missing;
@@ -12,9 +23,12 @@ bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error)
     if (!copy->inputs)
         return false;
     copy->input_count = spec->input_count;
+    copy->further_channels = spec->further_channels;
     for (size_t i = 0; i < spec->input_count; i++) {
         copy->inputs[i] = spec->inputs[i];
-        if (!column_copy(&copy->inputs[i].column, &spec->inputs[i].column, error))
+        copy->inputs[i].modes = (TextList){0};
+        if (!column_copy(&copy->inputs[i].column, &spec->inputs[i].column, error) ||
+            !text_list_add_all(&copy->inputs[i].modes, &spec->inputs[i].modes, error))
             return false;
     }
     return text_list_add_all(&copy->markers, &spec->markers, error) &&
@@ -29,8 +43,10 @@ void spec_free_arrays(Spec *spec)
 
 void spec_free(Spec *spec)
 {
-    for (size_t i = 0; spec->inputs && i < spec->input_count; i++)
+    for (size_t i = 0; spec->inputs && i < spec->input_count; i++) {
         column_free(&spec->inputs[i].column);
+        text_list_free(&spec->inputs[i].modes);
+    }
     free(spec->inputs);
     text_list_free(&spec->markers);
     time_column_free(&spec->time);

@@ -7,13 +7,19 @@
 #include "base/names.h"
 #include "clock/time_column.h"
 #include "num/moments.h"
+#include "reservoir/plain_input.h"
 #include "reservoir/recipe.h"
 
 typedef struct {
     Column column;
     Moments seen;         /* in calibration; a count of 0 means that there was none */
-    double offset, scale; /* the reservoir sees (value - offset) / scale */
+    double offset, scale; /* the reservoir sees a number as (value - offset) / scale */
+    InputForm form;
+    TextList modes; /* of a categorical one, whose value is an index into these */
+    size_t second_channel;
 } SpecInput;
+
+extern const char *const input_form_names[];
 
 typedef enum { MISSING_HOLD, MISSING_SKIP, MISSING_FAIL } MissingRule;
 extern const char *const missing_rule_names[]; /* ends with NULL */
@@ -41,6 +47,7 @@ typedef struct {
     Recipe recipe;
     size_t input_count;
     SpecInput *inputs;
+    size_t further_channels;
     MissingRule missing;
     TextList markers; /* --na */
     TimeColumn time;
@@ -69,10 +76,24 @@ static inline void weight_set(Spec *spec, int array, size_t row, size_t column, 
     element_set(spec->recipe.precision, array_row(&spec->arrays[array], row), column, value);
 }
 
+/* What drives the blocks: each input's first channel, and then the further ones, input by input. */
+static inline size_t spec_channel_count(const Spec *spec)
+{
+    return spec->input_count + spec->further_channels;
+}
+
+static inline size_t input_channel_count(const SpecInput *input)
+{
+    return input->form == INPUT_ANGLE ? 2 : input->modes.count > 0 ? input->modes.count : 1;
+}
+
+/* Call it once the inputs have their forms and modes. */
+void spec_number_channels(Spec *spec);
+
 /* The values in the window of the paper's kinds; 0 for the others. */
 static inline size_t spec_window_length(const Spec *spec)
 {
-    return recipe_is_papers(&spec->recipe) ? spec->recipe.memory * spec->input_count : 0;
+    return recipe_is_papers(&spec->recipe) ? spec->recipe.memory * spec_channel_count(spec) : 0;
 }
 
 /* Copies the inputs and the rules, but neither the recipe nor the weights. */

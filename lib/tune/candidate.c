@@ -49,7 +49,7 @@ static unsigned most_lags(const Space *space)
 {
     const Recipe *defaults = &space->defaults;
     size_t room = MAX_SEARCHED_FEATURES - min_size(defaults->units, MAX_SEARCHED_FEATURES);
-    size_t affordable = min_size(MOST_LAGGED_VALUES, room) / space->input_count;
+    size_t affordable = min_size(MOST_LAGGED_VALUES, room) / space->channel_count;
     return (unsigned)max_size(defaults->taps, min_size(affordable, space->washout));
 }
 
@@ -108,7 +108,7 @@ static Recipe window_recipe(const Space *space, const Start *start)
     recipe.activation = ACTIVATION_TANH;
     recipe.weights = WEIGHTS_UNIFORM;
     recipe.memory = start->memory;
-    double values = (double)(min_size(start->memory, most_lags(space)) * space->input_count);
+    double values = (double)(min_size(start->memory, most_lags(space)) * space->channel_count);
     recipe.weight_scale = climb(LADDER(scales), start->scale.high * sqrt(3 / values), 0);
     return recipe;
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Recipe defaults; /* settled */
-    size_t input_count;
+    size_t channel_count;
     unsigned washout; /* no candidate remembers much further back than this, or the defaults */
     bool closed_loop; /* then training noise is tried */
     bool any_precision;

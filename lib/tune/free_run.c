@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/angle_targets.h"
 #include "fit/solve.h"
 #include "flow/closed_loop.h"
 #include "flow/input_reader.h"
@@ -100,7 +101,10 @@ static double row_square(const Runner *runner)
     double sum = 0;
     for (size_t i = 0; i < fit->output_count; i++) {
         double deviation = fit->errors[i].deviation;
-        double miss = deviation > 0 ? (runner->predicted[i] - runner->wanted[i]) / deviation : 0;
+        const Target *target = &fit->goal.targets[i / fit->goal.horizon_count];
+        double miss = deviation > 0
+                          ? target_miss(target, runner->wanted[i], runner->predicted[i]) / deviation
+                          : 0;
         sum += miss * miss;
     }
     return fmin(sum / (double)fit->output_count, WORST_SQUARE);

@@ -133,6 +133,10 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     buffer_add_text(out, "esn-gen --inputs");
     for (size_t i = 0; i < inputs->input_count; i++)
         add_column(out, inputs->inputs[i].column.name, i);
+    for (const SpecInput *input = inputs->inputs; input < inputs->inputs + inputs->input_count;
+         input++)
+        if (input->form != INPUT_NUMBER)
+            add_optional_column(out, input_form_names[input->form], &input->column);
     for (size_t i = 0; i < tuner->calibrated_count; i++) {
         buffer_add_text(out, " --calibrate");
         add_file(out, corpus, tuner->calibrated[i]);

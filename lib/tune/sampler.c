@@ -11,7 +11,7 @@ enum { ROWS_PER_PROGRESS = 4096 };
 typedef struct {
     Sample *sample;
     Goal *goal;
-    Spec spec; /* the inputs alone, with no blocks to step */
+    Spec spec; /* the inputs alone, with no units to step */
     size_t *slots;
     const Segment *segment;
     const Reporter *reporter;
@@ -69,7 +69,7 @@ static bool step_text(void *stepper, Input *input, Error *error)
 bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const Spec *spec,
                   const Corpus *corpus, uint64_t max_memory, Error *error)
 {
-    Sampler sampler = {sample, goal, .reporter = corpus->options->reporter};
+    Sampler sampler = {sample, goal, .spec.recipe.taps = 1, .reporter = corpus->options->reporter};
     RowSink sink = {begin, take_row, &sampler, .key_state_bytes = sizeof(SamplePlace)};
     StepperOptions stepping = {&sampler.spec, corpus->options, &corpus->keys->column,
                                .wanted = &request->targets};

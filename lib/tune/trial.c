@@ -30,7 +30,7 @@ bool candidate_make_spec(const Candidate *candidate, const Spec *inputs, Spec *s
 
 double trial_memory_bytes(const TrialSetting *setting, const Candidate *candidate)
 {
-    Spec spec = {candidate->recipe, .input_count = setting->inputs->input_count};
+    Spec spec = {candidate->recipe, .input_count = spec_channel_count(setting->inputs)};
     return spec_generation_bytes(&spec) + (setting->run_length > 0 ? free_run_bytes(&spec) : 0) +
            sums_memory_bytes(&spec, setting->sample->goal, FOLDS_MANY, setting->threads);
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "fit/angle_targets.h"
 #include "fit/solve.h"
 #include "flow/calibrate.h"
 #include "reservoir/generate.h"
@@ -56,15 +57,15 @@ static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
 
 static bool settle_space(const TunerOptions *options, Space *space, Error *error)
 {
-    *space =
-        (Space){options->recipe, options->inputs->input_count, .closed_loop = options->simulate,
-                .any_precision = (unsigned)options->recipe.precision == UNSET};
+    *space = (Space){options->recipe, spec_channel_count(options->inputs),
+                     .closed_loop = options->simulate,
+                     .any_precision = (unsigned)options->recipe.precision == UNSET};
     if (space->any_precision)
         space->defaults.precision = recipe_blank().precision;
-    if (!recipe_settle(&space->defaults, space->input_count, NULL, error))
+    if (!recipe_settle(&space->defaults, space->channel_count, NULL, error))
         return false;
     size_t features =
-        spec_feature_count(&(Spec){space->defaults, .input_count = space->input_count});
+        spec_feature_count(&(Spec){space->defaults, .input_count = space->channel_count});
     return features <= MAX_SEARCHED_FEATURES ||
            FAIL_USAGE(error,
                       "%zu units and taps are more than the %d that can be tuned; use fewer units "
@@ -76,7 +77,7 @@ static bool settle_space(const TunerOptions *options, Space *space, Error *error
 static bool plan_sample(Tuner *tuner, Space *space, Error *error)
 {
     const TunerOptions *options = &tuner->options;
-    Spec spec = {space->defaults, .input_count = space->input_count};
+    Spec spec = {space->defaults, .input_count = space->channel_count}; /* only for its size */
     bool ok =
         memory_allows(options->max_memory, spec_generation_bytes(&spec), "use fewer units",
                       error) &&
@@ -100,9 +101,15 @@ static bool read_sample(Tuner *tuner, Space *space, Error *error)
     text.reporter = &progress_only;
     Corpus corpus = options->corpus;
     corpus.options = &text;
-    return calibrate(tuner, &corpus, error) && plan_sample(tuner, space, error) &&
+    return calibrate(tuner, &corpus, error) && settle_space(options, space, error) &&
+           plan_sample(tuner, space, error) &&
            sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, &corpus,
-                        options->max_memory, error);
+                        options->max_memory, error) &&
+           angle_targets_find(&tuner->goal,
+                              &(Spec){space->defaults, options->inputs->input_count,
+                                      options->inputs->inputs,
+                                      .further_channels = options->inputs->further_channels},
+                              error);
 }
 
 static bool choose_run_length(Tuner *tuner, Error *error)
@@ -187,6 +194,7 @@ static bool run_rounds(Tuner *tuner, Error *error)
 bool tuner_search(Tuner *tuner, Error *error)
 {
     Space space;
+    /* Modes are counted only in calibration, but most bad options need not wait for that. */
     if (!settle_space(&tuner->options, &space, error) || !read_sample(tuner, &space, error) ||
         !choose_run_length(tuner, error) ||
         !tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
