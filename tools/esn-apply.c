@@ -21,6 +21,7 @@ typedef struct {
     Tool tool;
     TextOptions text;
     KeyOptions keys;
+    Column remembered_key;
     ApplierOptions applying;
     bool alarm, simulate, fill;
     uint64_t generate;
@@ -54,9 +55,14 @@ static bool needs_text(const Job *job)
 static bool open_stepper(Job *job)
 {
     Applier *applier = &job->applier;
-    StepperOptions stepping = {&applier->spec, &job->text, &job->keys.column,
-                               .loop = &applier->loop};
-    return applier_prepare(applier, job->keys.column.name, &job->tool.error) &&
+    const Column *trained = &applier->predictor->readout.goal.key;
+    bool remembered = applier->options.key_remembered = !job->keys.column.name && trained->name;
+    if (remembered && !column_copy(&job->remembered_key, trained, &job->tool.error))
+        return false;
+    const Column *key = remembered ? &job->remembered_key : &job->keys.column;
+    StepperOptions stepping = {&applier->spec, &job->text, key, .loop = &applier->loop,
+                               .key_optional = remembered};
+    return applier_prepare(applier, key->name, &job->tool.error) &&
            service_open_stepper(&job->service, &stepping, &applier->sink, &applier->extras);
 }
 
@@ -106,6 +112,15 @@ static bool settle_options(Job *job, Error *error)
     return true;
 }
 
+static void report_remembered_key(const Job *job)
+{
+    if (job->remembered_key.name && keys_count(job->service.stepper->key_table) > 1)
+        report_warning(&job->tool.reporter,
+                       "the rows were kept apart by --key %s, as in training; esn-score and "
+                       "esn-plot need that too",
+                       key_name_quoted(job->remembered_key.name).text);
+}
+
 static bool apply(Job *job)
 {
     Tool *tool = &job->tool;
@@ -120,14 +135,15 @@ static bool apply(Job *job)
     /* The checkpoint is from before the made-up rows, so real ones can follow it. */
     if (!service_generate(service, job->generate))
         return false;
-    applier_report(&job->applier, &tool->reporter);
+    applier_report(&job->applier);
+    report_remembered_key(job);
     return service_commit(service);
 }
 
 int main(int argc, char **argv)
 {
     Job job = {
-        .applying.keys = &job.keys,
+        .applying = {.keys = &job.keys, .reporter = &job.tool.reporter},
         .frames = {&job.applier.spec, "the readout", &job.applier.sink, &job.text,
                    .key = &job.keys.column},
         .service = {&job.tool, &job, flush, .reload = reload},
@@ -164,5 +180,6 @@ int main(int argc, char **argv)
     frame_source_close(&job.frames);
     applier_close(&job.applier);
     column_free(&job.keys.column);
+    column_free(&job.remembered_key);
     return tool_finish(&job.tool, ok);
 }

@@ -13,14 +13,14 @@ static const About about = {
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n",
 };
 
-static bool calibrate(Spec *spec, const TextList *paths, const TextOptions *text, Error *error)
+static bool calibrate(Calibrator *calibrator, const TextList *paths, Error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         Input input;
         ok = input_open(&input, paths->items[i], error) && expect_plain_text(&input, error) &&
-             calibrate_add(spec, &input, text, error) &&
-             (i + 1 < paths->count || calibrate_finish(spec, input.name, error));
+             calibrate_add(calibrator, &input, error) &&
+             (i + 1 < paths->count || calibrate_finish(calibrator, input.name, error));
         input_close(&input);
     }
     return ok;
@@ -41,6 +41,8 @@ int main(int argc, char **argv)
     InputNames inputs = {0};
     TextOptions text = {0};
     TextList samples = {0};
+    KeyOptions keys = {0};
+    Calibrator calibrator = {&spec, &text, .keys = &keys};
     const Option options[] = {
         {"calibrate", 'c', "FILE",
          "scale the inputs to suit this sample of the data; may be repeated",
@@ -51,6 +53,7 @@ int main(int argc, char **argv)
     input_options_add(&tool, &inputs, &spec);
     tool_add_options(&tool, options);
     recipe_options_add(&tool, &spec.recipe, true);
+    key_options_add(&tool, &keys);
     text_options_add(&tool, &text);
     tool_parse(&tool, argc, argv);
 
@@ -58,15 +61,16 @@ int main(int argc, char **argv)
     Recipe asked = spec.recipe;
     /* The defaults depend on the number of modes, but bad options need not wait for those. */
     bool has_modes = inputs.categorical.count > 0;
-    bool ok =
-        input_options_finish(&inputs, &spec, error) &&
-        (!has_modes || samples.count > 0 ||
-         FAIL_USAGE(error, "--categorical learns the modes from data; give --calibrate too")) &&
-        settle(&tool, &spec, asked, has_modes ? NULL : &tool.reporter) &&
-        tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&spec, &samples, &text, error) &&
-        (!has_modes || settle(&tool, &spec, asked, &tool.reporter)) &&
-        spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
+    bool ok = input_options_finish(&inputs, &spec, error) &&
+              (samples.count > 0 || (!has_modes && spec.every >= 0) ||
+               FAIL_USAGE(error, "%s learns from data; give --calibrate too",
+                          has_modes ? "--categorical" : "--every auto")) &&
+              settle(&tool, &spec, asked, has_modes ? NULL : &tool.reporter) &&
+              tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&calibrator, &samples, error) &&
+              (!has_modes || settle(&tool, &spec, asked, &tool.reporter)) &&
+              spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
     spec_free(&spec);
     text_list_free(&samples);
+    column_free(&keys.column);
     return tool_finish(&tool, ok);
 }

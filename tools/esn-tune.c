@@ -67,7 +67,7 @@ static bool check_usage(const Tool *tool, const TunerOptions *options, Error *er
 int main(int argc, char **argv)
 {
     Tool tool;
-    Spec spec = {0};
+    Spec spec = {.every = EVERY_IF_REGULAR};
     InputNames inputs = {0};
     GoalRequest goal = {0};
     TextOptions text = {0};

@@ -15,6 +15,7 @@ enum {
     MAX_OUTPUTS = 4096, /* targets times horizons */
     MAX_CLASSES = 256,
     MAX_MODES = 64, /* of a categorical input */
+    MAX_MODE_BYTES = 256,
     MAX_THREADS = 256,
 };
 

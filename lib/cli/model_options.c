@@ -4,8 +4,21 @@
 
 #include "base/parallel.h"
 #include "cli/time_options.h"
-#include "flow/calibrate.h"
+#include "clock/duration.h"
+#include "reservoir/input_clock.h"
 #include "text/number.h"
+#include "text/scan.h"
+
+static bool option_every(const Option *option, const char *text, Error *error)
+{
+    double *every = option->target.number;
+    *every = strcmp(text, "auto") == 0 ? EVERY_AUTO : 0;
+    return *every == EVERY_AUTO || strcmp(text, "none") == 0 ||
+           (duration_parse(span_of(text), every) && *every >= 1e-6) ||
+           FAIL_USAGE(error,
+                      "%s will not do; give a time such as 500ms, 15m or 1d, or auto, or none",
+                      QUOTED(text));
+}
 
 void input_options_add(Tool *tool, InputNames *names, Spec *spec)
 {
@@ -19,6 +32,8 @@ void input_options_add(Tool *tool, InputNames *names, Spec *spec)
          AS_REPEATED(&spec->markers)},
         {"missing", 0, "RULE", "what a missing input does (hold)",
          AS_CHOICE(&spec->missing, missing_rule_names)},
+        {"every", 0, "TIME", "the rows' step, or auto: bridge gaps, and pass over repeated times",
+         AS_CUSTOM(option_every, &spec->every)},
         {"max-gap", 0, "TIME", "a longer gap starts a new sequence, such as 10m",
          AS_SECONDS(&spec->max_gap)},
         {0},
@@ -71,7 +86,13 @@ bool input_options_finish(InputNames *names, Spec *spec, Error *error)
     text_list_free(&names->categorical);
     if (ok && spec->max_gap > 0 && !spec->time.column.name)
         return FAIL_USAGE(error, "--max-gap needs times to measure; give --time too");
-    return ok && time_options_check(&spec->time, error);
+    if (spec->every == EVERY_IF_REGULAR &&
+        (!spec->time.column.name || spec->missing == MISSING_FAIL))
+        spec->every = 0;
+    if (ok && spec->every != 0 && !spec->time.column.name)
+        return FAIL_USAGE(error, "--every needs times to measure; give --time too");
+    return ok && time_options_check(&spec->time, error) &&
+           (spec->every <= 0 || spec_set_step(spec, spec->every, error));
 }
 
 static Option setting_option(const Setting *setting, Recipe *recipe)
@@ -121,19 +142,14 @@ void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe)
     }
 }
 
-static bool add_horizon(GoalRequest *request, uint32_t horizon, Error *error)
+/* A bare number counts rows. */
+static bool parse_extent(Span text, double most_rows, Extent *extent)
 {
-    size_t at = request->horizon_count;
-    while (at > 0 && request->horizons[at - 1] > horizon)
-        at--;
-    if (at > 0 && request->horizons[at - 1] == horizon)
-        return true;
-    if (request->horizon_count == MAX_OUTPUTS)
-        return FAIL_USAGE(error, "too many horizons; give at most %d", MAX_OUTPUTS);
-    memmove(request->horizons + at + 1, request->horizons + at,
-            (request->horizon_count++ - at) * sizeof horizon);
-    request->horizons[at] = horizon;
-    return true;
+    uint64_t rows;
+    *extent = (Extent){.in_seconds = text.length > 0 && is_letter(text.text[text.length - 1])};
+    if (extent->in_seconds)
+        return duration_parse(text, &extent->amount);
+    return number_parse_integer(text, &rows) && (extent->amount = (double)rows) <= most_rows;
 }
 
 static bool option_horizons(const Option *option, const char *text, Error *error)
@@ -142,17 +158,29 @@ static bool option_horizons(const Option *option, const char *text, Error *error
     for (Span last; split_next(&rest, ',', &last);) {
         Span first = last;
         split_next(&last, '-', &first);
-        uint64_t from = 0;
-        uint64_t to = 0;
-        if (!number_parse_integer(first, &from) ||
-            !number_parse_integer(last.text ? last : first, &to) || from > to || to > MAX_HORIZON)
-            return FAIL_USAGE(
-                error, "%s will not do; give counts of rows up to %d, such as 1,2,24 or 1-24",
-                QUOTED(text), MAX_HORIZON);
-        for (; from <= to; from++)
-            if (!add_horizon(option->target.other, (uint32_t)from, error))
-                return false;
+        ExtentRange range;
+        if (!parse_extent(first, MAX_HORIZON, &range.from) ||
+            !parse_extent(last.text ? last : first, MAX_HORIZON, &range.to) ||
+            (range.from.in_seconds == range.to.in_seconds && range.from.amount > range.to.amount))
+            return FAIL_USAGE(error,
+                              "%s will not do; give counts of rows up to %d, such as 1,2,24 or "
+                              "1-24, or times such as 15m-1d",
+                              QUOTED(text), MAX_HORIZON);
+        if (!goal_request_add_horizons(option->target.other, range, error))
+            return false;
     }
+    return true;
+}
+
+static bool option_washout(const Option *option, const char *text, Error *error)
+{
+    GoalRequest *request = option->target.other;
+    Extent *washout = &request->timed_washout;
+    if (!parse_extent(span_of(text), INT_MAX, washout))
+        return FAIL_USAGE(error,
+                          "%s will not do; give a whole number from 0 to %d, or a time such as 2d",
+                          QUOTED(text), INT_MAX);
+    request->washout = washout->in_seconds ? UNSET : (unsigned)washout->amount;
     return true;
 }
 
@@ -162,10 +190,10 @@ void goal_options_add(Tool *tool, GoalRequest *request)
     const Option options[] = {
         {"target", 't', "COLS", "the columns to predict: names or numbers",
          AS_COLUMNS(&request->targets)},
-        {"horizon", 'H', "LIST", "rows ahead, such as 1,2,24 or 1-24 (0)",
+        {"horizon", 'H', "LIST", "rows or time ahead, such as 1,2,24 or 15m-1d (0)",
          AS_CUSTOM(option_horizons, request)},
-        {"washout", 'w', "N", "rows left out at each sequence's start (from the spec)",
-         AS_COUNT(&request->washout, 0, INT_MAX)},
+        {"washout", 'w', "N", "rows or time left out at each sequence's start (from the spec)",
+         AS_CUSTOM(option_washout, request)},
         {"classify", 0, NULL, "the target holds labels, not numbers", AS_FLAG(&request->classify)},
         {0},
     };

@@ -4,6 +4,7 @@
 
 #include "cli/tool.h"
 #include "fit/readout.h"
+#include "flow/calibrate.h"
 #include "flow/goal_request.h"
 
 /* The inputs as they were typed. Start from {0}. */

@@ -65,9 +65,13 @@ bool service_open_stepper(Service *service, const StepperOptions *options, const
     service->stepper = stepper_open(options, sink, error);
     if (!service->stepper || !service->state_path)
         return service->stepper != NULL;
-    service->checkpoint = (Checkpoint){
-        service->state_path,         options->spec, options->key,
-        service->stepper->key_table, extras,        .reporter = &service->tool->reporter};
+    service->checkpoint = (Checkpoint){service->state_path,
+                                       options->spec,
+                                       options->key,
+                                       service->stepper->key_table,
+                                       extras,
+                                       .reporter = &service->tool->reporter,
+                                       .key_optional = options->key_optional};
     service->state = &service->checkpoint.file;
     return checkpoint_open(&service->checkpoint, error);
 }
@@ -223,7 +227,7 @@ bool service_read_all(Service *service, size_t first,
     if (service->interrupted && service->input.fd >= 0 && !service->input.may_block)
         service->unfinished = service->input.name;
     if (service->stepper)
-        warnings_report(&service->stepper->warnings);
+        stepper_report(service->stepper);
     return may_commit(service, service->interrupted);
 }
 

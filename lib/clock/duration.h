@@ -20,5 +20,6 @@ typedef struct {
 
 /* Exact, in the largest unit up to days that divides it: 90m, 36h, 7d. */
 DurationText duration_text(int64_t micros);
+#define DURATION(seconds) (duration_text(duration_micros(seconds)).text)
 
 #endif

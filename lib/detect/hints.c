@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "text/number.h"
+#include "text/output_names.h"
 #include "text/scan.h"
 
 /* Enough to find a header, without comparing thousands of names with thousands of cells. */
@@ -83,12 +84,11 @@ void hints_free(Hints *hints)
     text_list_free(&hints->wanted);
 }
 
-/* T_pred or T_pred_hN. */
 static bool is_prediction(Span name)
 {
-    while (name.length > 0 && is_digit(span_end(name)[-1]))
-        name.length--;
-    return span_ends(name, "_pred") || span_ends(name, "_pred_h");
+    Span target;
+    uint32_t horizon;
+    return prediction_name_split(name, &target, &horizon);
 }
 
 bool hints_name_wanted(const Hints *hints, Span name, size_t width)

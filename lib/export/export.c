@@ -5,11 +5,11 @@
 
 #include "base/memory.h"
 #include "export/c_source.h"
-#include "flow/output_names.h"
 #include "format/readout_file.h"
 #include "reservoir/block.h"
 #include "reservoir/input_stage.h"
 #include "text/number.h"
+#include "text/output_names.h"
 
 enum {
     LONGEST_PREFIX = 40, /* C99 tells names apart by their first 63 characters */

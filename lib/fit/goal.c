@@ -27,8 +27,9 @@ bool goal_same_outputs(const Goal *a, const Goal *b)
 
 bool goal_copy(Goal *copy, const Goal *goal, Error *error)
 {
-    *copy = (Goal){.washout = goal->washout, .classify = goal->classify};
-    if (!goal_allocate(copy, goal->target_count, goal->horizon_count, error))
+    *copy = (Goal){.washout = goal->washout, .classify = goal->classify, .step = goal->step};
+    if (!column_copy(&copy->key, &goal->key, error) ||
+        !goal_allocate(copy, goal->target_count, goal->horizon_count, error))
         return false;
     memcpy(copy->horizons, goal->horizons, goal->horizon_count * sizeof *goal->horizons);
     for (size_t i = 0; i < goal->target_count; i++) {
@@ -43,6 +44,7 @@ void goal_free(Goal *goal)
 {
     for (size_t i = 0; i < goal->target_count; i++)
         column_free(&goal->targets[i].column);
+    column_free(&goal->key);
     free(goal->targets);
     free(goal->horizons);
     *goal = (Goal){0};

@@ -22,6 +22,9 @@ typedef struct {
     uint32_t *horizons; /* ascending */
     uint32_t washout;
     bool classify; /* then there is one target and one horizon */
+    /* Of the rows in training, as far as is known. */
+    double step; /* their usual distance in seconds, or 0 */
+    Column key;
 } Goal;
 
 /* Output i is target i / horizon_count at horizon i % horizon_count. */

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "flow/output_names.h"
+#include "text/output_names.h"
+#include "text/times_write.h"
 
 static bool add_name(AnswerWriter *writer, Span stem, const char *suffix, Error *error)
 {
@@ -117,6 +118,36 @@ static void fill_values(const AnswerWriter *writer, const Readout *readout, cons
         *next = integer(true, row->age);
 }
 
+static bool add_generated(AnswerWriter *writer, const Row *row, Error *error)
+{
+    const Segment *segment = writer->segment;
+    const TimeReader *time = segment->time;
+    Buffer date = {0}, clock = {0};
+    size_t count = 0;
+    if (fabs(row->time) * MICROS_PER_SECOND < (double)MOST_MICROS) {
+        /* With no row to go by, as after --state and a bare header. */
+        Stamp usual = {.form = segment->layout->format == FORMAT_LINE_PROTOCOL ? STAMP_EPOCH
+                                                                               : STAMP_UTC,
+                       .unit = EPOCH_NS};
+        int64_t micros = llround(row->time * MICROS_PER_SECOND);
+        const Stamp *like = segment->stamp->form == STAMP_MISSING ? &usual : segment->stamp;
+        time_add_like(&date, time->time, like, micros, TIME_CELL_FIRST);
+        count = time->clock_slot == NO_SLOT ? 1 : 2;
+        if (count == 2)
+            time_add_like(&clock, time->time, like, micros, TIME_CELL_CLOCK);
+    }
+    const MadeCell stamp[] = {{time->slot, .text = buffer_span(&date)},
+                              {time->clock_slot, .text = buffer_span(&clock)}};
+    MadeCells cells;
+    bool ok = buffer_check(&date, error) && buffer_check(&clock, error) &&
+              key_reader_cells(segment->keys, row->key, (MadeCells){stamp, count}, &cells, error);
+    if (ok)
+        echo_generated(writer->echo, cells, writer->values, &writer->output->buffer);
+    buffer_free(&date);
+    buffer_free(&clock);
+    return ok;
+}
+
 bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *row,
                        const Answer *answer, Error *error)
 {
@@ -126,15 +157,14 @@ bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *
         buffer_add_char(out, '\n');
         return output_spill(writer->output, error);
     }
-    fill_values(writer, readout, row, answer);
-    if (row->line == 0) {
-        MadeCells cells;
-        if (!key_reader_cells(writer->segment->keys, row->key, (MadeCells){0}, &cells, error))
-            return false;
-        echo_generated(writer->echo, cells, writer->values, out);
-    } else if (!echo_record(writer->echo, writer->values, out, error)) {
+    if (row->role == ROW_PASSED)
+        memset(writer->values, 0, writer->names.count * sizeof *writer->values);
+    else
+        fill_values(writer, readout, row, answer);
+    if (row->generated && !add_generated(writer, row, error))
+        return false;
+    if (row->line > 0 && !echo_record(writer->echo, writer->values, out, error))
         return segment_tolerate(writer->segment, row, error);
-    }
     return output_spill(writer->output, error);
 }
 

@@ -72,7 +72,7 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     ApplierOptions *options = &applier->options;
     const Readout *readout = &predictor->readout;
     if (!predictor->forecaster)
-        options->forecast.running = keyed;
+        options->forecast.running = keyed && !options->key_remembered;
     RowSink *sink = &applier->sink;
     sink->key_state_bytes = forecaster_state_layout(readout, options->forecast).end;
     double fixed = spec_memory_bytes(&applier->spec) +
@@ -95,6 +95,11 @@ static bool begin(void *context, const Segment *segment, Error *error)
     if (!applier_prepare(applier, segment->keyed, error))
         return false;
     const Goal *goal = &applier->predictor->readout.goal;
+    if (!segment->keyed && key_is_in(&goal->key, segment->layout))
+        report_warning(applier->options.reporter,
+                       "%s: the readout was trained with --key %s, but these states were made "
+                       "without it; give that to esn-run too",
+                       segment->name, key_name_quoted(goal->key.name).text);
     const ForecastOptions *forecast = &applier->options.forecast;
     /* Intervals can keep their trained width, but alarms and adaptation would silently do nothing.
      */
@@ -164,7 +169,10 @@ static bool take_row(void *context, const Row *row, Error *error)
     const Predictor *predictor = applier->predictor;
     const Readout *readout = &predictor->readout;
     Answer answer = {0};
-    if (row->role != ROW_FOREIGN) {
+    if (row_is_in_sequence(row)) {
+        if (row->step > 0 && applier->spec.every == 0)
+            rate_watch_add(&applier->rate, row->step, readout->goal.step,
+                           applier->options.reporter);
         if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
         answer.forecast = forecaster_row(predictor->forecaster, row->key_state, row->age,
@@ -216,10 +224,12 @@ void applier_close(Applier *applier)
     free(applier->actual);
 }
 
-void applier_report(const Applier *applier, const Reporter *reporter)
+void applier_report(Applier *applier)
 {
     const Goal *goal = &applier->predictor->readout.goal;
     const ForecastOptions *forecast = &applier->options.forecast;
+    const Reporter *reporter = applier->options.reporter;
+    rate_watch_finish(&applier->rate, goal->step, reporter);
     if (applier->rows > 0 && applier->rows_shown == 0 && goal->washout > 0)
         report_warning(reporter,
                        "no row got a prediction, since the first %u of a sequence are its washout; "

@@ -14,7 +14,10 @@ typedef struct {
     LoopMode loop;
     bool generating, saving; /* the latter: a checkpoint or the readout will be written */
     const KeyOptions *keys;
+    bool
+        key_remembered; /* by the readout, and not asked for: each row keeps a verdict of its own */
     uint64_t max_memory;
+    const Reporter *reporter;
 } ApplierOptions;
 
 /* What a reload replaces. */
@@ -34,6 +37,7 @@ typedef struct {
     AnswerWriter writer;
     size_t *target_slots, *input_slots;
     double *actual;
+    RateWatch rate;
     uint64_t rows, rows_shown, true_values;
 } Applier;
 
@@ -44,8 +48,8 @@ void applier_close(Applier *applier);
 /* Sizes each key's state. Frames do this themselves, since only they know if they have keys. */
 bool applier_prepare(Applier *applier, bool keyed, Error *error);
 
-/* Says so if there were rows, but nothing to predict or to learn from. */
-void applier_report(const Applier *applier, const Reporter *reporter);
+/* Says so if the rows came at another rate, or gave nothing to predict or to learn from. */
+void applier_report(Applier *applier);
 
 /* Loads the readout's file again. After a failure the old one is still in use. */
 bool applier_reload(Applier *applier, Error *error);

@@ -5,11 +5,21 @@
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
+#include "flow/key_reader.h"
+#include "reservoir/input_clock.h"
 #include "text/scan.h"
 
 typedef struct {
+    double seconds;
+    bool known;
+} LatestTime;
+
+typedef struct {
     Spec *spec;
+    Calibrator *calibrator;
     InputReader reader;
+    KeyReader keys;
+    KeyTable *latest; /* each key's time, if the step is to be found */
     uint64_t rows, incomplete_rows;
 } Calibration;
 
@@ -44,6 +54,15 @@ static bool settle_columns(Calibration *job, Error *error)
             return false;
     if (!input_reader_want_time(reader, error))
         return false;
+    const KeyOptions *keys = job->calibrator->keys;
+    if (spec->every < 0) {
+        uint64_t cap;
+        if (!key_reader_open(&job->keys, reader->records.fields, &keys->column, error))
+            return FAIL_AT(error, "%s: ", reader->records.name);
+        if (!keys_plan(keys, keys->column.name, sizeof(LatestTime), 0, 0, &cap, error) ||
+            !(job->latest = keys_open(sizeof(LatestTime), cap, NULL, error)))
+            return false;
+    }
     reader->time.patient = reader->records.origin < 0; /* a pipe cannot be read ahead */
     return true;
 }
@@ -56,10 +75,28 @@ static bool add_mode(SpecInput *input, const Fields *fields, size_t slot, Error 
                     "column %s: %s makes more than %d modes; if it holds measurements, leave it "
                     "out of --categorical",
                     QUOTED(input->column.name), quoted(mode).text, MAX_MODES);
-    if (mode.length > MAX_NAME_BYTES || memchr(mode.text, 0, mode.length))
+    if (mode.length > MAX_MODE_BYTES || memchr(mode.text, 0, mode.length))
         return FAIL_ROW(error, "column %s: the mode %s has a NUL or more than %d bytes; rename it",
-                        QUOTED(input->column.name), quoted(mode).text, MAX_NAME_BYTES);
+                        QUOTED(input->column.name), quoted(mode).text, MAX_MODE_BYTES);
     return text_list_add(&input->modes, mode, error);
+}
+
+static bool add_time(Calibration *job, Error *error)
+{
+    Span key;
+    LatestTime unused = {0}, *latest = &unused;
+    if (job->latest && !(key_reader_read(&job->keys, &key, error) &&
+                         (latest = keys_find(job->latest, key, error))))
+        return false;
+    Stamp stamp;
+    double before = latest->known ? latest->seconds : NAN;
+    if (!time_reader_read(&job->reader.time, before, &stamp, error))
+        return false;
+    cadence_add(&job->calibrator->cadence, stamp.seconds - before);
+    job->calibrator->stale_rows += stamp.seconds <= before;
+    if (!isnan(stamp.seconds))
+        *latest = (LatestTime){fmax(before, stamp.seconds), true};
+    return true;
 }
 
 static bool add_row(Calibration *job, Error *error)
@@ -68,9 +105,7 @@ static bool add_row(Calibration *job, Error *error)
     InputReader *reader = &job->reader;
     if (input_reader_foreign(reader))
         return true;
-    Stamp stamp;
-    if (!time_reader_read(&reader->time, NAN, &stamp, error) ||
-        !input_reader_values(reader, false, error))
+    if (!add_time(job, error) || !input_reader_values(reader, false, error))
         return false;
     bool complete = true;
     for (size_t i = 0; i < spec->input_count; i++) {
@@ -103,24 +138,55 @@ static bool add_rows(Calibration *job, const Reporter *reporter, Error *error)
     return status == READ_END;
 }
 
-bool calibrate_add(Spec *spec, Input *input, const TextOptions *options, Error *error)
+bool calibrate_add(Calibrator *calibrator, Input *input, Error *error)
 {
-    Calibration job = {.spec = spec};
+    Spec *spec = calibrator->spec;
+    const TextOptions *options = calibrator->text;
+    Calibration job = {spec, .calibrator = calibrator};
     bool ok = input_reader_open(&job.reader, spec, input, options, NULL, error) &&
               settle_columns(&job, error) && add_rows(&job, options->reporter, error) &&
               (time_reader_settle(&job.reader.time, &spec->time, error) ||
                FAIL_AT(error, "%s: ", input->name));
+    keys_close(job.latest);
+    key_reader_close(&job.keys);
     input_reader_close(&job.reader);
     spec_number_channels(spec);
     return ok;
 }
 
-bool calibrate_finish(const Spec *spec, const char *name, Error *error)
+/* Unasked, a step is set only if it costs next to no rows. */
+static bool find_step(const Calibrator *calibrator, const char *name, Error *error)
 {
+    Spec *spec = calibrator->spec;
+    UsualStep usual = cadence_usual(&calibrator->cadence);
+    uint64_t count = calibrator->cadence.count, stale = calibrator->stale_rows;
+    if (spec->every == EVERY_IF_REGULAR) {
+        Spec trial = {.max_gap = spec->max_gap};
+        spec->every = 0;
+        return !few_are_early(usual.shorter + stale, count + stale) ||
+               !spec_set_step(&trial, usual.seconds, error) ||
+               spec_set_step(spec, usual.seconds, error);
+    }
+    if (count == 0)
+        return FAIL(error,
+                    "%s: no row is later than the one before it, so there is no step to find; sort "
+                    "the rows with esn-resample, or give --every a time",
+                    name);
+    if (!few_are_early(usual.shorter, count))
+        return FAIL(error,
+                    "%s: the rows are too uneven to have a step; give --key if sensors are "
+                    "interleaved, or put them on a grid with esn-resample --every %s",
+                    name, DURATION(usual.seconds));
+    return spec_set_step(spec, usual.seconds, error);
+}
+
+bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *error)
+{
+    const Spec *spec = calibrator->spec;
     for (size_t i = 0; i < spec->input_count; i++)
         if (spec->inputs[i].seen.count == 0)
             return FAIL(error,
                         "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
-    return true;
+    return spec->every >= 0 || find_step(calibrator, name, error);
 }

@@ -1,16 +1,32 @@
-/* Learns the inputs' moments from sample text. */
+/* Learns the inputs' moments and modes, and the rows' step, from sample text. */
 #ifndef ESN_FLOW_CALIBRATE_H
 #define ESN_FLOW_CALIBRATE_H
 
+#include "clock/cadence.h"
+#include "flow/keys.h"
 #include "flow/records.h"
 #include "reservoir/spec.h"
 
 /* Makes the spec's inputs from their names as typed. */
 bool spec_name_inputs(Spec *spec, const TextList *names, Error *error);
 
+/* Until calibration ends, a spec's `every` may be one of these. */
+#define EVERY_AUTO (-1.0)
+#define EVERY_IF_REGULAR (-2.0)
+
+/* The caller sets the first group, and the rest start from {0}. */
+typedef struct {
+    Spec *spec;
+    const TextOptions *text;
+    const KeyOptions *keys; /* only for finding the step */
+
+    Cadence cadence;
+    uint64_t stale_rows; /* no later than an earlier one */
+} Calibrator;
+
 /* Adds one text to the moments. The first also settles what the columns' names refer to. */
-bool calibrate_add(Spec *spec, Input *input, const TextOptions *options, Error *error);
-/* Refuses an input that had no value. `name` is the text's, for the message. */
-bool calibrate_finish(const Spec *spec, const char *name, Error *error);
+bool calibrate_add(Calibrator *calibrator, Input *input, Error *error);
+/* Finds the step, and refuses an input that had no value. `name` is the text's, for messages. */
+bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *error);
 
 #endif

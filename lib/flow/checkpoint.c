@@ -19,7 +19,8 @@ static CheckpointHead describe(const Checkpoint *checkpoint)
 
 static bool state_is_finite(const Spec *spec, KeyState state)
 {
-    bool finite = true;
+    bool finite = spec->every == 0 || isnan(state.inputs->time) ||
+                  (state.clock->stepped <= state.inputs->time);
     for (size_t i = 0; i < spec->input_count; i++)
         finite &= spec->inputs[i].form == INPUT_NUMBER ? isfinite(state.inputs->held[i]) != 0
                                                        : !isinf(state.inputs->held[i]);
@@ -95,7 +96,12 @@ static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const Che
 {
     CheckpointHead ours = describe(checkpoint);
     const char *path = checkpoint->path;
-    if (!column_same(&head->key, &ours.key))
+    if (!head->key.name && checkpoint->key_optional)
+        report_warning(
+            checkpoint->reporter,
+            "%s: was saved with no --key, so rows that have the readout's %s start afresh", path,
+            key_name_quoted(ours.key.name).text);
+    else if (!column_same(&head->key, &ours.key))
         return FAIL(error, "%s: was saved with %s%s; do the same, or " START_COLD, path,
                     head->key.name ? "--key " : "no --key",
                     head->key.name ? key_name_quoted(head->key.name).text : "");
@@ -107,7 +113,13 @@ static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const Che
                        "%s: was saved with other targets or options; the reservoirs go on, but "
                        "intervals, alarms and verdicts start again",
                        path);
-    return restore_keys(checkpoint, reader, head, same_purpose ? &ours.each : &stepping, error) &&
+    const StateLayout *wanted = same_purpose ? &ours.each : &stepping;
+    for (size_t i = 0; reader->version > 1 && i < wanted->count; i++) {
+        const StatePart *stored = state_layout_find(&head->each, wanted->parts[i].tag);
+        if (stored && stored->bytes != wanted->parts[i].bytes)
+            return container_damaged(reader, "a part has the wrong size", error);
+    }
+    return restore_keys(checkpoint, reader, head, wanted, error) &&
            restore_learned(checkpoint, reader, head, &ours.shared, error);
 }
 

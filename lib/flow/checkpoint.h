@@ -23,6 +23,7 @@ typedef struct {
     KeyTable *key_table;
     const CheckpointExtras *extras;
     const Reporter *reporter;
+    bool key_optional; /* as in StepperOptions */
 
     StateFile file;
 } Checkpoint;

@@ -23,7 +23,10 @@ bool closed_loop_open(ClosedLoop *loop, const Spec *spec, const Readout *readout
                       bool generating, Error *error)
 {
     const Goal *goal = &readout->goal;
-    *loop = (ClosedLoop){mode, goal->washout, .input_count = spec->input_count,
+    *loop = (ClosedLoop){mode,
+                         goal->washout,
+                         goal->step,
+                         .input_count = spec->input_count,
                          .outputs = allocate(spec->input_count, sizeof(size_t), error),
                          .sane = allocate(spec->input_count, sizeof(Range), error)};
     if (!loop->outputs || !loop->sane)

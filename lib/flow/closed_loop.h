@@ -9,6 +9,7 @@ typedef enum { LOOP_OPEN, LOOP_FILL, LOOP_SIMULATE } LoopMode;
 typedef struct {
     LoopMode mode;
     uint64_t washout; /* the first age at which predictions are used as inputs */
+    double step;      /* seconds from row to row, or 0 if that is not known */
     size_t input_count;
     size_t *outputs; /* [input]; SIZE_MAX where nothing predicts it */
     Range *sane;     /* [input]; a prediction outside it has diverged */

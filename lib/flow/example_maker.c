@@ -39,11 +39,11 @@ bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment,
                   double *targets, Error *error)
 {
     for (size_t i = 0; i < goal->target_count; i++) {
-        if (target_read(segment->spec, &goal->targets[i], segment->fields, slots[i], &targets[i],
-                        error))
+        if (row->line > 0 && target_read(segment->spec, &goal->targets[i], segment->fields,
+                                         slots[i], &targets[i], error))
             continue;
         targets[i] = NAN;
-        if (row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))
+        if (row->line > 0 && row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))
             return false;
     }
     return true;
@@ -78,7 +78,8 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     Example example = pending_example(&maker->pending, history, row->features, maker->wanted);
     if (!example.features)
         return true;
-    if (goal->classify ? fields_missing(segment->fields, maker->slots[0]) : !example.complete) {
+    if (goal->classify ? row->line == 0 || fields_missing(segment->fields, maker->slots[0])
+                       : !example.complete) {
         counts->without_target++;
         return true;
     }

@@ -1,5 +1,8 @@
 #include "flow/frame_source.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "base/memory.h"
 #include "format/stream_file.h"
 #include "format/text_frames.h"
@@ -76,30 +79,51 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     const Reporter *reporter = source->text->reporter;
     source->faults = (Faults){source->text->keep_going, reporter, 0};
     Fields *fields = fields_open(&source->layout, &source->spec->markers, error);
-    source->segment = (Segment){name,  &source->layout, fields, &source->faults,
-                                keyed, key_name,        NULL,   source->spec};
+    source->segment = (Segment){name,     &source->layout,     fields, &source->faults, keyed,
+                                key_name, .spec = source->spec};
     bool ok =
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
+    const Spec *spec = source->spec;
+    Error unreadable; /* esn-run has said what there is to say of the times */
+    source->timed = ok && spec->time.column.name && spec->every == 0 &&
+                    time_reader_bind(&source->time, &spec->time, fields, &unreadable);
     source->segment.key_name = NULL; /* it was only borrowed */
     if (ok && source->key_table)
         keys_set_cap(source->key_table, sink->key_cap);
-    if (ok && !source->key_table && sink->key_state_bytes > 0) {
-        source->key_table = keys_open(sink->key_state_bytes, sink->key_cap, reporter, error);
+    size_t bytes = sink->key_state_bytes + (spec->time.column.name ? sizeof(double) : 0);
+    if (ok && !source->key_table && bytes > 0) {
+        source->key_table = keys_open(bytes, sink->key_cap, reporter, error);
         return source->key_table != NULL;
     }
     return ok;
 }
 
+/* A key's last time is kept after the sink's bytes. */
+static void find_step(FrameSource *source, Row *row)
+{
+    double *last = (double *)((char *)row->key_state + source->sink->key_state_bytes);
+    if (row->age == 0 || *last == 0)
+        *last = NAN;
+    Stamp stamp;
+    Error unreadable;
+    if (time_reader_read(&source->time, *last, &stamp, &unreadable) && !isnan(stamp.seconds)) {
+        row->step = stamp.seconds - *last;
+        *last = stamp.seconds == 0 ? DBL_MIN : stamp.seconds; /* 0 is a key that is new to us */
+    }
+}
+
 static bool deliver(FrameSource *source, Row *row, Error *error)
 {
-    if (!fields_split(source->segment.fields, row->record, error))
+    if (row->line > 0 && !fields_split(source->segment.fields, row->record, error))
         return segment_tolerate(&source->segment, row, error);
-    if (source->key_table && row->role != ROW_FOREIGN) {
+    if (source->key_table && row_is_in_sequence(row)) {
         row->key_state = keys_find(source->key_table, row->key, error);
         if (!row->key_state)
             return segment_tolerate(&source->segment, row, error);
         if (row->age == 0)
             memset(row->key_state, 0, source->sink->key_state_bytes);
+        if (source->timed)
+            find_step(source, row);
     }
     return source->sink->row(source->sink->context, row, error);
 }
@@ -141,7 +165,9 @@ static bool deliver_text_frames(FrameSource *source, TextFramesReader *reader, c
                    !begin_segment(source, name, reader->shape.keyed, NULL, error)))
         return false;
     for (; status == READ_OK; status = text_frames_next(reader, &frame, error)) {
-        Row row = {frame.features ? ROW_STEPPED : ROW_SKIPPED,
+        Row row = {frame.passed     ? ROW_PASSED
+                   : frame.features ? ROW_STEPPED
+                                    : ROW_SKIPPED,
                    frame.age,
                    frame.record.line,
                    frame.key,

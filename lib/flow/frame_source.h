@@ -5,6 +5,7 @@
 #include "flow/keys.h"
 #include "flow/records.h"
 #include "flow/sink.h"
+#include "flow/time_reader.h"
 #include "reservoir/spec.h"
 
 typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahead;
@@ -31,6 +32,8 @@ typedef struct {
     Layout layout;
     Faults faults;
     Segment segment;
+    bool timed; /* the rows' distances are to be found */
+    TimeReader time;
 } FrameSource;
 
 /* Reads the one stream that is `ahead`, and leaves `input` just after it. */

@@ -1,7 +1,79 @@
 #include "flow/goal_request.h"
 
+#include <math.h>
+
 #include "base/memory.h"
+#include "clock/duration.h"
 #include "fit/angle_targets.h"
+
+static bool add_horizon(GoalRequest *request, uint32_t horizon, Error *error)
+{
+    size_t at = request->horizon_count;
+    while (at > 0 && request->horizons[at - 1] > horizon)
+        at--;
+    if (at > 0 && request->horizons[at - 1] == horizon)
+        return true;
+    if (request->horizon_count == MAX_OUTPUTS)
+        return FAIL_USAGE(error, "too many horizons; give at most %d", MAX_OUTPUTS);
+    memmove(request->horizons + at + 1, request->horizons + at,
+            (request->horizon_count++ - at) * sizeof horizon);
+    request->horizons[at] = horizon;
+    return true;
+}
+
+bool goal_request_add_horizons(GoalRequest *request, ExtentRange range, Error *error)
+{
+    if (range.from.in_seconds || range.to.in_seconds) {
+        if (request->timed_count == MAX_TIMED_HORIZONS)
+            return FAIL_USAGE(error, "too many times; give at most %d, or a range",
+                              MAX_TIMED_HORIZONS);
+        request->timed_horizons[request->timed_count++] = range;
+        return true;
+    }
+    for (uint32_t horizon = (uint32_t)range.from.amount; horizon <= range.to.amount; horizon++)
+        if (!add_horizon(request, horizon, error))
+            return false;
+    return true;
+}
+
+static bool in_rows(Extent *extent, const char *option, double step, double most, Error *error)
+{
+    if (!extent->in_seconds)
+        return true;
+    if (step == 0)
+        return FAIL_USAGE(error,
+                          "%s: a time such as %s needs the rows' step; give --time and --every to "
+                          "esn-gen or esn-tune, or count rows",
+                          option, DURATION(extent->amount));
+    double rows = round(extent->amount / step);
+    if (fabs(extent->amount / step - rows) > 1e-6 || rows > most)
+        return FAIL_USAGE(error,
+                          "%s: the rows come every %s, so %s will not do; give a whole number of "
+                          "steps, up to %.0f",
+                          option, DURATION(step), DURATION(extent->amount), most);
+    *extent = (Extent){.amount = rows};
+    return true;
+}
+
+bool goal_request_in_rows(GoalRequest *request, const Spec *spec, Error *error)
+{
+    for (; request->timed_count > 0; request->timed_count--) {
+        ExtentRange range = request->timed_horizons[request->timed_count - 1];
+        if (!in_rows(&range.from, "--horizon", spec->every, MAX_HORIZON, error) ||
+            !in_rows(&range.to, "--horizon", spec->every, MAX_HORIZON, error))
+            return false;
+        if (range.from.amount > range.to.amount)
+            return FAIL_USAGE(error, "--horizon: a range runs backwards; put the nearer end first");
+        if (!goal_request_add_horizons(request, range, error))
+            return false;
+    }
+    Extent washout = request->timed_washout;
+    if (!in_rows(&washout, "--washout", spec->every, INT_MAX, error))
+        return false;
+    if (request->timed_washout.in_seconds)
+        request->washout = (unsigned)washout.amount;
+    return true;
+}
 
 bool goal_request_check(const GoalRequest *request, Error *error)
 {
@@ -15,11 +87,11 @@ bool goal_request_check(const GoalRequest *request, Error *error)
     return true;
 }
 
-bool goal_from_request(Goal *goal, const GoalRequest *request, const Spec *spec, Error *error)
+bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error *error)
 {
     if (request->targets.count == 0)
         return FAIL_USAGE(error, "--target is missing; name the columns to predict");
-    if (!goal_request_check(request, error) ||
+    if (!goal_request_in_rows(request, spec, error) || !goal_request_check(request, error) ||
         !goal_allocate(goal, request->targets.count, max_size(request->horizon_count, 1), error))
         return false;
     memcpy(goal->horizons, request->horizons, request->horizon_count * sizeof *goal->horizons);

@@ -7,18 +7,38 @@
 #include "reservoir/spec.h"
 #include "text/fields.h"
 
+/* A count of rows, or a time until the rows' step is known. */
+typedef struct {
+    double amount;
+    bool in_seconds;
+} Extent;
+
+typedef struct {
+    Extent from, to;
+} ExtentRange;
+
+enum { MAX_TIMED_HORIZONS = 256 };
+
 typedef struct {
     TextList targets;
     uint32_t horizons[MAX_OUTPUTS]; /* ascending; none means 0 alone */
     size_t horizon_count;
     unsigned washout; /* UNSET takes the spec's */
     bool classify;
+    ExtentRange timed_horizons[MAX_TIMED_HORIZONS];
+    size_t timed_count;
+    Extent timed_washout;
 } GoalRequest;
+
+/* Keeps a range with a time in it for later. */
+bool goal_request_add_horizons(GoalRequest *request, ExtentRange range, Error *error);
+/* Turns the times into rows, which needs a spec with a step. */
+bool goal_request_in_rows(GoalRequest *request, const Spec *spec, Error *error);
 
 /* What can be refused before any input is read. */
 bool goal_request_check(const GoalRequest *request, Error *error);
 /* `goal` starts from {0}. Its columns stay as typed until goal_bind. */
-bool goal_from_request(Goal *goal, const GoalRequest *request, const Spec *spec, Error *error);
+bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error *error);
 
 /*
  * Gives each target's slot. The first text settles the columns and shows which are inputs; one

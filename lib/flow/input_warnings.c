@@ -66,12 +66,8 @@ void warnings_report(const InputWarnings *warnings)
                            name_of(warnings, i).text, input->outside, warnings->rows,
                            outside_what(warnings, i));
     }
-    static const char *const totals[ODDITIES] = {"rows skipped",
-                                                 "records without our fields, passed through",
-                                                 "records without a key",
-                                                 "records without a time",
-                                                 "gaps that started a new sequence",
-                                                 "steps backwards in time"};
+    static const char *const totals[ODDITIES] = {
+        "rows skipped", "records without our fields, passed through", "records without a key"};
     for (size_t i = 0; i < ODDITIES; i++)
         if (warnings->odd[i] > 0)
             report_warning(warnings->reporter, "%s: %" PRIu64, totals[i], warnings->odd[i]);

@@ -8,9 +8,7 @@ typedef enum {
     ODD_SKIPPED,
     ODD_FOREIGN,
     ODD_KEYLESS,
-    ODD_TIMELESS,
-    ODD_GAP,
-    ODD_BACKWARDS,
+
     ODDITIES
 } Oddity;
 

@@ -211,3 +211,17 @@ bool key_reader_cells(KeyReader *reader, Span key, MadeCells others, MadeCells *
     *cells = (MadeCells){reader->cells, count};
     return true;
 }
+
+bool key_is_in(const Column *key, const Layout *layout)
+{
+    TextList columns = {0};
+    Error no_memory;
+    bool all = key->name && key_name_split(key->name, &columns, &no_memory);
+    for (size_t i = 0; all && i < columns.count; i++) {
+        all = layout->format == FORMAT_LINE_PROTOCOL && strcmp(columns.items[i], SERIES) == 0;
+        for (size_t name = 0; !all && name < layout->names.count; name++)
+            all = names_alike(span_of(layout->names.items[name]), span_of(columns.items[i]));
+    }
+    text_list_free(&columns);
+    return all;
+}

@@ -21,6 +21,9 @@ void key_name_add_typed(Buffer *out, const char *name);
 void key_name_add_shown(Buffer *out, const char *name);
 Quoted key_name_quoted(const char *name);
 
+/* Does the text, going by its header or its first record, have all the columns of this key? */
+bool key_is_in(const Column *key, const Layout *layout);
+
 enum { WATCHED_KEYS = 64, MOST_OTHER_CELLS = 2 };
 
 /* Start from {0}. */

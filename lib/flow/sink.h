@@ -4,6 +4,7 @@
 
 #include "flow/faults.h"
 #include "flow/key_reader.h"
+#include "flow/time_reader.h"
 #include "format/row.h"
 #include "reservoir/spec.h"
 #include "text/fields.h"
@@ -18,6 +19,9 @@ typedef struct {
     const char *key_name; /* NULL where that is not known */
     KeyReader *keys;      /* NULL unless we step the text ourselves */
     const Spec *spec;
+    /* As `keys`: the time columns, and a stamp that shows how the text writes them. */
+    const TimeReader *time;
+    const Stamp *stamp;
 } Segment;
 
 typedef struct {

@@ -38,7 +38,8 @@ static bool begin_text(void *context, const Segment *segment, Error *error)
 static bool write_text(void *context, const Row *row, Error *error)
 {
     StateWriter *writer = context;
-    TextFrame frame = {{row->record, row->line}, row->key, row->age, row->features};
+    TextFrame frame = {
+        {row->record, row->line}, row->role == ROW_PASSED, row->key, row->age, row->features};
     if (!text_frames_add(&writer->text, &frame, &writer->output->buffer, error))
         return segment_tolerate(writer->segment, row, error);
     return output_spill(writer->output, error);

@@ -1,5 +1,6 @@
 #include "flow/stepper.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -11,7 +12,8 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         return NULL;
     const Spec *spec = options->spec;
     const Reporter *reporter = options->text->reporter;
-    *stepper = (Stepper){*options, spec, sink, .layout = key_layout(spec)};
+    *stepper = (Stepper){*options, spec, sink, .layout = key_layout(spec),
+                         .times = {spec, reporter, .resumed_at = NAN}};
     stepper->key_bytes = stepper->layout.sink_at + sink->key_state_bytes;
     TextList *wanted = &stepper->wanted;
     bool ok =
@@ -39,38 +41,9 @@ void stepper_close(Stepper *stepper)
     reservoir_close(stepper->reservoir);
     keys_close(stepper->key_table);
     warnings_close(&stepper->warnings);
+    time_warnings_close(&stepper->times);
     text_list_free(&stepper->wanted);
     free(stepper);
-}
-
-static bool follow_time(Stepper *stepper, KeyState state, Error *error)
-{
-    const Records *records = &stepper->reader.records;
-    uint64_t *odd = stepper->warnings.odd;
-    Stamp stamp;
-    if (!time_reader_read(&stepper->reader.time, state.inputs->time, &stamp, error))
-        return false;
-    double now = stamp.seconds;
-    if (isnan(now)) {
-        if (odd[ODD_TIMELESS]++ == 0)
-            records_warn(
-                records,
-                "the record has no time in %s, so a gap here would go unseen; check esn-gen --time",
-                QUOTED(stepper->spec->time.column.name));
-        return true;
-    }
-    TimeStep step = input_time_step(stepper->spec, state.inputs, now);
-    if (step.seconds < 0 && odd[ODD_BACKWARDS]++ == 0)
-        records_warn(records, "time runs backwards; if the logger writes the newest row first, "
-                              "reverse the rows, as with tac");
-    if (step.breaks) {
-        if (worth_reporting(++odd[ODD_GAP]))
-            records_warn(records, "a gap of %.6g s starts a new sequence", fabs(step.seconds));
-        memset(state.next_age, 0, stepper->key_bytes);
-        key_state_start(stepper->spec, state);
-    }
-    state.inputs->time = now;
-    return true;
 }
 
 static bool take_predicted(Stepper *stepper, KeyState state, size_t input, Error *error)
@@ -83,12 +56,17 @@ static bool take_predicted(Stepper *stepper, KeyState state, size_t input, Error
                 QUOTED(stepper->spec->inputs[input].column.name), value);
 }
 
-static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
+static bool is_fed(const Stepper *stepper, KeyState state, size_t input)
 {
     const ClosedLoop *loop = stepper->options.loop;
-    bool fed = loop && loop->mode != LOOP_OPEN && *state.next_age >= loop->washout &&
-               !isnan(state.next_inputs[i]);
-    if (fed && loop->mode == LOOP_SIMULATE)
+    return loop && loop->mode != LOOP_OPEN && *state.next_age >= loop->washout &&
+           !isnan(state.next_inputs[input]);
+}
+
+static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
+{
+    bool fed = is_fed(stepper, state, i);
+    if (fed && stepper->options.loop->mode == LOOP_SIMULATE)
         return take_predicted(stepper, state, i, error);
 
     InputReader *reader = &stepper->reader;
@@ -105,16 +83,6 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
                      "the record has no field %s, so it counts as missing; check the name",
                      QUOTED(stepper->spec->inputs[i].column.name));
     return !fed || take_predicted(stepper, state, i, error);
-}
-
-static bool take_inputs(Stepper *stepper, KeyState state, Error *error)
-{
-    if (stepper->spec->time.column.name && !follow_time(stepper, state, error))
-        return false;
-    for (size_t i = 0; i < stepper->spec->input_count; i++)
-        if (!take_input(stepper, state, i, error))
-            return false;
-    return true;
 }
 
 /* Leaves the row without features if it is to be skipped. */
@@ -136,6 +104,57 @@ static bool deliver(Stepper *stepper, KeyState state, Row *row, Error *error)
     row->key_state = state.sink;
     row->next_inputs = state.next_inputs;
     return stepper->sink->row(stepper->sink->context, row, error);
+}
+
+/* Each missed step is a row whose inputs are all missing. */
+static bool bridge(Stepper *stepper, KeyState state, Span key, uint64_t steps, Error *error)
+{
+    const Spec *spec = stepper->spec;
+    if (steps > 0 && spec->missing == MISSING_FAIL) {
+        error_set(error, ERROR_ROW,
+                  "%" PRIu64 " steps before this row are missing; fill them in, or use esn-gen "
+                  "--missing hold or skip",
+                  steps);
+        if (!records_tolerate(&stepper->reader.records, error))
+            return false;
+    }
+    for (; steps > 0; steps--) {
+        Row row = {.key = key, .record = {"", 0}};
+        bool ok = true;
+        for (size_t i = 0; ok && i < spec->input_count; i++) {
+            stepper->reader.values[i] = NAN;
+            ok = !is_fed(stepper, state, i) || take_predicted(stepper, state, i, error);
+        }
+        if (!ok || !step(stepper, state, &row, error))
+            return records_tolerate(&stepper->reader.records, error);
+        if (!deliver(stepper, state, &row, error))
+            return false;
+    }
+    return true;
+}
+
+/* Sets the row's role if it is not to be stepped. With a step, a row without a time has no place.
+ */
+static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *error)
+{
+    const Spec *spec = stepper->spec;
+    Records *records = &stepper->reader.records;
+    Stamp stamp;
+    if (!time_reader_read(&stepper->reader.time, state.inputs->time, &stamp, error)) {
+        row->role = spec->every > 0 ? ROW_PASSED : ROW_SKIPPED;
+        return records_tolerate(records, error);
+    }
+    Tick tick = {spec->every > 0 ? TICK_STALE : TICK_NEXT, .seconds = NAN};
+    if (!isnan(stamp.seconds))
+        tick = clock_tick(spec, &state.inputs->time, state.clock, (stepper->stamp = stamp).seconds);
+    time_warnings_add(&stepper->times, records, &stamp, tick);
+    if (tick_passes_over(tick))
+        row->role = ROW_PASSED;
+    else if (tick.kind != TICK_NEXT)
+        key_state_restart(spec, state, stepper->key_bytes);
+    else
+        row->step = tick.seconds;
+    return bridge(stepper, state, row->key, tick.missed, error);
 }
 
 static bool take_key(Stepper *stepper, Span *key, Error *error)
@@ -173,9 +192,17 @@ static bool take_record(Stepper *stepper, Error *error)
     if (*state.next_age == 0)
         key_state_start(stepper->spec, state);
 
-    if (!(take_inputs(stepper, state, error) && step(stepper, state, &row, error)) &&
-        !records_tolerate(records, error))
+    if (stepper->spec->time.column.name && !follow_clock(stepper, state, &row, error))
         return false;
+    if (row.role == ROW_PASSED)
+        return stepper->sink->row(stepper->sink->context, &row, error);
+    if (row.role == ROW_STEPPED) {
+        bool ok = true;
+        for (size_t i = 0; ok && i < stepper->spec->input_count; i++)
+            ok = take_input(stepper, state, i, error);
+        if (!(ok && step(stepper, state, &row, error)) && !records_tolerate(records, error))
+            return false;
+    }
     stepper->warnings.rows++;
     stepper->warnings.odd[ODD_SKIPPED] += !row.features;
     /* A sink reads even a skipped row's targets, and must find the same units through a pipe. */
@@ -188,21 +215,24 @@ static bool begin_segment(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->reader.records;
     Segment *segment = &stepper->segment;
-    const Column *key = stepper->options.key;
+    const Column *key = stepper->options.key, no_key = {0};
 
-    *segment = (Segment){records->name,
-                         records->layout,
-                         records->fields,
-                         &records->faults,
-                         .keyed = key->name != NULL,
-                         .keys = &stepper->keys,
-                         .spec = stepper->spec};
+    *segment =
+        (Segment){records->name,           records->layout,       records->fields,
+                  &records->faults,
+
+                  .keys = &stepper->keys,  .spec = stepper->spec, .time = &stepper->reader.time,
+                  .stamp = &stepper->stamp};
     if (!input_reader_want_time(&stepper->reader, error))
         return false;
+    if (stepper->options.key_optional && !key_is_in(key, records->layout))
+        key = &no_key;
     key_reader_close(&stepper->keys);
     if (!key_reader_open(&stepper->keys, records->fields, key, error))
         return FAIL_AT(error, "%s: ", records->name);
+    segment->keyed = key->name != NULL;
     segment->key_name = stepper->keys.name.name;
+    time_warnings_begin_text(&stepper->times, segment->keyed);
     return stepper->sink->begin(stepper->sink->context, segment, error);
 }
 
@@ -217,6 +247,11 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
         return true;
     if (stepper->text_count++ > 0)
         keys_clear(stepper->key_table);
+    double *resumed_at = &stepper->times.resumed_at;
+    *resumed_at = NAN;
+    for (KeyEntry *entry = keys_oldest(stepper->key_table); entry; entry = entry->newer)
+        *resumed_at =
+            fmax(*resumed_at, key_state_in(&stepper->layout, entry->key_state).inputs->time);
     if (!begin_segment(stepper, error))
         return false;
     ReadStatus status;
@@ -236,7 +271,10 @@ static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *e
             return true; /* this key has had no prediction, so it has nothing to go on from */
     }
     *made = true;
-    Row row = {.key = entry->key};
+    double seconds = stepper->options.loop->step;
+    Row row = {.key = entry->key,
+               .generated = true,
+               .time = seconds > 0 ? state.inputs->time += seconds : NAN};
     return step(stepper, state, &row, error) && deliver(stepper, state, &row, error);
 }
 
@@ -249,4 +287,10 @@ bool stepper_generate(Stepper *stepper, Error *error)
             return false;
     return made || FAIL(error, "there is no prediction to go on from; give some data, or a header "
                                "and a --state that this readout saved");
+}
+
+void stepper_report(Stepper *stepper)
+{
+    warnings_report(&stepper->warnings);
+    time_warnings_report(&stepper->times);
 }

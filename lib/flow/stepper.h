@@ -8,6 +8,7 @@
 #include "flow/key_state.h"
 #include "flow/keys.h"
 #include "flow/sink.h"
+#include "flow/time_warnings.h"
 
 /* All that it points to must outlive the stepper. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     const ClosedLoop *loop; /* may be NULL */
     double noise;           /* deviation, added to the scaled inputs */
     uint64_t noise_seed;
+    bool key_optional;  /* a text without the key has no keys */
     bool defer_windows; /* leave the window kind's units to the sink, which batches them */
 } StepperOptions;
 
@@ -31,6 +33,8 @@ typedef struct {
     size_t key_bytes;
     KeyTable *key_table;
     InputWarnings warnings;
+    TimeWarnings times;
+    Stamp stamp; /* the latest that was not missing */
     TextList wanted;
 
     /* the text at hand */
@@ -48,5 +52,8 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error);
 /* Makes up one more row for every key from its predicted inputs alone, within the last text's
  * segment. */
 bool stepper_generate(Stepper *stepper, Error *error);
+
+/* Says how many values were missing, and so on. */
+void stepper_report(Stepper *stepper);
 
 #endif

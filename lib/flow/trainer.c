@@ -52,6 +52,10 @@ static bool begin(void *context, const Segment *segment, Error *error)
         return false;
     trainer->segment = segment;
     trainer->text_name = segment->name;
+    const char *key = segment->key_name ? segment->key_name : trainer->options.keys->column.name;
+    if (segment->keyed && key && !trainer->goal.key.name &&
+        !(trainer->goal.key.name = copy_text(span_of(key), error)))
+        return false;
     return goal_bind(&trainer->goal, trainer->options.spec, segment->fields,
                      trainer->examples.slots, error) ||
            FAIL_AT(error, "%s: ", segment->name);
@@ -60,8 +64,9 @@ static bool begin(void *context, const Segment *segment, Error *error)
 static bool take_row(void *context, const Row *row, Error *error)
 {
     Trainer *trainer = context;
-    if (row->role == ROW_FOREIGN)
+    if (!row_is_in_sequence(row))
         return true;
+    cadence_add(&trainer->cadence, row->step);
     uint64_t rows = trainer->examples.counts.rows;
     if (rows % ROWS_PER_PROGRESS == 0)
         report_progress(reporter_of(trainer), "rows read", (double)rows, 0);
@@ -122,14 +127,29 @@ static bool adopt_goal(Trainer *trainer, const Goal *theirs, const char *name, E
     return true;
 }
 
+static void take_step(Trainer *trainer, double seconds)
+{
+    double *step = &trainer->goal.step;
+    if (*step == 0)
+        *step = seconds;
+    if (seconds > 0 && !steps_alike(seconds, *step))
+        report_warning(reporter_of(trainer),
+                       "some inputs have a row every %.6g s, and others every %.6g s; give them "
+                       "one step with esn-resample",
+                       *step, seconds);
+}
+
 static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, Error *error)
 {
+    if (!goal_request_in_rows(trainer->options.goal, trainer->options.spec, error))
+        return false;
     if (trainer->goal.target_count > 0 && !goal_same_outputs(&trainer->goal, theirs))
         return refuse_goal(theirs, name, error);
     bool unsettled = trainer->goal.target_count == 0 ||
                      trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
     if (unsettled && !adopt_goal(trainer, theirs, name, error))
         return false;
+    take_step(trainer, theirs->step);
     if (theirs->washout != trainer->goal.washout)
         report_warning(reporter_of(trainer),
                        "%s: was summed with a washout of %u, not %u, and its rows stay as they "
@@ -229,8 +249,12 @@ bool trainer_read(Trainer *trainer, Input *input, Error *error)
 static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)
-        warnings_report(&trainer->stepper->warnings);
-    return trainer->sums || prepare(trainer, false, error);
+        stepper_report(trainer->stepper);
+    if (!trainer->sums && !prepare(trainer, false, error))
+        return false;
+    double every = trainer->options.spec->every;
+    take_step(trainer, every > 0 ? every : cadence_usual(&trainer->cadence).seconds);
+    return true;
 }
 
 bool trainer_solve(Trainer *trainer, Penalty penalty, Readout *readout, Error *error)

@@ -2,6 +2,7 @@
 #ifndef ESN_FLOW_TRAINER_H
 #define ESN_FLOW_TRAINER_H
 
+#include "clock/cadence.h"
 #include "fit/readout.h"
 #include "flow/example_maker.h"
 #include "flow/frame_source.h"
@@ -11,8 +12,8 @@
 
 /* All that it points to must outlive the trainer. */
 typedef struct {
-    Spec *spec;              /* if it is empty, the first binary input fills it */
-    const GoalRequest *goal; /* without targets, the first sums file says what to fit */
+    Spec *spec;        /* if it is empty, the first binary input fills it */
+    GoalRequest *goal; /* without targets, the first sums file says what to fit */
     const TextOptions *text;
     const KeyOptions *keys;
     Folding folding;
@@ -29,6 +30,7 @@ typedef struct {
     ExampleMaker examples;
     uint64_t merged_rows; /* those that came as sums */
     Shards shards;
+    Cadence cadence;
     RowSink sink;
     const Segment *segment;
     const char *text_name;

@@ -13,9 +13,9 @@
  */
 enum {
     SPEC_VERSION = 2,
-    STREAM_VERSION = 1,
-    READOUT_VERSION = 1,
-    SUMS_VERSION = 1,
+    STREAM_VERSION = 2,
+    READOUT_VERSION = 2,
+    SUMS_VERSION = 2,
     CHECKPOINT_VERSION = 2
 };
 

@@ -11,7 +11,7 @@ _Static_assert(sizeof(OutputErrors) == ERRORS_PER_OUTPUT * sizeof(double), "stor
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_READOUT, 1, error) ||
+    if (!container_write_head(&writer, FILE_READOUT, goal_version(&readout->goal), error) ||
         !spec_write(output, spec, error) || !goal_write(&writer, &readout->goal, error))
         return false;
     Buffer *out = frame_begin(&writer, "RDOT");

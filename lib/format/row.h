@@ -2,6 +2,7 @@
 #ifndef ESN_FORMAT_ROW_H
 #define ESN_FORMAT_ROW_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/span.h"
@@ -11,20 +12,30 @@ typedef enum {
     ROW_STEPPED,
     ROW_SKIPPED, /* counts toward the horizon, but has no state */
     ROW_FOREIGN, /* has none of our fields, and only passes through */
+    ROW_PASSED,  /* its time is not a new step, so it is echoed and moves nothing */
 } RowRole;
 
 typedef struct {
     RowRole role;
-    uint64_t age;  /* rows since its sequence began */
-    uint64_t line; /* in the text that it came from; 0 for a row that a closed loop made up */
+    uint64_t age; /* rows since its sequence began */
+    uint64_t
+        line; /* in the text that it came from; 0 for a row made up, to bridge a gap or go on */
     Span key, record;
     const void *features; /* NULL unless stepped */
 
     /* The rest never leaves the process. */
     void *key_state; /* the receiver's own bytes for this key, zeroed at age 0 */
-    /* These two only when we step the text ourselves. */
+    double step;     /* seconds since the sequence's last row, if that is known and above 0 */
+    /* These only when we step the text ourselves. */
+    bool generated;       /* made up after the input's end, and so to be shown */
+    double time;          /* of such a row, or NaN */
     const double *inputs; /* as they were stepped, in their own units */
     double *next_inputs;  /* where their predicted next values go */
 } Row;
+
+static inline bool row_is_in_sequence(const Row *row)
+{
+    return row->role == ROW_STEPPED || row->role == ROW_SKIPPED;
+}
 
 #endif

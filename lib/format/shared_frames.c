@@ -48,6 +48,11 @@ bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
     return true;
 }
 
+uint32_t goal_version(const Goal *goal)
+{
+    return goal->step > 0 || goal->key.name ? 2 : 1;
+}
+
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
 {
     Buffer *out = frame_begin(writer, "GOAL");
@@ -57,6 +62,10 @@ bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
     put_u32(out, (uint32_t)goal->horizon_count);
     for (size_t i = 0; i < goal->horizon_count; i++)
         put_u32(out, goal->horizons[i]);
+    if (goal_version(goal) >= 2) {
+        put_f64(out, goal->step);
+        put_column(out, &goal->key);
+    }
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < goal->target_count; i++) {
         put_u32(frame_begin(writer, "TRGT"), goal->targets[i].input);
@@ -93,6 +102,12 @@ bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
     for (size_t i = 0; i < horizons; i++) {
         goal->horizons[i] = take_at_most(&in, MAX_HORIZON);
         in.failed |= i > 0 && goal->horizons[i] <= goal->horizons[i - 1];
+    }
+    if (reader->version >= 2) {
+        goal->step = take_f64(&in);
+        in.failed |= !(goal->step >= 0 && isfinite(goal->step));
+        if (!take_column(&in, &goal->key, error))
+            return false;
     }
     size_t outputs = goal_output_count(goal);
     if (!cursor_done(&in) || outputs == 0 || outputs > (goal->classify ? 1 : MAX_OUTPUTS))

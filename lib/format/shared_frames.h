@@ -17,6 +17,8 @@ bool take_column(Cursor *cursor, Column *column, Error *error);
 void put_text_list(Buffer *out, const TextList *list);
 bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error);
 
+/* Of a readout or sums with this goal. */
+uint32_t goal_version(const Goal *goal);
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error);
 bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error);
 

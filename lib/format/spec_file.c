@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "format/shared_frames.h"
 #include "format/time_frame.h"
+#include "reservoir/input_clock.h"
 
 static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
 {
@@ -46,8 +47,54 @@ typedef struct {
     bool (*take)(Cursor *in, Spec *spec, Error *error);
 } Extra;
 
+static bool step_needed(const Spec *spec)
+{
+    return spec->every > 0;
+}
+
+static void step_put(Buffer *out, const Spec *spec)
+{
+    put_f64(out, spec->every);
+}
+
+static bool step_take(Cursor *in, Spec *spec, Error *error)
+{
+    in->failed |= !spec_set_step(spec, take_f64(in), error) || !spec->time.column.name;
+    return true;
+}
+
+static bool forms_needed(const Spec *spec)
+{
+    return spec->further_channels > 0;
+}
+
+static void forms_put(Buffer *out, const Spec *spec)
+{
+    for (size_t i = 0; i < spec->input_count; i++)
+        put_u32(out, spec->inputs[i].form);
+    for (size_t i = 0; i < spec->input_count; i++)
+        if (spec->inputs[i].form == INPUT_CATEGORICAL)
+            put_text_list(out, &spec->inputs[i].modes);
+}
+
+static bool forms_take(Cursor *in, Spec *spec, Error *error)
+{
+    for (size_t i = 0; i < spec->input_count; i++)
+        spec->inputs[i].form = take_at_most(in, INPUT_CATEGORICAL);
+    for (SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
+        if (input->form == INPUT_CATEGORICAL &&
+            !take_text_list(in, MAX_MODES, &input->modes, error))
+            return false;
+        in->failed |= input->form == INPUT_CATEGORICAL && input->modes.count < 2;
+    }
+    spec_number_channels(spec);
+    return true;
+}
+
 static const Extra extras[] = {
     {"TIME", time_frame_needed, time_frame_put, time_frame_take},
+    {"STEP", step_needed, step_put, step_take},
+    {"FORM", forms_needed, forms_put, forms_take},
 };
 
 static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)

@@ -17,7 +17,7 @@ typedef struct {
 bool stream_write_start(StreamWriter *writer, Output *output, const Spec *spec, Error *error)
 {
     *writer = (StreamWriter){.frames.output = output, .feature_bytes = spec_feature_bytes(spec)};
-    return container_write_head(&writer->frames, FILE_STREAM, 1, error) &&
+    return container_write_head(&writer->frames, FILE_STREAM, spec->every > 0 ? 2 : 1, error) &&
            spec_write(output, spec, error);
 }
 
@@ -76,7 +76,8 @@ static bool read_row(StreamReader *reader, Row *row, Error *error)
     row->key = take_span(&in, head.key_length);
     row->record = in.rest;
     reader->rows++;
-    bool sound = !in.failed && reader->has_text && head.role <= ROW_FOREIGN &&
+    bool sound = !in.failed && reader->has_text &&
+                 head.role <= (reader->frames.version > 1 ? ROW_PASSED : ROW_FOREIGN) &&
                  head.key_length <= MAX_NAME_BYTES && row->record.length <= MAX_RECORD_BYTES;
     return sound || container_damaged(&reader->frames, "a row is malformed", error);
 }

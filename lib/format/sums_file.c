@@ -199,8 +199,8 @@ bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardL
                 Sums *sums, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_SUMS, 1, error) || !spec_write(output, spec, error) ||
-        !goal_write(&writer, goal, error))
+    if (!container_write_head(&writer, FILE_SUMS, goal_version(goal), error) ||
+        !spec_write(output, spec, error) || !goal_write(&writer, goal, error))
         return false;
     put_u32(frame_begin(&writer, "SHRD"), (uint32_t)shards->count);
     return frame_end(&writer, error) &&

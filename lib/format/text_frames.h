@@ -21,20 +21,21 @@ typedef struct {
     DigestHex digest;
     Blocks blocks;
     Precision precision;
-    bool keyed;
+    bool keyed, stepped; /* the latter: the spec has a step */
 } TextFramesShape;
 
 static inline TextFramesShape text_frames_shape(const Spec *spec, bool keyed)
 {
     return (TextFramesShape){digest_hex(&spec->digest), spec_blocks(spec), spec->recipe.precision,
-                             keyed};
+                             keyed, spec->every > 0};
 }
 
 /* Our columns' names, each behind a separator. */
 void text_frames_add_names(const TextFramesShape *shape, char separator, Buffer *out);
 
 typedef struct {
-    Record record; /* without our columns */
+    Record record; /* without our columns; on line 0 for a bridged step, whose age has a + */
+    bool passed;   /* over, and so without an age */
     Span key;
     uint64_t age;
     const void *features; /* NULL for a skipped row, whose state cells are empty */

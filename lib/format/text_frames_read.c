@@ -212,8 +212,12 @@ static bool read_frame(TextFramesReader *reader, Span text, TextFrame *frame)
             return false;
         frame->key = cell_text(cell, reader->key.data);
     }
-    return cells_next(&cells, &cell) && number_parse_integer(cell, &frame->age) &&
-           read_features(reader, &cells, frame);
+    if (!cells_next(&cells, &cell) || !read_features(reader, &cells, frame))
+        return false;
+    if (reader->shape.stepped && span_skip(&cell, "+"))
+        frame->record = (Record){.text = {"", 0}};
+    frame->passed = reader->shape.stepped && !frame->features && is_missing_word(cell);
+    return frame->passed || number_parse_integer(cell, &frame->age);
 }
 
 /* The header does not show the decimal mark, but the first row may. */

@@ -72,13 +72,19 @@ bool text_frames_add(TextFramesWriter *writer, const TextFrame *frame, Buffer *o
     const TextFramesShape *shape = &writer->shape;
     char separator = layout->separator;
     char mark = (char)(separator == ',' ? '.' : echo_mark(writer->fields, &writer->mark));
-    echo_cells(writer->fields, out);
+    bool bridged = frame->record.line == 0;
+    for (size_t i = 0; bridged && i < layout_width(layout); i++)
+        buffer_printf(out, "%.*s%s", i > 0, &separator, empty_cell(layout));
+    if (!bridged)
+        echo_cells(writer->fields, out);
     buffer_add_char(out, separator);
     if (shape->keyed) {
         cell_add(out, frame->key, separator);
         buffer_add_char(out, separator);
     }
-    number_add_integer(out, frame->age);
+    buffer_add_text(out, bridged ? "+" : frame->passed ? empty_cell(layout) : "");
+    if (!frame->passed)
+        number_add_integer(out, frame->age);
     for (size_t i = 0; i < shape->blocks.features; i++) {
         buffer_add_char(out, separator);
         if (!frame->features)

@@ -16,7 +16,7 @@ static bool read_stream(AnyFile *file, Input *input, uint64_t max_memory, Error 
     StreamItem item;
     ReadStatus status;
     while ((status = stream_read_next(&reader, &item, error)) == READ_OK)
-        file->sequences += !item.is_text && item.row.role != ROW_FOREIGN && item.row.age == 0;
+        file->sequences += !item.is_text && row_is_in_sequence(&item.row) && item.row.age == 0;
     file->rows += reader.rows;
     file->interrupted |= reader.interrupted;
     return status == READ_END;

@@ -58,6 +58,7 @@ static void add_inputs(Summary *summary, const Spec *spec)
     summary_text(summary, "time_format", "time format", spec->time.format);
     summary_text(summary, "time_unit", "unit of epoch times", epoch_unit_name(spec->time.unit));
     summary_text(summary, "zone", "time zone", spec->time.zone.name);
+    summary_number(summary, "every", "step, in seconds", spec->every > 0 ? spec->every : NAN);
     summary_number(summary, "max_gap", "longest gap, in seconds",
                    spec->max_gap > 0 ? spec->max_gap : NAN);
     summary_list_begin(summary, "inputs");
@@ -86,6 +87,12 @@ static void add_inputs(Summary *summary, const Spec *spec)
 static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *errors)
 {
     summary_count(summary, "washout", "washout", goal->washout);
+    summary_number(summary, "trained_step", "usual step in training, in seconds",
+                   goal->step > 0 ? goal->step : NAN);
+    Buffer key = {0};
+    if (goal->key.name)
+        key_name_add_shown(&key, goal->key.name);
+    add_built(summary, "trained_key", "key in training", &key);
     summary_flag(summary, "classify", "classes", goal->classify);
     summary_list_begin(summary, "outputs");
     for (size_t i = 0; i < goal_output_count(goal); i++) {

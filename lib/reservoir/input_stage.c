@@ -78,13 +78,6 @@ void input_state_start(const Spec *spec, InputState *state)
         state->held[i] = input_rule(&spec->inputs[i]).mean;
 }
 
-TimeStep input_time_step(const Spec *spec, const InputState *state, double time)
-{
-    double seconds = time - state->time;
-    /* Times near today's are rounded by a few tenths of a microsecond. */
-    return (TimeStep){seconds, spec->max_gap > 0 && fabs(seconds) > spec->max_gap + 1e-6};
-}
-
 bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_t seed,
                       Error *error)
 {

@@ -1,6 +1,6 @@
 /*
- * From a row's values, in their own units, to what the reservoir sees: follows the clock, holds
- * what is missing, scales and derives. Stepping, tuning, checking and exporting all go through
+ * From a row's values, in their own units, to what the reservoir sees: holds what is missing,
+ * scales and derives. Stepping, tuning, checking and exporting all go through
  * here.
  */
 #ifndef ESN_RESERVOIR_INPUT_STAGE_H
@@ -46,20 +46,12 @@ static inline bool range_excludes(Range range, double value)
 
 /* What the stage keeps for one sequence. */
 typedef struct {
-    double time;   /* of the last row that had one, or NaN */
+    double time;   /* of the latest row that had one, or NaN; input_clock.h keeps it */
     double held[]; /* each input's last value */
 } InputState;
 
 StateLayout input_state_layout(const Spec *spec);
 void input_state_start(const Spec *spec, InputState *state);
-
-/* A row's time, beside the one before it. */
-typedef struct {
-    double seconds; /* NaN for the first */
-    bool breaks;    /* the gap is so long that a new sequence must start */
-} TimeStep;
-
-TimeStep input_time_step(const Spec *spec, const InputState *state, double time);
 
 typedef struct {
     const Spec *spec;

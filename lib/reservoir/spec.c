@@ -18,6 +18,7 @@ void spec_number_channels(Spec *spec)
 bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error)
 {
     copy->missing = spec->missing;
+    copy->every = spec->every;
     copy->max_gap = spec->max_gap;
     copy->inputs = allocate(spec->input_count, sizeof *copy->inputs, error);
     if (!copy->inputs)

@@ -51,6 +51,7 @@ typedef struct {
     MissingRule missing;
     TextList markers; /* --na */
     TimeColumn time;
+    double every;              /* seconds from row to row; 0 if rows are only counted */
     double max_gap;            /* seconds; 0 is none */
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */

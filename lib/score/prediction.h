@@ -2,9 +2,9 @@
 #ifndef ESN_SCORE_PREDICTION_H
 #define ESN_SCORE_PREDICTION_H
 
-#include "flow/output_names.h"
 #include "flow/records.h"
 #include "score/metrics.h"
+#include "text/output_names.h"
 
 /* The first prediction that has a value decides. */
 typedef enum { PREDICTS_UNKNOWN, PREDICTS_NUMBERS, PREDICTS_CLASSES } PredictionKind;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/model_options.h"
+#include "clock/duration.h"
 #include "text/layout.h"
 #include "text/number.h"
 
@@ -146,6 +147,7 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     if (inputs->missing != MISSING_HOLD)
         add_text(out, "missing", missing_rule_names[inputs->missing]);
     add_time(out, &inputs->time);
+    add_text(out, "every", tuner->spec.every > 0 ? DURATION(tuner->spec.every) : NULL);
     if (inputs->max_gap > 0)
         add_number(out, "max-gap", inputs->max_gap);
     add_reading(out, corpus->options);

@@ -26,12 +26,12 @@ static bool begin(void *context, const Segment *segment, Error *error)
 }
 
 /* One label too many is kept, for the sums to refuse. */
-static bool read_label(Sampler *sampler, double *value, Error *error)
+static bool read_label(Sampler *sampler, const Row *row, double *value, Error *error)
 {
     const Fields *fields = sampler->segment->fields;
     TextList *labels = &sampler->sample->labels;
     *value = NAN;
-    if (fields_missing(fields, sampler->slots[0]))
+    if (row->line == 0 || fields_missing(fields, sampler->slots[0]))
         return true;
     Span label = fields_text(fields, sampler->slots[0]);
     size_t index = text_list_find(labels, label);
@@ -44,7 +44,7 @@ static bool read_label(Sampler *sampler, double *value, Error *error)
 static bool take_row(void *context, const Row *row, Error *error)
 {
     Sampler *sampler = context;
-    if (row->role == ROW_FOREIGN)
+    if (!row_is_in_sequence(row))
         return true;
     if (sampler->sample->offered % ROWS_PER_PROGRESS == 0)
         report_progress(sampler->reporter, "rows sampled", (double)sampler->sample->offered, 0);
@@ -57,7 +57,7 @@ static bool take_row(void *context, const Row *row, Error *error)
         memcpy(kept->values, row->inputs, inputs * sizeof(double));
     double *targets = kept->values + inputs;
     if (sampler->goal->classify)
-        return read_label(sampler, targets, error);
+        return read_label(sampler, row, targets, error);
     return targets_read(sampler->goal, sampler->slots, sampler->segment, row, targets, error);
 }
 

@@ -24,7 +24,7 @@ static const Reporter *reporter_of(const Tuner *tuner)
 
 typedef struct {
     Tuner *tuner;
-    const TextOptions *options;
+    Calibrator calibrator;
     const Rereadable *text;
     const char *name;
 } Calibrating;
@@ -38,13 +38,13 @@ static bool calibrate_text(void *context, Input *input, Error *error)
     if (status != READ_OK)
         return status == READ_END;
     tuner->calibrated[tuner->calibrated_count++] = job->text;
-    return expect_plain_text(input, error) &&
-           calibrate_add(tuner->options.inputs, input, job->options, error);
+    return expect_plain_text(input, error) && calibrate_add(&job->calibrator, input, error);
 }
 
 static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
 {
-    Calibrating job = {tuner, .options = corpus->options};
+    Calibrating job = {
+        tuner, .calibrator = {tuner->options.inputs, corpus->options, .keys = corpus->keys}};
     for (size_t i = 0; i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
         job.text = &corpus->texts[i];
         if (!rereadable_read(&corpus->texts[i], calibrate_text, &job, error))
@@ -52,7 +52,7 @@ static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
     }
     if (tuner->calibrated_count == 0)
         return FAIL(error, "%s: is empty; give a text with data rows", job.name);
-    return calibrate_finish(tuner->options.inputs, job.name, error);
+    return calibrate_finish(&job.calibrator, job.name, error);
 }
 
 static bool settle_space(const TunerOptions *options, Space *space, Error *error)

@@ -10,7 +10,7 @@
 typedef struct {
     Spec *inputs;  /* named, with their rules; the tuner calibrates them */
     Recipe recipe; /* the seed, the units, and a precision that may be UNSET */
-    const GoalRequest *goal;
+    GoalRequest *goal;
     Corpus corpus;
     unsigned trials;
     bool simulate;

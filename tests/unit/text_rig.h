@@ -94,7 +94,8 @@ static inline bool rig_row(Rig *rig, Record record)
         else
             number_add_double(&out->values, values[i]);
     }
-    TextFrame frame = {record, span_of(RIG_KEY), out->rows, out->rows % 3 == 2 ? NULL : rig_state};
+    TextFrame frame = {record, false, span_of(RIG_KEY), out->rows,
+                       out->rows % 3 == 2 ? NULL : rig_state};
     out->rows++;
     return !rig->writer || text_frames_add(rig->writer, &frame, &out->frames, &out->error);
 }

@@ -1,4 +1,4 @@
-#include "flow/output_names.h"
+#include "text/output_names.h"
 
 #include "base/limits.h"
 #include "text/number.h"

@@ -1,6 +1,6 @@
 /* What the columns that we add are called. Writers and readers of predictions both ask here. */
-#ifndef ESN_FLOW_OUTPUT_NAMES_H
-#define ESN_FLOW_OUTPUT_NAMES_H
+#ifndef ESN_TEXT_OUTPUT_NAMES_H
+#define ESN_TEXT_OUTPUT_NAMES_H
 
 #include <stdint.h>
 
