@@ -25,7 +25,7 @@ means() {
 @test "a skipped first row sets the unit of a target, piped or not" {
     esn-signal tanks --rows 100 | sed '1s/$/,n/; 2,$s/$/ cm,1/' >data.csv
     esn-gen -q --units 5 --inputs u,y --calibrate data.csv >spec
-    sed -i '2s/^[^,]*/noise/; 3s/ cm/ mm/' data.csv
+    sed -i '2s/^[^,]*/inf/; 3s/ cm/ mm/' data.csv
     local fit=(esn-fit -q --keep-going --washout 10 --target y --horizon 1)
     esn-run -q --keep-going spec data.csv | "${fit[@]}" >piped
     "${fit[@]}" --spec spec data.csv | cmp piped

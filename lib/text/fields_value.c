@@ -238,7 +238,7 @@ static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t 
     if (is_missing_number(text) || is_marker_text(fields, text))
         return true;
     if (read_local(fields, text, &number)) {
-        if (!is_digit(span_end(text)[-1]) && unit_split(text, &digits, &ignored))
+        if (span_has_any(text, "CFHh") && unit_split(text, &digits, &ignored)) /* °C, °F, %RH */
             fields_ignore_unit(fields, slot, ignored);
     } else if (!read_plant_value(fields, text, &number, &unit)) {
         return is_unavailable(text) || refuse(fields, slot, why_no_number(fields, text), error);
