@@ -37,8 +37,8 @@ CivilDate civil_date(int64_t days)
     while (days_before_year(year + 1) <= rest)
         year++;
     rest -= days_before_year(year);
-    int month = rest / 31 + 1;
-    while (days_before_month(year, month + 1) <= rest)
+    int month = 1;
+    while (month < 12 && days_before_month(year, month + 1) <= rest)
         month++;
     return (CivilDate){year + 400 * cycles, month, rest - days_before_month(year, month) + 1};
 }

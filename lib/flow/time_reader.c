@@ -221,19 +221,32 @@ static bool exact_micros(Span text, EpochUnit unit, int64_t *micros)
     return true;
 }
 
+static bool read_count(const TimeReader *reader, Span text, double *count, Error *error)
+{
+    const Fields *fields = reader->fields;
+    uint64_t whole;
+    if (fields->markers->count == 0 && number_parse_integer(text, &whole)) {
+        *count = (double)whole;
+        return true;
+    }
+    bool plain = number_parse(text, count); /* spares the slow search for a unit */
+    if ((plain || !fields_is_plant_value(fields, reader->slot)) &&
+        fields_number(fields, reader->slot, count, error))
+        return true;
+    return !locale_number(text, 0, &(LocaleNumber){0}) &&
+           refuse(reader, reader->slot,
+                  "is not a time that can be read without guessing; give --date-order or "
+                  "--time-format, or a date's column and a clock's as --time DATE,CLOCK",
+                  error);
+}
+
 static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
 {
     static const double per_second[] = {[EPOCH_S] = 1, 1e3, 1e6, 1e9};
     Span text = cell_at(reader, reader->slot);
     double count;
-    bool plain = number_parse(text, &count); /* spares the slow search for a unit */
-    if ((!plain && fields_is_plant_value(reader->fields, reader->slot)) ||
-        !fields_number(reader->fields, reader->slot, &count, error))
-        return !locale_number(text, 0, &(LocaleNumber){0}) &&
-               refuse(reader, reader->slot,
-                      "is not a time that can be read without guessing; give --date-order or "
-                      "--time-format, or a date's column and a clock's as --time DATE,CLOCK",
-                      error);
+    if (!read_count(reader, text, &count, error))
+        return false;
     if (isnan(count))
         return true;
     double size = fabs(count);

@@ -65,7 +65,9 @@ static void add_epoch(Buffer *out, int64_t micros, EpochUnit unit)
     int64_t per_unit = unit == EPOCH_S ? MICROS_PER_SECOND : unit == EPOCH_MS ? 1000 : 1;
     buffer_add_text(out, micros < 0 ? "-" : "");
     number_add_integer(out, (uint64_t)(size / per_unit));
-    add_fraction(out, size % per_unit * (MICROS_PER_SECOND / per_unit));
+    /* With three digits, the point could be taken to group thousands. */
+    if (size % per_unit != 0)
+        add_digits(out, '.', size % per_unit * (MICROS_PER_SECOND / per_unit), 6);
     buffer_add_text(out, unit == EPOCH_NS && size > 0 ? "000" : "");
 }
 

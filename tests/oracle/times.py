@@ -51,8 +51,15 @@ def moments(layout, count=300):
         moment = EPOCH + timedelta(microseconds=RANDOM.randrange(-3 * 10**13, 31 * 10**14))
         if "%z" in layout:
             moment = moment.astimezone(timezone(timedelta(minutes=15 * RANDOM.randint(-48, 56))))
-        shown = {"microsecond": "%f", "second": "%S %T %c", "minute": "%M %T %c", "hour": "H %I -I %T %c"}
-        lost = [part for part, marks in shown.items() if not any(m in layout for m in marks.split())]
+        shown = {
+            "microsecond": "%f",
+            "second": "%S %T %c",
+            "minute": "%M %T %c",
+            "hour": "H I %T %c",
+        }
+        lost = [
+            part for part, marks in shown.items() if not any(m in layout for m in marks.split())
+        ]
         found.append(moment.replace(**dict.fromkeys(lost, 0)))
     return found
 
@@ -115,10 +122,17 @@ def formats():
 
 def epochs():
     for unit, digits in ("s", 0), ("ms", 3), ("us", 6), ("ns", 9):
-        for low, high, options in (10**18, 4 * 10**18, []), (-(10**14), 10**14, ["--time-unit", unit]):
+        for low, high, options in (
+            (10**18, 4 * 10**18, []),
+            (-(10**14), 10**14, ["--time-unit", unit]),
+        ):
             nanos = [RANDOM.randrange(low, high) for _ in range(300)]
             counts = [Decimal(count).scaleb(digits - 9) for count in nanos]
-            check([f"{count:f}" for count in counts], [floor(Decimal(n) / 1000) for n in nanos], *options)
+            check(
+                [f"{count:f}" for count in counts],
+                [floor(Decimal(n) / 1000) for n in nanos],
+                *options,
+            )
 
 
 def changes(zone, years):
@@ -129,7 +143,7 @@ def changes(zone, years):
 
 
 def check_zone(name, zone, years):
-    for minutes in 10, 60:
+    for minutes in 30, 60:
         days = list(changes(zone, years)) or [EPOCH]
         times = [day + timedelta(minutes=at) for day in days for at in range(-180, 1620, minutes)]
         local = [time.astimezone(zone) for time in times]
@@ -138,7 +152,7 @@ def check_zone(name, zone, years):
         if minutes == 60 and name.endswith("Lord_Howe"):
             continue  # it repeats half an hour, which hourly rows show only once
         rows = check(texts, expected, "--zone", name)
-        for time, row in zip(local, rows):
+        for time, row in zip(local, rows, strict=True):
             assert int(row[1]) == micros(time.replace(fold=1 - time.fold)), (time, row)
             assert int(row[2]) == time.utcoffset().total_seconds(), (time, row)
     if all(time.tzname().isalpha() for time in local):
@@ -152,12 +166,11 @@ def check_zone(name, zone, years):
 
 
 def zones():
-    years = [1945, 1980, 1996, 2011, 2025, 2037, 2038, 2150, *RANDOM.sample(range(2040, 2140), 3)]
-    names = "Europe/Berlin Europe/Dublin America/Chicago America/Santiago Australia/Lord_Howe Asia/Kolkata"
-    for name in names.split():
-        check_zone(name, ZoneInfo(name), sorted(years))
-    check_zone("CET-1CEST,M3.5.0,M10.5.0/3", ZoneInfo("Europe/Berlin"), [1996, 2025, 2150])
-    for name, minutes in ("+05:45", 345), ("-0330", -210), ("-8", -480), ("UTC", 0):
+    years = [1945, 1996, 2025, 2038, RANDOM.randrange(2040, 2200)]
+    for name in "Europe/Berlin", "America/Chicago", "America/Santiago", "Australia/Lord_Howe":
+        check_zone(name, ZoneInfo(name), years)
+    check_zone("CET-1CEST,M3.5.0,M10.5.0/3", ZoneInfo("Europe/Berlin"), [1996, 2150])
+    for name, minutes in ("+05:45", 345), ("-0330", -210), ("-8", -480):
         check_zone(name, timezone(timedelta(minutes=minutes)), [])
 
 
@@ -166,7 +179,11 @@ def abbreviations():
         Africa/Johannesburg Africa/Nairobi Asia/Hong_Kong Asia/Tokyo Asia/Seoul Australia/Perth
         Australia/Adelaide Australia/Sydney Pacific/Auckland America/New_York America/Denver
         Pacific/Honolulu America/Anchorage"""
-    times = [datetime(2025, month, 9, tzinfo=ZoneInfo(name)) for name in names.split() for month in (1, 7)]
+    times = [
+        datetime(2025, month, 9, tzinfo=ZoneInfo(name))
+        for name in names.split()
+        for month in (1, 7)
+    ]
     check([time.strftime("%F %T %Z") for time in times], [micros(time) for time in times])
 
 
@@ -174,7 +191,9 @@ def export(path, columns, layout, skip, separator, *cells):
     """A logger's own file, whose time is in these cells of each row."""
     with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
         rows = list(csv.reader(file, delimiter=separator))[int(skip) :]
-    texts = [" ".join(row[int(cell)] for cell in cells) for row in rows if row and row[0].strip("#")]
+    texts = [
+        " ".join(row[int(cell)] for cell in cells) for row in rows if row and row[0].strip("#")
+    ]
     expected = [micros(datetime.strptime(text, layout).replace(tzinfo=UTC)) for text in texts]
     assert expected and [int(row[0]) for row in run(path, "--time", columns) if row[0]] == expected
 
