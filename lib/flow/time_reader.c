@@ -224,11 +224,6 @@ static bool exact_micros(Span text, EpochUnit unit, int64_t *micros)
 static bool read_count(const TimeReader *reader, Span text, double *count, Error *error)
 {
     const Fields *fields = reader->fields;
-    uint64_t whole;
-    if (fields->markers->count == 0 && number_parse_integer(text, &whole)) {
-        *count = (double)whole;
-        return true;
-    }
     bool plain = number_parse(text, count); /* spares the slow search for a unit */
     if ((plain || !fields_is_plant_value(fields, reader->slot)) &&
         fields_number(fields, reader->slot, count, error))
@@ -243,9 +238,12 @@ static bool read_count(const TimeReader *reader, Span text, double *count, Error
 static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
 {
     static const double per_second[] = {[EPOCH_S] = 1, 1e3, 1e6, 1e9};
+    static const uint64_t micros_in[] = {[EPOCH_S] = MICROS_PER_SECOND, 1000, 1};
     Span text = cell_at(reader, reader->slot);
-    double count;
-    if (!read_count(reader, text, &count, error))
+    uint64_t whole = 0;
+    bool is_whole = reader->fields->markers->count == 0 && number_parse_integer(text, &whole);
+    double count = (double)whole;
+    if (!is_whole && !read_count(reader, text, &count, error))
         return false;
     if (isnan(count))
         return true;
@@ -254,10 +252,12 @@ static bool read_epoch(const TimeReader *reader, Stamp *stamp, Error *error)
     stamp->form = STAMP_EPOCH;
     stamp->unit = reader->time->unit ? reader->time->unit : by_size;
     stamp->seconds = count / per_second[stamp->unit];
-    /* The two differ where the mark groups thousands. */
-    if (!exact_micros(text, stamp->unit, &stamp->micros) ||
-        fabs((double)stamp->micros - stamp->seconds * MICROS_PER_SECOND) > 1000)
-        stamp->micros = duration_micros(stamp->seconds);
+    if (is_whole && stamp->seconds < 1e11)
+        stamp->micros =
+            (int64_t)(stamp->unit == EPOCH_NS ? whole / 1000 : whole * micros_in[stamp->unit]);
+    else if (!exact_micros(text, stamp->unit, &stamp->micros) ||
+             fabs((double)stamp->micros - stamp->seconds * MICROS_PER_SECOND) > 1000)
+        stamp->micros = duration_micros(stamp->seconds); /* an exponent, or grouped thousands */
     stamp->other = stamp->micros;
     stamp->offset =
         zone_offset(&reader->time->zone, floor_divide(stamp->micros, MICROS_PER_SECOND));

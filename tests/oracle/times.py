@@ -127,9 +127,10 @@ def epochs():
             (-(10**14), 10**14, ["--time-unit", unit]),
         ):
             nanos = [RANDOM.randrange(low, high) for _ in range(300)]
+            nanos += [count - count % 10 ** (9 - digits) for count in nanos]
             counts = [Decimal(count).scaleb(digits - 9) for count in nanos]
             check(
-                [f"{count:f}" for count in counts],
+                [f"{count.normalize():f}" for count in counts],
                 [floor(Decimal(n) / 1000) for n in nanos],
                 *options,
             )
