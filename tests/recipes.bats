@@ -88,36 +88,80 @@ start_unit() {
     service=$started
 }
 
-@test "MQTT: each message is answered before the next is sent" {
+start_broker() {
     need mosquitto mosquitto_sub mosquitto_pub jq
-    train_on_names
     port=$(free_ports 1)
     export port
     printf '%s\n' "listener $port $host" 'allow_anonymous true' 'set_tcp_nodelay true' \
         'log_type subscribe' 'log_dest stderr' >broker.conf
     start mosquitto -c broker.conf 2>broker.log
     eventually listens "$port"
-    publish() { mosquitto_pub -h "$host" -p "$port" -q 1 -t tanks/a/reading "$@"; }
-    publish -r -m '{"site":"north","u":9,"y":9}'
     start mosquitto_sub -h "$host" -p "$port" -q 1 -t tanks/forecast >answers
+}
+
+# publish SITE OPTION...
+publish() {
+    mosquitto_pub -h "$host" -p "$port" -q 1 -t "tanks/$1/reading" "${@:2}"
+}
+
+@test "MQTT: each message is answered before the next is sent" {
+    start_broker
+    train_on_names
+    publish north -r -m '{"u":9,"y":9}'
     start follow mqtt 2>messages
     eventually has_lines 2 broker.log
 
-    paste -d '\n' <(forecasts 2 110) <(forecasts 3 110) | awk -F , '{
-        fields = "{\"site\":\"" (NR % 2 ? "north" : "south") "\",\"u\":" $1 ",\"y\":" $2
-        print fields "}" >"readings"
-        print fields ",\"y_pred_h10\":" ($3 == "" ? "null" : $3) "}" >"wanted"
-    }'
-    publish -m 'online'
-    head -n 200 readings | publish -l
-    for row in {201..220}; do
-        eventually has_lines $((row - 1)) answers
-        publish -m "$(sed -n "${row}p" readings)"
+    seed=2
+    for site in north south; do
+        forecasts $((seed++)) 110 | awk -F , -v site=$site '{
+            fields = "\"u\":" $1 ",\"y\":" $2
+            print "{" fields "}" >site
+            print "{\"topic\":\"tanks/" site "/reading\"," fields ",\"y_pred_h10\":" ($3 == "" ? "null" : $3) "}"
+        }' >$site.wanted
+    done
+    publish north -m 'online'
+    head -n 100 north | publish north -l
+    head -n 100 south | publish south -l
+    sent=200
+    for row in {101..110}; do
+        for site in north south; do
+            eventually has_lines $((sent++)) answers
+            publish $site -m "$(sed -n "${row}p" $site)"
+        done
     done
     eventually has_lines 220 answers
-    diff wanted answers
+    for site in north south; do
+        grep $site answers | diff $site.wanted -
+    done
     jq -es '.[-1].y_pred_h10 | numbers' answers
     grep 'stdin:1: .*going on' messages
+}
+
+@test "MQTT: uneven messages become timestamped forecasts, also once they stop" {
+    start_broker
+    train_on_names
+    export step=100ms
+    start follow mqtt-uneven 2>messages
+    eventually has_lines 2 broker.log
+    for pause in 0 0.03 0.25 0 0.1; do
+        publish north -m '{"u":5}'
+        sleep $pause
+        publish south -m '{"u":3,"y":2,"note":"fine"}'
+        publish north -m '{"y":4}'
+    done
+    publish north -m '{"u":6}'
+    has_steps() { (($(grep -c "$1" answers) >= 20)); }
+    for site in north south; do
+        eventually has_steps $site
+        grep -m 20 $site answers | tee $site
+        # Every step is there, at the present time, with the forecast that its values give.
+        jq -es 'map(.time | (.[:19] + "Z" | fromdate) * 10 + (.[20:21] | tonumber? // 0)) |
+            . == [range(.[0]; .[0] + 20)] and (.[0] / 10 - now | fabs) < 600' $site
+        jq -c 'del(.y_pred_h10)' $site | esn-apply tanks.readout | jq -c . | diff - <(jq -c . $site)
+        jq -es '.[-1].y_pred_h10 | numbers' $site
+    done
+    jq -es 'all(.u == 3 and .y == 2)' south
+    grep north answers | jq -es 'any(.u == 5) and .[-1].y == 4'
 }
 
 @test "serial port: joined in mid-line, through noise, to a hang-up and back" {

@@ -177,14 +177,25 @@ static uint64_t hash_of(Span key)
     return hash;
 }
 
+static KeyEntry *look_up(const KeyTable *table, Span key, uint64_t hash)
+{
+    KeyEntry *entry = table->buckets ? *bucket_of(table, hash) : NULL;
+    while (entry && !(entry->hash == hash && span_equal(entry->key, key)))
+        entry = entry->next_in_bucket;
+    return entry;
+}
+
+bool keys_has(const KeyTable *table, Span key)
+{
+    return look_up(table, key, hash_of(key)) != NULL;
+}
+
 void *keys_find(KeyTable *table, Span key, Error *error)
 {
     if (table->newest && span_equal(table->newest->key, key))
         return table->newest->key_state;
     uint64_t hash = hash_of(key);
-    KeyEntry *entry = table->buckets ? *bucket_of(table, hash) : NULL;
-    while (entry && !(entry->hash == hash && span_equal(entry->key, key)))
-        entry = entry->next_in_bucket;
+    KeyEntry *entry = look_up(table, key, hash);
     if (entry)
         unlink_by_age(table, entry);
     else

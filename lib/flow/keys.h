@@ -42,6 +42,7 @@ void keys_close(KeyTable *table);
 /* The key's state, aligned to 8 and zeroed if it is new. Valid until another key is looked up. */
 void *keys_find(KeyTable *table, Span key, Error *error);
 
+bool keys_has(const KeyTable *table, Span key);
 size_t keys_count(const KeyTable *table);
 
 /* The least recently used, from which `newer` leads through them all. */

@@ -25,6 +25,7 @@ static const struct {
     [FILE_READOUT] = {"readout", "esn-fit or esn-tune", READOUT_VERSION},
     [FILE_SUMS] = {"sums", "esn-fit --sums", SUMS_VERSION},
     [FILE_CHECKPOINT] = {"checkpoint", "--state", CHECKPOINT_VERSION},
+    [FILE_GRID] = {"grid", "esn-resample --state", GRID_VERSION},
 };
 
 const char *file_kind_name(FileKind kind)

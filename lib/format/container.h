@@ -16,7 +16,8 @@ enum {
     STREAM_VERSION = 2,
     READOUT_VERSION = 2,
     SUMS_VERSION = 2,
-    CHECKPOINT_VERSION = 2
+    CHECKPOINT_VERSION = 2,
+    GRID_VERSION = 1
 };
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef enum {
     FILE_READOUT,
     FILE_SUMS,
     FILE_CHECKPOINT,
+    FILE_GRID,
 } FileKind;
 
 /* "spec", "stream" and so on. */

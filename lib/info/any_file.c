@@ -58,6 +58,14 @@ static bool read_checkpoint(AnyFile *file, FrameReader *reader, uint64_t max_mem
     return ok && checkpoint_read_end(reader, head, &(StateLayout){0}, NULL, error);
 }
 
+static bool read_grid(AnyFile *file, FrameReader *reader, Error *error)
+{
+    bool ok = grid_file_read_head(reader, &file->grid, error);
+    for (uint64_t i = 0; ok && i < file->grid.key_count; i++)
+        ok = grid_file_read_key(reader, &(Span){0}, &(Cursor){0}, error);
+    return ok && grid_file_read_end(reader, error);
+}
+
 static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
 {
     ReadStatus more = READ_OK;
@@ -85,6 +93,8 @@ bool any_file_read(AnyFile *file, Input *input, uint64_t max_memory, Error *erro
                container_expect_nothing_more(input, error);
     case FILE_CHECKPOINT:
         return read_checkpoint(file, &reader, max_memory, error);
+    case FILE_GRID:
+        return read_grid(file, &reader, error);
     default:
         return read_concatenated(file, &reader, max_memory, error);
     }
@@ -95,5 +105,6 @@ void any_file_free(AnyFile *file)
     readout_free(&file->readout);
     goal_free(&file->sums_goal);
     column_free(&file->checkpoint.key);
+    grid_head_free(&file->grid);
     spec_free(&file->spec);
 }

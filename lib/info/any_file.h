@@ -4,6 +4,7 @@
 
 #include "fit/readout.h"
 #include "format/checkpoint_file.h"
+#include "format/grid_file.h"
 
 /* Start from {0}. Concatenated streams, or sums, are counted together. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     Readout readout;
     Goal sums_goal;
     CheckpointHead checkpoint;
+    GridHead grid;
     uint64_t rows, sequences, shards;
     bool interrupted;
 } AnyFile;

@@ -1,5 +1,6 @@
 #include "info/describe.h"
 
+#include "clock/duration.h"
 #include <math.h>
 
 #include "cli/model_options.h"
@@ -151,6 +152,12 @@ static void add_contents(Summary *summary, const AnyFile *file)
         summary_flag(summary, "adapted", "holds what --adapt learned",
                      state_layout_find(&file->checkpoint.shared, TAG_LEARNED) != NULL);
         break;
+    case FILE_GRID:
+        summary_heading(summary, "Checkpoint of esn-resample");
+        summary_text(summary, "every", "step", duration_text(file->grid.every).text);
+        summary_whole(summary, "sequences", "sequences under way", file->grid.key_count);
+        summary_texts(summary, "columns", "columns met", &file->grid.columns);
+        break;
     }
 }
 
@@ -159,9 +166,11 @@ void describe_file(Buffer *out, const AnyFile *file, bool json)
     Summary summary = {out, json, .digits = SHOWN_DIGITS};
     summary_heading(&summary, "File");
     summary_text(&summary, "kind", "kind", file_kind_name(file->kind));
-    summary_text(&summary, "digest", "digest of the spec", digest_hex(&file->spec.digest).text);
-    add_recipe(&summary, &file->spec.recipe);
-    add_inputs(&summary, &file->spec);
+    if (file->kind != FILE_GRID) {
+        summary_text(&summary, "digest", "digest of the spec", digest_hex(&file->spec.digest).text);
+        add_recipe(&summary, &file->spec.recipe);
+        add_inputs(&summary, &file->spec);
+    }
     add_contents(&summary, file);
     summary_end(&summary);
 }

@@ -87,6 +87,20 @@ static inline const char *find_byte(const char *at, const char *end, char byte)
     return find_either(at, end, byte, byte);
 }
 
+/* span_equal for the hottest loops, since musl's memcmp goes byte by byte. */
+static inline bool span_equal_quickly(Span one, Span other)
+{
+    if (one.length != other.length)
+        return false;
+    if (one.length < CHUNK_BYTES)
+        return chunk_bits(chunk_load_short(one) != chunk_load_short(other)) == 0;
+    for (size_t at = 0; at < one.length - CHUNK_BYTES; at += CHUNK_BYTES)
+        if (chunk_bits(chunk_load(one.text + at) != chunk_load(other.text + at)))
+            return false;
+    return chunk_bits(chunk_load(one.text + one.length - CHUNK_BYTES) !=
+                      chunk_load(other.text + one.length - CHUNK_BYTES)) == 0;
+}
+
 /* buffer_add_span for short texts, where musl's memcpy takes longer to start than to copy. */
 static inline void buffer_add_short(Buffer *out, Span text)
 {

@@ -8,6 +8,8 @@
 #include "flow/applier.h"
 #include "flow/trainer.h"
 #include "info/describe.h"
+#include "resample/resampler.h"
+#include "resample/resume.h"
 
 enum { MAX_MEMORY = 4 << 20, MOST_STEPPED_FEATURES = 64 };
 
@@ -103,6 +105,36 @@ static void use_stored(const AnyFile *file, Span bytes)
         apply("tanks.readout", path, false);
 }
 
+/* With the options of the golden grid, but for a gap that keeps the rows few. */
+static void resample(Span checkpoint)
+{
+    static ResampleOptions options = {
+        {.time.column.name = "t", .keys.column.name = "id", .rules.hows = {HOW_INCREASE}},
+        .every = 600,
+        .hold = 600,
+        .late = -1,
+        .max_gap = 6000};
+    Error error;
+    Input stored, input;
+    Output output = {0};
+    input_open_memory(&stored, "fuzz", checkpoint);
+    input_open_memory(&input, "rows", span_of("t,id,u,y\n610,a,1,2\n700,b,,3\n9000,a,1,1\n"));
+    Resampler *resampler = allocate(1, sizeof *resampler, &error);
+    if (!resampler || !text_list_add(&options.reading.rules.names, span_of("y"), &error))
+        abort();
+    (void)(resampler_open(resampler, &options, &output, &error) &&
+           resampler_restore(resampler, &(FrameReader){.input = &stored}, &error) &&
+           resampler_read(resampler, &input, &error) &&
+           resampler_finish(resampler, false, &error) &&
+           resampler_save(resampler, &(FrameWriter){.output = &output}, &error));
+    resampler_close(resampler);
+    free(resampler);
+    text_list_free(&options.reading.rules.names);
+    output_close(&output);
+    input_close(&input);
+    input_close(&stored);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Error error;
@@ -118,8 +150,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         Buffer description = {0};
         describe_file(&description, &file, size % 2);
         buffer_free(&description);
-        bool small = spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
-        if (small && (file.kind == FILE_STREAM || file.kind == FILE_SUMS))
+        bool small =
+            file.kind != FILE_GRID && spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
+        if (file.kind == FILE_GRID)
+            resample(bytes);
+        else if (small && (file.kind == FILE_STREAM || file.kind == FILE_SUMS))
             train(bytes, file.kind == FILE_STREAM);
         else if (small && file.kind != FILE_SPEC)
             use_stored(&file, bytes);

@@ -1,0 +1,44 @@
+/* Puts each key's samples into steps, and gives a row for every step that is over. */
+#ifndef ESN_RESAMPLE_GRID_H
+#define ESN_RESAMPLE_GRID_H
+
+#include "resample/track.h"
+#include "resample/value_columns.h"
+
+typedef struct {
+    uint64_t late, repeated, stray; /* records */
+    uint64_t disordered;            /* values of a level or a counter */
+    uint64_t gaps;
+} GridCounts;
+
+/* The caller sets the first group, and the rest start from {0}. Times are microseconds. */
+typedef struct {
+    int64_t every;
+    int64_t hold;    /* negative without --hold */
+    int64_t max_gap; /* negative for the default */
+    int64_t today;
+    const ValueColumns *columns;
+    const Reporter *reporter;
+    /* `cells` are by column, and NaN where empty. */
+    bool (*write)(void *context, Span key, int64_t start, const double *cells, Error *error);
+    void *context;
+
+    bool absolute;   /* the times are UTC */
+    double wall_now; /* seconds, on any steady clock */
+    int64_t doubtful_gap, stray_gap;
+    GridCounts counts;
+    double cells[MAX_COLUMNS];
+} Grid;
+
+void grid_init(Grid *grid);
+
+bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error);
+/* By the wall clock, when the step under way ends. Infinite for a key that is long dead. */
+double grid_step_ends(const Grid *grid, const Track *track);
+/* Writes the step under way, and begins the next. */
+bool grid_step(Grid *grid, Track *track, Error *error);
+/* Writes all that the key still holds. */
+bool grid_finish(Grid *grid, Track *track, Error *error);
+void grid_report(const Grid *grid);
+
+#endif

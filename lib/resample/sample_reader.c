@@ -1,0 +1,310 @@
+#include "resample/sample_reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "text/chunk.h"
+#include "text/number_locale.h"
+#include "text/scan.h"
+
+static bool want(SampleReader *reader, char *name, ColumnNeed need, size_t *slot, Error *error)
+{
+    return records_want(&reader->records, &(Column){.name = name}, need, slot, error);
+}
+
+static bool is_bound(const SampleReader *reader, size_t slot, const ValueColumn *column)
+{
+    for (size_t i = 0; i < reader->bound_count; i++)
+        if (reader->bound[i].slot == slot || reader->bound[i].column == column)
+            return true;
+    return false;
+}
+
+/* A name that the header has twice becomes NAME.1 the second time, as in pandas. */
+static bool bind_column(SampleReader *reader, size_t slot, bool asked, Error *error)
+{
+    const Fields *fields = reader->records.fields;
+    if (is_bound(reader, slot, NULL))
+        return true;
+    ValueColumn *column =
+        value_columns_find(reader->columns, span_of(fields_name(fields, slot)), error);
+    for (unsigned copy = 1; column && is_bound(reader, slot, column); copy++) {
+        Buffer name = {0};
+        buffer_printf(&name, "%s.%u", fields_name(fields, slot), copy);
+        column = buffer_check(&name, error)
+                     ? value_columns_find(reader->columns, buffer_span(&name), error)
+                     : NULL;
+        buffer_free(&name);
+    }
+    if (!column)
+        return false;
+    column->asked |= asked;
+    column->expected |= !fields->syntax->walk;
+    reader->bound[reader->bound_count++] = (BoundColumn){slot, column};
+    return true;
+}
+
+static bool is_time_or_key(const SampleReader *reader, size_t slot)
+{
+    bool is_key = false;
+    for (size_t i = 0; i < reader->keys.count; i++)
+        is_key |= reader->keys.slots[i] == slot;
+    return is_key || slot == reader->times.slot || slot == reader->times.clock_slot;
+}
+
+/* A rule may give a column's number, and may not name one that the header lacks. */
+static bool settle_rules(SampleReader *reader, Error *error)
+{
+    TextList *names = &reader->options->rules.names;
+    for (size_t i = 0; i < names->count; i++) {
+        size_t slot;
+        bool first_text = reader->columns->count == 0;
+        if (!want(reader, names->items[i], first_text ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slot,
+                  error))
+            return false;
+        if (slot == NO_SLOT)
+            continue;
+        char *name = copy_text(span_of(fields_name(reader->records.fields, slot)), error);
+        if (!name)
+            return false;
+        free(names->items[i]);
+        names->items[i] = name;
+    }
+    return true;
+}
+
+static void notice_field(void *context, Span name)
+{
+    SampleReader *reader = context;
+    Error ignored; /* the field is noticed again in the next record */
+    if (reader->unbound.count < MAX_COLUMNS)
+        (void)text_list_add(&reader->unbound, name, &ignored);
+}
+
+static bool bind_wide(SampleReader *reader, Error *error)
+{
+    Fields *fields = reader->records.fields;
+    const TextList *asked = &reader->options->columns;
+    bool ok = fields->syntax->walk || settle_rules(reader, error);
+    for (size_t i = 0, slot; ok && i < asked->count; i++)
+        ok = want(reader, asked->items[i], COLUMN_REQUIRED, &slot, error) &&
+             bind_column(reader, slot, true, error);
+    if (asked->count > 0)
+        return ok;
+    if (fields->syntax->walk) {
+        fields_on_unwanted(fields, notice_field, reader);
+        return ok;
+    }
+    for (size_t slot = fields->layout->row_names; ok && slot < layout_width(fields->layout); slot++)
+        ok = is_time_or_key(reader, slot) || bind_column(reader, slot, false, error);
+    return ok;
+}
+
+static bool bind_all(SampleReader *reader, Error *error)
+{
+    SampleOptions *options = reader->options;
+    Records *records = &reader->records;
+    TextFormat format = records->layout->format;
+    bool is_long = options->pair.count > 0;
+    Column key = options->keys.column;
+    if (!key.name && !is_long && format == FORMAT_LINE_PROTOCOL)
+        key.name = "series";
+    reader->columns->only_asked = options->columns.count > 0;
+    reader->columns->by_name |= is_long || format != FORMAT_DELIMITED;
+    if (!time_reader_open(&reader->times, &options->time, records, error))
+        return false;
+    if (!key_reader_open(&reader->keys, records->fields, &key, error))
+        return FAIL_AT(error, "%s: ", records->name);
+    reader->keys.watching &= !is_long;
+    if (!is_long)
+        return bind_wide(reader, error);
+    return want(reader, options->pair.items[0], COLUMN_REQUIRED, &reader->name_slot, error) &&
+           want(reader, options->pair.items[1], COLUMN_REQUIRED, &reader->value_slot, error);
+}
+
+bool sample_reader_open(SampleReader *reader, SampleOptions *options, ValueColumns *columns,
+                        Input *input, Error *error)
+{
+    reader->options = options;
+    reader->columns = columns;
+    reader->key = span_of("");
+    reader->name_slot = reader->value_slot = NO_SLOT;
+    TextList wanted = {0};
+    bool ok =
+        time_column_hints(&options->time, &wanted, error) &&
+        key_name_split(options->keys.column.name, &wanted, error) &&
+        text_list_add_all(&wanted, options->pair.count ? &options->pair : &options->columns,
+                          error) &&
+        records_open(&reader->records, input, &options->text, &wanted, &options->markers, error);
+    text_list_free(&wanted);
+    return ok && (!reader->records.fields ||
+                  (bind_all(reader, error) && value_columns_apply_rules(columns, error)));
+}
+
+void sample_reader_close(SampleReader *reader)
+{
+    key_reader_close(&reader->keys);
+    records_close(&reader->records);
+    text_list_free(&reader->unbound);
+    buffer_free(&reader->stamp_text);
+}
+
+static bool bind_newcomers(SampleReader *reader, Error *error)
+{
+    Fields *fields = reader->records.fields;
+    bool ok = true;
+    for (size_t i = 0, slot; ok && i < reader->unbound.count; i++) {
+        Span name = span_of(reader->unbound.items[i]);
+        ok = value_columns_find(reader->columns, name, error) &&
+             fields_want_named(fields, name, &slot, error) &&
+             bind_column(reader, slot, false, error);
+    }
+    ok = ok && fields_split(fields, fields->record, error);
+    text_list_free(&reader->unbound);
+    return ok;
+}
+
+/* Text is no error, but a number whose decimal mark is in doubt stays one. */
+static bool pass_over_word(const Fields *fields, size_t slot, ValueColumn *column)
+{
+    Span text = span_trim(fields_text(fields, slot));
+    LocaleNumber number;
+    if ((column->asked || column->words <= column->numbers) && locale_number(text, 0, &number) &&
+        number.mark && (number.doubtful || number.mark != fields->decimal->mark))
+        return false;
+    if (column->words++ == 0)
+        column->first_word = quoted(text);
+    return true;
+}
+
+static bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, Error *error)
+{
+    const Fields *fields = reader->records.fields;
+    double value;
+    if (!fields_number(fields, slot, &value, error)) {
+        if (!pass_over_word(fields, slot, column))
+            return false;
+        value = NAN;
+    }
+    column->numbers += !isnan(value);
+    if (!isnan(value) || (column->how == HOW_LEVEL && !fields_missing(fields, slot)))
+        reader->samples[reader->count++] =
+            (Sample){.value = value, .column = (uint16_t)(column - reader->columns->items)};
+    return true;
+}
+
+static bool read_wide(SampleReader *reader, Error *error)
+{
+    if (reader->unbound.count > 0 && !bind_newcomers(reader, error))
+        return false;
+    bool ours = false;
+    for (const BoundColumn *bound = reader->bound; bound < reader->bound + reader->bound_count;
+         bound++) {
+        if (!fields_present(reader->records.fields, bound->slot))
+            continue;
+        ours = true;
+        if (!read_value(reader, bound->slot, bound->column, error))
+            return false;
+    }
+    if (ours && reader->count == 0)
+        reader->samples[reader->count++] = (Sample){.value = NAN, .column = NO_COLUMN};
+    return true;
+}
+
+static bool read_long(SampleReader *reader, Error *error)
+{
+    const Fields *fields = reader->records.fields;
+    ValueColumns *columns = reader->columns;
+    Span name = fields_text(fields, reader->name_slot);
+    if (!fields_present(fields, reader->value_slot))
+        return true;
+    if (name.length == 0)
+        return fields_missing(fields, reader->value_slot) ||
+               FAIL_ROW(error, "column %s: the value has no name; fill it in, or check --long",
+                        QUOTED(fields_name(fields, reader->name_slot)));
+    if (columns->only_asked && !value_columns_has(columns, name))
+        return true;
+    ValueColumn *column = value_columns_find(columns, name, error);
+    if (!column)
+        return false;
+    /* Each name has a unit of its own. */
+    fields->units[reader->value_slot] = column->unit;
+    bool ok = read_value(reader, reader->value_slot, column, error);
+    column->unit = fields->units[reader->value_slot];
+    return ok;
+}
+
+/* Neighbours in long rows often share their time, which is the dearest cell to read. */
+static bool read_stamp(SampleReader *reader, Error *error)
+{
+    Span text = fields_text(reader->records.fields, reader->times.slot);
+    if (text.length > 0 && span_equal_quickly(text, buffer_span(&reader->stamp_text)))
+        return true;
+    reader->stamp_text.length = 0;
+    if (!time_reader_read(&reader->times, NAN, &reader->stamp, error))
+        return false;
+    if (reader->times.clock_slot == NO_SLOT)
+        buffer_add_short(&reader->stamp_text, text);
+    return true;
+}
+
+static bool read_record(SampleReader *reader, Error *error)
+{
+    reader->count = 0;
+    reader->split++;
+    if (!read_stamp(reader, error) ||
+        !(reader->name_slot == NO_SLOT ? read_wide : read_long)(reader, error))
+        return false;
+    if (reader->count == 0)
+        return true;
+    if (reader->stamp.form == STAMP_MISSING) {
+        if (!isnan(reader->samples[0].value) && ++reader->untimed == 1)
+            records_warn(&reader->records, "the record has no time, and is left out; check --time");
+        reader->count = 0;
+        return true;
+    }
+    reader->timed++;
+    if (reader->keys.count == 0 && !reader->keys.watching)
+        return true;
+    const char *absent = key_reader_absent(&reader->keys);
+    if (absent && !reader->warned_of_key) {
+        records_warn(&reader->records, "there is no %s, so the key is left empty; check --key",
+                     QUOTED(absent));
+        reader->warned_of_key = true;
+    }
+    if (!key_reader_read(&reader->keys, &reader->key, error))
+        return false;
+    key_reader_watch_series(&reader->keys, &reader->records, reader->key);
+    return true;
+}
+
+ReadStatus sample_reader_next(SampleReader *reader, Error *error)
+{
+    ReadStatus status;
+    while ((status = records_next(&reader->records, error)) == READ_OK) {
+        if (read_record(reader, error)) {
+            if (reader->count > 0)
+                break;
+        } else if (!records_tolerate(&reader->records, error)) {
+            return READ_FAILED;
+        }
+    }
+    return status;
+}
+
+bool sample_reader_check(const SampleReader *reader, Error *error)
+{
+    const char *name = reader->records.name;
+    const Reporter *reporter = reader->options->text.reporter;
+    if (reader->timed == 0 && reader->untimed > 0)
+        return FAIL(error, "%s: no record has a time in %s; name the right column with --time",
+                    name, QUOTED(reader->options->time.column.name));
+    if (reader->timed == 0 && reader->split > 0)
+        report_warning(reporter, "%s: no record has a number to take; check --long and --columns",
+                       name);
+    if (reader->untimed > 1)
+        report_warning(reporter, "%s: records left out for lack of a time: %" PRIu64, name,
+                       reader->untimed);
+    return true;
+}

@@ -1,0 +1,192 @@
+#include "resample/value_columns.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "text/chunk.h"
+
+#define NAME_THEM "list all that you want in --columns"
+
+enum { LISTED_BYTES = 400 };
+
+bool value_columns_open(ValueColumns *columns, Error *error)
+{
+    columns->items = allocate(MAX_COLUMNS, sizeof *columns->items, error);
+    columns->numbers_by_name = keys_open(sizeof(uint64_t), UINT64_MAX, NULL, error);
+    return columns->items && columns->numbers_by_name;
+}
+
+void value_columns_close(ValueColumns *columns)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        free(columns->items[i].name);
+    free(columns->items);
+    keys_close(columns->numbers_by_name);
+    text_list_free(&columns->reserved);
+}
+
+static How how_for(const HowRules *rules, Span name)
+{
+    for (size_t i = rules->names.count; i-- > 0;)
+        if (names_alike(span_of(rules->names.items[i]), name))
+            return rules->hows[i];
+    return rules->usual;
+}
+
+bool value_columns_apply_rules(ValueColumns *columns, Error *error)
+{
+    for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
+        How how = how_for(columns->rules, span_of(column->name));
+        if (column->earlier == CONTENT_NUMBERS && how != column->how)
+            return FAIL(
+                error,
+                "the checkpoint was saved with %s for %s; give the same --by, or another --state",
+                how_names[column->how], QUOTED(column->name));
+        column->how = how;
+    }
+    return true;
+}
+
+bool value_columns_has(const ValueColumns *columns, Span name)
+{
+    return keys_has(columns->numbers_by_name, name);
+}
+
+static __attribute__((noinline)) ValueColumn *find_or_add(ValueColumns *columns, Span name,
+                                                          Error *error)
+{
+    if (columns->count == MAX_COLUMNS && !value_columns_has(columns, name)) {
+        error_set(error, ERROR_ROW,
+                  "%s would be column %d; " NAME_THEM ", or use --key for sensors",
+                  quoted(name).text, MAX_COLUMNS + 1);
+        return NULL;
+    }
+    uint64_t *number = keys_find(columns->numbers_by_name, name, error);
+    if (number && *number == 0) {
+        char *copy = copy_text(name, error);
+        if (!copy)
+            return NULL;
+        columns->items[columns->count] =
+            (ValueColumn){copy, name.length, .how = how_for(columns->rules, name)};
+        *number = ++columns->count;
+    }
+    return number ? &columns->items[*number - 1] : NULL;
+}
+
+/* Sensors mostly take turns in one order, or come in runs, so a guess saves hashing the name. */
+ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
+{
+    ValueColumn *latest = &columns->items[columns->latest];
+    ValueColumn *column = &columns->items[latest->successor];
+    if (!column->name || !span_equal_quickly((Span){column->name, column->name_length}, name))
+        column = find_or_add(columns, name, error);
+    if (column)
+        columns->latest = latest->successor = (size_t)(column - columns->items);
+    return column;
+}
+
+Content value_columns_content(const ValueColumn *column)
+{
+    if (column->earlier == CONTENT_NUMBERS || (column->written && column->numbers > 0))
+        return CONTENT_NUMBERS;
+    if (column->numbers + column->words == 0)
+        return column->earlier;
+    return column->numbers >= column->words ? CONTENT_NUMBERS : CONTENT_TEXT;
+}
+
+static bool is_reserved(const ValueColumns *columns, const ValueColumn *column)
+{
+    return text_list_find(&columns->reserved, span_of(column->name)) < columns->reserved.count;
+}
+
+bool value_columns_deserves(const ValueColumns *columns, const ValueColumn *column)
+{
+    Content content = value_columns_content(column);
+    if (columns->only_asked)
+        return column->asked;
+    return content == CONTENT_NUMBERS ||
+           (content == CONTENT_NONE && (column->expected || columns->all_expected));
+}
+
+static void insert_written(ValueColumns *columns, ValueColumn *column)
+{
+    size_t at = columns->written_count++;
+    for (; at > 0 && columns->by_name && !columns->only_asked &&
+           strcmp(columns->items[columns->written[at - 1]].name, column->name) > 0;
+         at--)
+        columns->written[at] = columns->written[at - 1];
+    columns->written[at] = (uint16_t)(column - columns->items);
+    column->written = true;
+}
+
+void value_columns_choose(ValueColumns *columns, bool header_is_out)
+{
+    for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
+        if (column->written || column->too_late || !value_columns_deserves(columns, column) ||
+            is_reserved(columns, column))
+            continue;
+        if (!header_is_out) {
+            if (columns->resumed && !column->expected && !column->asked &&
+                column->earlier != CONTENT_NUMBERS)
+                report_warning(columns->reporter,
+                               "%s is a column that the last run lacked; to keep them the "
+                               "same, " NAME_THEM,
+                               QUOTED(column->name));
+            insert_written(columns, column);
+        } else if (column->numbers > 0) {
+            column->too_late = true;
+            report_warning(columns->reporter,
+                           "%s came after the header was written, and is left out; " NAME_THEM,
+                           QUOTED(column->name));
+        }
+    }
+}
+
+static void report_column(const ValueColumns *columns, const ValueColumn *column)
+{
+    const Reporter *reporter = columns->reporter;
+    Quoted name = quoted(span_of(column->name));
+    if (column->too_late)
+        report_warning(reporter, "%s: values left out, for lack of a column: %" PRIu64, name.text,
+                       column->numbers);
+    else if (column->numbers > 0 && is_reserved(columns, column))
+        report_warning(reporter,
+                       "%s is left out, because the time or a key has its name; rename it",
+                       name.text);
+    else if (column->written && column->words > 0)
+        report_warning(reporter, "%s: cells such as %s, taken as missing: %" PRIu64, name.text,
+                       column->first_word.text, column->words);
+    else if (column->asked && column->numbers == 0 && column->earlier != CONTENT_NUMBERS)
+        report_warning(reporter, "%s had no number; check its spelling in --columns", name.text);
+}
+
+void value_columns_report(const ValueColumns *columns)
+{
+    Buffer texts = {0};
+    size_t unlisted = 0;
+    for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
+        report_column(columns, column);
+        if (column->written || column->too_late || column->words <= column->numbers)
+            continue;
+        if (texts.length < LISTED_BYTES)
+            buffer_printf(&texts, "%s%s", texts.length ? ", " : "", QUOTED(column->name));
+        else
+            unlisted++;
+    }
+    if (unlisted > 0)
+        buffer_printf(&texts, " and %zu more", unlisted);
+    if (texts.data)
+        report_warning(columns->reporter, "left out as text: %s; see --key, --long and --columns",
+                       texts.data);
+    buffer_free(&texts);
+
+    const TextList *ruled = &columns->rules->names;
+    for (size_t i = 0; i < ruled->count; i++) {
+        bool met = false;
+        for (size_t j = 0; j < columns->count; j++)
+            met |= names_alike(span_of(ruled->items[i]), span_of(columns->items[j].name));
+        if (!met && columns->count > 0)
+            report_warning(columns->reporter, "--by: there was no column %s; check its spelling",
+                           QUOTED(ruled->items[i]));
+    }
+}
