@@ -40,6 +40,8 @@ detected() {
 @test "a first row that is absent or does not fit is named as the problem" {
     [[ $(echo a,b | esn-info --json - | jq -c '[.header, .first_row, .problem]') == '[1,null,"the text has no data row"]' ]]
     [[ $(printf 'a,b\n1,2,3\n' | esn-info --json - | jq -r .problem) == *'has 3 cells, not 2'* ]]
+    echo 'esn-fit: out of memory' >m.readout
+    refuses 1 "is not one of esn's files" esn-info m.readout
 }
 
 @test "a live feed is described at its first row" {

@@ -104,7 +104,7 @@ static bool settle_options(Job *job, Error *error)
     if (job->alarm && applying->forecast.alarm_rate == 0)
         applying->forecast.alarm_rate = DEFAULT_ALARM_RATE;
     applying->loop = job->simulate ? LOOP_SIMULATE : job->fill ? LOOP_FILL : LOOP_OPEN;
-    applying->saving = job->save_path || job->service.state_path;
+
     applying->generating = job->generate > 0;
     applying->readout_path = job->tool.operands[0];
     applying->max_memory = job->tool.max_memory;

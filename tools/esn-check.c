@@ -95,7 +95,7 @@ static bool conclude(Tool *tool, const Request *request, const CheckReport *repo
 
 int main(int argc, char **argv)
 {
-    Spec spec = {.never_written = true};
+    Spec spec = {0};
     Request request = {.seed = 1, .delays = UNSET};
     CheckReport report = {.spec = &spec, .delta = 0.05};
     const Option options[] = {

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
-    Spec spec = {.never_written = true};
+    Spec spec = {0};
     Readout readout = {0};
     Footprint footprint;
     bool ok = export_check_prefix(prefix, error) && tool_open_output(&tool, OUTPUT_TEXT) &&

@@ -1,4 +1,5 @@
 #include "cli/text_options.h"
+#include "flow/frame_source.h"
 #include "info/describe.h"
 #include "info/describe_text.h"
 #include "info/dump.h"
@@ -15,6 +16,18 @@ static const About about = {
 };
 
 static const char *const matrix_names[] = {"W1", "W2", "b", "leak", "W", "D", "Wout", NULL};
+
+/* A script that checks a model with esn-info must not pass an error message saved in its place. */
+static bool describe_rows(Tool *tool, const Records *records, bool json)
+{
+    bool has_data = false;
+    return describe_text(&tool->output.buffer, records, json, &has_data, &tool->error) &&
+           (has_data || (output_commit(&tool->output, &tool->error) &&
+                         FAIL(&tool->error,
+                              "%s: is not one of esn's files, and has no first row with a number "
+                              "or a time; if it is data, check --header and --separator",
+                              records->name)));
+}
 
 int main(int argc, char **argv)
 {
@@ -38,17 +51,18 @@ int main(int argc, char **argv)
 
     Error *error = &tool.error;
     Input input = {0};
-    AnyFile file = {.spec.never_written = true};
+    AnyFile file = {0};
     Records records = {0};
     bool is_text = false;
     bool ok =
         (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
         tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
         (matrix != UNSET || text_ahead(&input, &is_text, error)) &&
-        (is_text ? records_open(&records, &input, &text, &inputs, &markers, error)
+        (is_text ? expect_plain_text(&input, error) &&
+                       records_open(&records, &input, &text, &inputs, &markers, error)
                  : any_file_read(&file, &input, tool.max_memory, error));
     if (ok && is_text)
-        ok = describe_text(&tool.output.buffer, &records, json, error);
+        ok = describe_rows(&tool, &records, json);
     else if (ok && matrix == UNSET)
         describe_file(&tool.output.buffer, &file, json);
     else if (ok)

@@ -200,7 +200,7 @@ bool applier_open(Applier *applier, const ApplierOptions *options, Output *outpu
     bool alarms = options->forecast.alarm_rate > 0;
     *applier = (Applier){
         .options = *options,
-        .spec.never_written = !options->saving,
+
         .sink = {begin, take_row, .context = applier},
         .writer = {output, .columns = {options->forecast.coverage > 0, alarms,
                                        alarms || options->flag_range, options->with_age}},

@@ -12,7 +12,7 @@ typedef struct {
     ForecastOptions forecast;
     bool flag_range, with_age;
     LoopMode loop;
-    bool generating, saving; /* the latter: a checkpoint or the readout will be written */
+    bool generating;
     const KeyOptions *keys;
     bool
         key_remembered; /* by the readout, and not asked for: each row keeps a verdict of its own */

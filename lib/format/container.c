@@ -220,13 +220,22 @@ bool container_read_head(FrameReader *reader, FileKind kind, Error *error)
     return true;
 }
 
+/* Arrays and ends are written again from memory, so their padding must not vary. */
+static bool check_padding(const FrameReader *reader, Span payload, Error *error)
+{
+    size_t padding = frame_bytes(payload.length) - PREFIX_BYTES - CHECKSUM_BYTES - payload.length;
+    return memcmp(payload.text + payload.length, (char[8]){0}, padding) == 0 ||
+           container_damaged(reader, "a frame's padding is not zero", error);
+}
+
 bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t row_bytes,
                           size_t stride_bytes, Error *error)
 {
     size_t total = rows * row_bytes;
     for (size_t at = 0; at < total;) {
         Cursor payload;
-        if (!frame_read(reader, FRAME_DATA, DATA_BYTES, &payload, error))
+        if (!frame_read(reader, FRAME_DATA, DATA_BYTES, &payload, error) ||
+            !check_padding(reader, payload.rest, error))
             return false;
         if (payload.rest.length != min_size(total - at, DATA_BYTES))
             return container_damaged(reader, "an array has the wrong length", error);
@@ -245,7 +254,8 @@ bool container_read_array(FrameReader *reader, void *data, size_t rows, size_t r
 bool container_read_end(FrameReader *reader, Error *error)
 {
     Cursor payload;
-    return frame_read(reader, FRAME_END, 0, &payload, error);
+    return frame_read(reader, FRAME_END, 0, &payload, error) &&
+           check_padding(reader, payload.rest, error);
 }
 
 bool container_expect_nothing_more(Input *input, Error *error)

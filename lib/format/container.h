@@ -9,7 +9,7 @@
 
 /*
  * The newest version of each kind of file. Its reader takes every version up to that, and its
- * writer uses the oldest that can hold the content.
+ * writer uses the oldest that can hold the content. Checkpoints are tagged parts, so at least 2.
  */
 enum {
     SPEC_VERSION = 2,

@@ -6,6 +6,9 @@
 #include "format/time_frame.h"
 #include "reservoir/input_clock.h"
 
+/* The frame is released, so a later setting goes in one of the extras. */
+enum { SETTINGS_IN_SPEC_FRAME = 15 };
+
 static bool input_write(FrameWriter *writer, const SpecInput *input, Error *error)
 {
     Buffer *out = frame_begin(writer, "INPT");
@@ -134,7 +137,7 @@ static bool extras_read(FrameReader *reader, Spec *spec, Error *error)
                  reader->input->name));
 }
 
-static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
+static bool write_opening(FrameWriter *writer, const Spec *spec, Error *error)
 {
     uint32_t version = 1;
     for (const Extra *extra = extras; extra < extras + COUNT_OF(extras); extra++)
@@ -142,7 +145,8 @@ static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
     if (!container_write_head(writer, FILE_SPEC, version, error))
         return false;
     Buffer *out = frame_begin(writer, "SPEC");
-    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+    for (const Setting *each = recipe_settings; each < recipe_settings + SETTINGS_IN_SPEC_FRAME;
+         each++)
         buffer_add(out, setting_in(each, &spec->recipe), setting_bytes(each));
     put_u32(out, (uint32_t)spec->input_count);
     put_u32(out, spec->washout);
@@ -153,25 +157,19 @@ static bool write_frames(FrameWriter *writer, const Spec *spec, Error *error)
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < spec->input_count; i++)
         ok = input_write(writer, &spec->inputs[i], error);
-    ok = ok && extras_write(writer, spec, error);
+    return ok && extras_write(writer, spec, error);
+}
+
+bool spec_write(Output *output, const Spec *spec, Error *error)
+{
+    FrameWriter *writer = &(FrameWriter){.output = output};
+    buffer_add_span(&output->buffer, buffer_span(&spec->opening));
+    bool ok = spec->opening.length > 0 || write_opening(writer, spec, error);
     for (const Array *array = spec->arrays; ok && array < spec->arrays + SPEC_ARRAYS; array++)
         ok = container_write_array(writer, array->data, array->rows,
                                    array->columns * array->element_bytes,
                                    array->stride * array->element_bytes, error);
     return ok && container_write_end(writer, error);
-}
-
-bool spec_write(Output *output, const Spec *spec, Error *error)
-{
-    if (spec->file.length == 0)
-        return write_frames(&(FrameWriter){.output = output}, spec, error);
-    for (size_t at = 0; at < spec->file.length; at += OUTPUT_SPILL_BYTES) {
-        buffer_add(&output->buffer, spec->file.data + at,
-                   min_size(OUTPUT_SPILL_BYTES, spec->file.length - at));
-        if (!output_spill(output, error))
-            return false;
-    }
-    return true;
 }
 
 static bool read_description(FrameReader *reader, Spec *spec, Error *error)
@@ -180,7 +178,9 @@ static bool read_description(FrameReader *reader, Spec *spec, Error *error)
     if (!container_read_head(reader, FILE_SPEC, error) ||
         !frame_read(reader, "SPEC", SMALL_FRAME_BYTES, &in, error))
         return false;
-    for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
+    spec->recipe = recipe_blank();
+    for (const Setting *each = recipe_settings; each < recipe_settings + SETTINGS_IN_SPEC_FRAME;
+         each++)
         take_bytes(&in, (char *)&spec->recipe + each->offset, setting_bytes(each));
     if (!in.failed && !recipe_check_choices(&spec->recipe, error)) {
         error->kind = ERROR_DATA;
@@ -215,12 +215,13 @@ static bool unsound(const FrameReader *reader, Error *error)
 
 static bool read_frames(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *error)
 {
-    if (!read_description(reader, spec, error))
+    if (!read_description(reader, spec, error) || !buffer_check(&spec->opening, error))
         return false;
+    reader->copy = NULL;
     Recipe recipe = spec->recipe;
     if (!recipe_settle(&recipe, spec_channel_count(spec), NULL, error))
         return unsound(reader, error);
-    Spec settled = {recipe, spec_channel_count(spec), .never_written = spec->never_written};
+    Spec settled = {recipe, .input_count = spec_channel_count(spec)};
     if (!memory_allows(max_memory, spec_memory_bytes(&settled), "use fewer units", error))
         return FAIL_AT(error, "%s: ", reader->input->name);
     if (!spec_allocate(spec, error))
@@ -238,10 +239,8 @@ bool spec_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Error *erro
 {
     Hasher hasher;
     hasher_start(&hasher);
-    bool ok = read_frames(&(FrameReader){reader->input, &hasher,
-                                         .copy = spec->never_written ? NULL : &spec->file},
-                          max_memory, spec, error) &&
-              buffer_check(&spec->file, error);
+    bool ok = read_frames(&(FrameReader){reader->input, &hasher, .copy = &spec->opening},
+                          max_memory, spec, error);
     spec->digest = hasher_finish(&hasher);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "cli/summary.h"
 #include "format/container.h"
+#include "text/times.h"
 
 /* A damaged file of ours still shows the zeros in its first frame. Not even UTF-16 has three. */
 enum { FIRST_FRAME_BYTES = 24 };
@@ -43,7 +44,7 @@ static void add_layout(Summary *summary, const Records *records)
                   records->first == READ_OK ? (double)records->record.line : NAN);
 }
 
-static bool add_columns(Summary *summary, const Records *records, Error *error)
+static bool add_columns(Summary *summary, const Records *records, bool *has_data, Error *error)
 {
     const TextList *names = &records->layout->names;
     Fields *fields = records->fields;
@@ -62,6 +63,7 @@ static bool add_columns(Summary *summary, const Records *records, Error *error)
         if (split && !cell)
             return false;
         bool numeric = split && fields_number(fields, slots[i], &value, &problem);
+        *has_data |= numeric || (cell && looks_like_time(span_of(cell)));
         summary_item(summary, "Column");
         summary_whole(summary, "position", "position", i + 1);
         summary_text(summary, "name", "name", names->items[i]);
@@ -74,11 +76,11 @@ static bool add_columns(Summary *summary, const Records *records, Error *error)
     return true;
 }
 
-bool describe_text(Buffer *out, const Records *records, bool json, Error *error)
+bool describe_text(Buffer *out, const Records *records, bool json, bool *has_data, Error *error)
 {
     if (!records->layout)
         return FAIL(error, "%s: is empty; give a text with data rows", records->name);
     Summary summary = {out, json, .digits = DBL_DIG};
     add_layout(&summary, records);
-    return add_columns(&summary, records, error);
+    return add_columns(&summary, records, has_data, error);
 }

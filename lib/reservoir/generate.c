@@ -7,20 +7,14 @@
 #include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 
-static double bytes_with_copies(const Spec *spec, size_t copies)
+double spec_memory_bytes(const Spec *spec)
 {
     Array arrays[SPEC_ARRAYS];
     kind_shape(&spec->recipe, spec_channel_count(spec), arrays);
     double bytes = (double)reservoir_scratch_bytes(spec);
     for (const Array *array = arrays; array < arrays + SPEC_ARRAYS; array++)
-        bytes += (double)(array->rows * (array->stride + copies * array->columns) *
-                          array->element_bytes);
+        bytes += (double)(array->rows * array->stride * array->element_bytes);
     return bytes;
-}
-
-double spec_memory_bytes(const Spec *spec)
-{
-    return bytes_with_copies(spec, !spec->never_written);
 }
 
 double spec_generation_bytes(const Spec *spec)
@@ -31,7 +25,7 @@ double spec_generation_bytes(const Spec *spec)
         work = decoder_bytes(recipe, spec_window_length(spec));
     else if (!recipe_is_papers(recipe))
         work = 3. * recipe->units * (double)precision_bytes(recipe->precision);
-    return bytes_with_copies(spec, 0) + work;
+    return spec_memory_bytes(spec) + work;
 }
 
 bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)

@@ -4,7 +4,7 @@
 
 #include "reservoir/kind.h"
 
-/* About what a spec that was read and one open Reservoir take, from a settled recipe alone. */
+/* About what the weights and one open Reservoir take, from a settled recipe alone. */
 double spec_memory_bytes(const Spec *spec);
 /* The same for spec_generate. */
 double spec_generation_bytes(const Spec *spec);

@@ -52,6 +52,6 @@ void spec_free(Spec *spec)
     text_list_free(&spec->markers);
     time_column_free(&spec->time);
     spec_free_arrays(spec);
-    buffer_free(&spec->file);
+    buffer_free(&spec->opening);
     *spec = (Spec){0};
 }

@@ -56,9 +56,11 @@ typedef struct {
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */
 
-    /* Of a spec that was read. Other files embed these very bytes, whatever their version. */
-    Buffer file;
-    bool never_written; /* set before reading, to spare that copy */
+    /*
+     * Of a spec that was read: its bytes up to the arrays, whose frames can be written in only one
+     * way. So other files embed the very bytes that were hashed, whatever their version.
+     */
+    Buffer opening;
     Digest digest;
 } Spec;
 
