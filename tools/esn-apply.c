@@ -112,13 +112,21 @@ static bool settle_options(Job *job, Error *error)
     return true;
 }
 
-static void report_remembered_key(const Job *job)
+/* What the output alone does not tell the tools that read it. */
+static void advise_scoring(const Job *job)
 {
-    if (job->remembered_key.name && keys_count(job->service.stepper->key_table) > 1)
-        report_warning(&job->tool.reporter,
+    const Stepper *stepper = job->service.stepper;
+    const Reporter *reporter = &job->tool.reporter;
+    if (job->remembered_key.name && keys_count(stepper->key_table) > 1)
+        report_warning(reporter,
                        "the rows were kept apart by --key %s, as in training; esn-score and "
                        "esn-plot need that too",
                        key_name_quoted(job->remembered_key.name).text);
+    if (job->applier.bridged && !job->applying.with_age &&
+        goal_reach(&job->applier.predictor->readout.goal) > 0)
+        report_warning(
+            reporter,
+            "bridged steps have no rows; give --age, if esn-score or esn-plot is to count them");
 }
 
 static bool apply(Job *job)
@@ -136,7 +144,7 @@ static bool apply(Job *job)
     if (!service_generate(service, job->generate))
         return false;
     applier_report(&job->applier);
-    report_remembered_key(job);
+    advise_scoring(job);
     return service_commit(service);
 }
 

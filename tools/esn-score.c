@@ -12,14 +12,14 @@ static const About about = {
     .most_operands = 1,
 };
 
-static bool score(Tool *tool, const AlignOptions *options, bool json)
+static bool score(Tool *tool, const AlignOptions *options, const TextList *angles, bool json)
 {
     Error *error = &tool->error;
     Input input = {0};
     Scores scores = {0};
     bool ok = tool_open_output(tool, OUTPUT_TEXT) &&
               input_open(&input, tool_operand(tool, 0), error) &&
-              scores_read(&scores, &input, options, error);
+              scores_read(&scores, &input, options, angles, error);
     if (ok && json)
         scores_add_json(&tool->output.buffer, &scores);
     else if (ok)
@@ -32,16 +32,20 @@ static bool score(Tool *tool, const AlignOptions *options, bool json)
 int main(int argc, char **argv)
 {
     bool json = false;
+    TextList angles = {0};
     AlignOptions options = {0};
     const Option own[] = {
         {"json", 0, NULL, "print JSON instead of a table", AS_FLAG(&json)},
+        {"angle", 0, "COLS", "targets in degrees, whose errors go the short way round",
+         AS_COLUMNS(&angles)},
         {0},
     };
     Tool tool;
     tool_init(&tool, &about);
     tool_add_options(&tool, own);
     align_options_parse(&tool, &options, argc, argv);
-    bool ok = score(&tool, &options, json);
+    bool ok = score(&tool, &options, &angles, json);
     align_options_free(&options);
+    text_list_free(&angles);
     return tool_finish(&tool, ok);
 }

@@ -178,6 +178,7 @@ static bool take_row(void *context, const Row *row, Error *error)
         answer.forecast = forecaster_row(predictor->forecaster, row->key_state, row->age,
                                          row->features, applier->actual);
         answer.shown = row->features && row->age >= readout->goal.washout;
+        applier->bridged |= row->line == 0 && !row->generated;
         applier->rows++;
         applier->rows_shown += answer.shown;
         answer.out_of_range = applier->writer.columns.range ? out_of_range(applier, row) : NAN;

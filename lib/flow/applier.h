@@ -38,6 +38,7 @@ typedef struct {
     size_t *target_slots, *input_slots;
     double *actual;
     RateWatch rate;
+    bool bridged; /* any step */
     uint64_t rows, rows_shown, true_values;
 } Applier;
 

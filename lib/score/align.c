@@ -266,7 +266,7 @@ static uint64_t age_of_row(Aligner *aligner, size_t output, Track *track, double
     track->lost_records = aligner->lost_records;
     if (!isnan(stated)) {
         track->aged = true;
-        aligner->age_jumps += matters && next > 0 && stated > 0 && stated != (double)next;
+        aligner->age_jumps += matters && next > 0 && stated > 0 && stated < (double)next;
         return (uint64_t)stated;
     }
     bool stopped = track->predicting && (lost || isnan(cells->predicted));
@@ -279,8 +279,11 @@ static bool pair_output(Aligner *aligner, size_t output, void *key_state, double
 {
     Prediction *prediction = &aligner->outputs[output];
     Track *track = track_in(key_state, prediction);
-    bool is_row = present(aligner, prediction->slots.predicted) || !isnan(stated_age) ||
-                  (!track->aged && present(aligner, prediction->slots.actual));
+    bool passed_over = track->aged && isnan(stated_age) &&
+                       fields_missing(aligner->records.fields, prediction->slots.predicted);
+    bool is_row =
+        !passed_over && (present(aligner, prediction->slots.predicted) || !isnan(stated_age) ||
+                         present(aligner, prediction->slots.actual));
     if (!is_row)
         return true;
     Pair cells;
@@ -290,6 +293,11 @@ static bool pair_output(Aligner *aligner, size_t output, void *key_state, double
     if ((age == 0 || age < history_of(track)->next_age) &&
         !give_final(aligner, output, track, error))
         return false;
+    /* The ages that are left out are bridged steps, or rows that were lost. */
+    const History *history = history_of(track);
+    while (history->held > 0 && age > history->next_age &&
+           age - history->next_age <= prediction->horizon)
+        track_push(track, prediction, history->next_age, &NO_PAIR);
     Pair pair = track_push(track, prediction, age, &cells);
     if (!by_sequence(aligner, output))
         return give(aligner, output, pair, error);
@@ -356,7 +364,8 @@ static void warn_of_doubts(const Aligner *aligner)
                        "those are skipped rows, use esn-apply --age%s",
                        name, keyed(aligner) ? "" : ", and if sensors are interleaved, --key");
     if (aligner->age_jumps > 0)
-        report_warning(reporter, "%s: esn_age jumps, and no rows were paired across a jump%s", name,
+        report_warning(reporter,
+                       "%s: esn_age jumps back, and no rows were paired across such a jump%s", name,
                        keyed(aligner) ? "" : "; if sensors are interleaved, give --key");
 }
 

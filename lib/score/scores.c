@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "reservoir/plain_angle.h"
 
 static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
 {
@@ -20,12 +21,48 @@ static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Er
     return true;
 }
 
+static bool is_angle(const Scores *scores, size_t output)
+{
+    bool angle = false;
+    for (size_t i = 0; i < scores->angles->count; i++)
+        angle |= names_alike(span_of(scores->angles->items[i]),
+                             span_of(scores->aligner.outputs[output].target));
+    return angle;
+}
+
+/* Moves what was said by whole turns, to lie beside the true value. */
+static Pair beside_actual(Pair pair)
+{
+    double turns = pair.actual + angle_nearest(pair.predicted - pair.actual) - pair.predicted;
+    return (Pair){pair.actual,
+                  pair.predicted + turns,
+                  pair.low + turns,
+                  pair.high + turns,
+                  pair.actual + angle_nearest(pair.persisted - pair.actual),
+                  pair.alarm};
+}
+
+static bool check_angles(const Scores *scores, Error *error)
+{
+    for (size_t i = 0; i < scores->angles->count; i++) {
+        Span name = span_of(scores->angles->items[i]);
+        bool found = false;
+        for (size_t output = 0; output < scores->aligner.output_count; output++)
+            found |= names_alike(name, span_of(scores->aligner.outputs[output].target));
+        if (!found)
+            return FAIL(error, "%s: nothing predicts %s; give --angle the name of a target",
+                        scores->aligner.records.name, quoted(name).text);
+    }
+    return true;
+}
+
 static bool take_pair(void *context, size_t output, const Pair *pair, Error *error)
 {
     Scores *scores = context;
     if (scores->aligner.outputs[output].kind == PREDICTS_CLASSES)
         return add_classes(scores, &scores->items[output], pair, error);
-    error_sums_add(&scores->items[output].sums, pair);
+    Pair scored = is_angle(scores, output) ? beside_actual(*pair) : *pair;
+    error_sums_add(&scores->items[output].sums, &scored);
     return true;
 }
 
@@ -66,12 +103,15 @@ static bool keep_those_with_targets(Scores *scores, Error *error)
                 aligner->records.name);
 }
 
-bool scores_read(Scores *scores, Input *input, const AlignOptions *options, Error *error)
+bool scores_read(Scores *scores, Input *input, const AlignOptions *options, const TextList *angles,
+                 Error *error)
 {
-    *scores = (Scores){.items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error)};
+    *scores =
+        (Scores){.angles = angles, .items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error)};
     PairSink sink = {.take = take_pair, .context = scores, .memory_bytes = sizeof(Confusion)};
     return scores->items && aligner_open(&scores->aligner, input, options, sink, error) &&
-           aligner_run(&scores->aligner, error) && keep_those_with_targets(scores, error);
+           aligner_run(&scores->aligner, error) && check_angles(scores, error) &&
+           keep_those_with_targets(scores, error);
 }
 
 void scores_free(Scores *scores)

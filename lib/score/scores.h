@@ -14,11 +14,14 @@ typedef struct {
     OutputScore *items; /* of the predictions whose target is in the text */
     size_t count;
     size_t confusion_count;
+    const TextList *angles;
     Aligner aligner;
 } Scores;
 
-/* It is an error if nothing can be scored. Free it even if this fails. */
-bool scores_read(Scores *scores, Input *input, const AlignOptions *options, Error *error);
+/* `angles` names targets in degrees. It is an error if nothing can be scored. Free it even if this
+ * fails. */
+bool scores_read(Scores *scores, Input *input, const AlignOptions *options, const TextList *angles,
+                 Error *error);
 void scores_free(Scores *scores);
 
 #endif
