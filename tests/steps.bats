@@ -162,3 +162,11 @@ setup() {
     esn-apply keyed.readout train.csv | tail -n +2 | cmp - <(esn-apply -q keyed.readout two.csv | sed -n 's/^a,//p')
     [[ $(esn-run -q m.spec two.csv | esn-apply keyed.readout 2>&1 >/dev/null) == *'trained with --key "id"'* ]]
 }
+
+@test "exports may overlap in the hour that the clock repeats" {
+    for i in {0..39}; do echo "$(TZ=Europe/Berlin date -d "@$((1761426000 + 900 * i))" '+%F %R'),$((i * i % 7))"; done | sed '1i t,y' >night.csv
+    train night night.csv '--inputs y --time t --zone Europe/Berlin --every auto' --target y --horizon 1 --ridge 1
+    for last in {13..41}; do
+        head -n "$last" night.csv | esn-apply -q --state state night.readout | tail -n +2
+    done | grep -v ',$' | cmp - <(esn-apply night.readout night.csv | tail -n +2 | grep -v ',$')
+}

@@ -140,7 +140,12 @@ static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *erro
     const Spec *spec = stepper->spec;
     Records *records = &stepper->reader.records;
     Stamp stamp;
-    if (!time_reader_read(&stepper->reader.time, state.inputs->time, &stamp, error)) {
+    /* While old rows come again, it is the row before that tells which pass of a repeated hour this
+     * is. */
+    bool replaying =
+        stepper->stamp.form != STAMP_MISSING && stepper->stamp.seconds < state.inputs->time;
+    double previous = replaying ? stepper->stamp.seconds - 1e-3 : state.inputs->time;
+    if (!time_reader_read(&stepper->reader.time, previous, &stamp, error)) {
         row->role = spec->every > 0 ? ROW_PASSED : ROW_SKIPPED;
         return records_tolerate(records, error);
     }
