@@ -6,7 +6,7 @@ load common
 }
 
 @test "a seed fixes a series, and more rows continue it" {
-    for name in narma10 mackey-glass lorenz tanks drift uniform; do
+    for name in narma10 mackey-glass lorenz tanks drift load uniform; do
         esn-signal $name --rows 20 >short
         [[ $(wc -l <short) == 21 ]]
         esn-signal $name --rows 50 --seed 1 | sed -n 1,21p | cmp - short

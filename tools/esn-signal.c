@@ -1,13 +1,14 @@
 #include "cli/tool.h"
 #include "signal/signal.h"
 #include "text/number.h"
+#include "text/times_write.h"
 
 enum { DEFAULT_ROWS = 3000 };
 
 static const About about = {
     .name = "esn-signal",
     .usage = "NAME [--rows N] [--seed N] [OPTION...]",
-    .summary = "Write a series as CSV: narma10, mackey-glass, lorenz, tanks, drift or uniform.",
+    .summary = "Write CSV: narma10, mackey-glass, lorenz, tanks, drift, load or uniform.",
     .example = "esn-signal tanks --rows 5\n",
     .fewest_operands = 1,
     .most_operands = 1,
@@ -21,7 +22,10 @@ static bool write_rows(Signal *signal, uint64_t rows, Output *output, Error *err
         double row[MAX_SIGNAL_COLUMNS];
         signal_next(signal, row);
         for (size_t i = 0; i < columns; i++) {
-            number_add_double(&output->buffer, row[i]);
+            if (i == 0 && signal->kind->timed)
+                time_add_plain(&output->buffer, (int64_t)row[i] * MICROS_PER_SECOND);
+            else
+                number_add_double(&output->buffer, row[i]);
             buffer_add_char(&output->buffer, i + 1 < columns ? ',' : '\n');
         }
         if (!output_spill(output, error))

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "clock/civil.h"
 #include "num/elementary.h"
 
 static void uniform_step(Signal *signal, double *row)
@@ -147,13 +148,41 @@ static void drift_step(Signal *signal, double *row)
     row[1] = measured(signal, gain * signal->plant.second, 0.01);
 }
 
+/* From 0 at `from` up to 1, and down to 0 again at `to`. */
+static double arch(double hour, double from, double to)
+{
+    return hour > from && hour < to ? portable_sin(M_PI * (hour - from) / (to - from)) : 0;
+}
+
+static double tenths(double value)
+{
+    return floor(value * 10 + 0.5) / 10;
+}
+
+static void load_step(Signal *signal, double *row)
+{
+    enum { FIRST_DAY = 19723, SATURDAY = 5 }; /* 2024-01-01 */
+    int64_t day = FIRST_DAY + (int64_t)(signal->time / 24);
+    double hour = (double)(signal->time % 24), working = civil_weekday(day) < SATURDAY;
+    double outside = tenths(18 + 5 * portable_sin(2 * M_PI * (hour - 9) / 24) +
+                            8 * smooth_input(signal, 1.0 / 24));
+    double rhythm = 100 + 15 * arch(hour, 5, 24) + 50 * working * arch(hour, 6, 20);
+    double cooling = 5 * working * arch(hour, 11, 19) * fmax(outside - 20, 0);
+    double *wander = &signal->plant.first;
+    *wander = 0.9 * *wander + random_normal(&signal->random);
+    row[0] = (double)day * SECONDS_PER_DAY + hour * SECONDS_PER_HOUR;
+    row[1] = tenths(rhythm + cooling + *wander + 1.5 * random_normal(&signal->random));
+    row[2] = outside;
+}
+
 static const SignalKind kinds[] = {
-    {"narma10", "u,y", 2, 0, NULL, narma_step},
-    {"mackey-glass", "x", 1, 1000, mackey_glass_start, mackey_glass_step},
-    {"lorenz", "x,y,z", 3, 2000, lorenz_start, lorenz_step},
-    {"tanks", "u,y", 2, 200, NULL, tanks_step},
-    {"drift", "u,y", 2, 0, NULL, drift_step},
-    {"uniform", "u", 1, 0, NULL, uniform_step},
+    {"narma10", "u,y", 2, 0, NULL, narma_step, false},
+    {"mackey-glass", "x", 1, 1000, mackey_glass_start, mackey_glass_step, false},
+    {"lorenz", "x,y,z", 3, 2000, lorenz_start, lorenz_step, false},
+    {"tanks", "u,y", 2, 200, NULL, tanks_step, false},
+    {"drift", "u,y", 2, 0, NULL, drift_step, false},
+    {"load", "time,power,outside", 3, 0, NULL, load_step, true},
+    {"uniform", "u", 1, 0, NULL, uniform_step, false},
 };
 
 static bool refuse_name(const char *name, Error *error)

@@ -20,6 +20,7 @@ typedef struct {
     unsigned transient; /* rows dropped at the start */
     void (*start)(Signal *signal);
     void (*step)(Signal *signal, double *row);
+    bool timed; /* the first column is then a local time, in seconds since 1970 */
 } SignalKind;
 
 struct Signal {

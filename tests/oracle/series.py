@@ -37,3 +37,13 @@ assert x.min() < -10 and x.max() > 10
 
 u = np.sort(series("uniform", 20000))
 assert np.abs(u - np.linspace(-1, 1, len(u))).max() < 0.03
+
+text = tool("esn-signal", "load", "--rows", 168 * 60)
+table = np.loadtxt(io.BytesIO(text), delimiter=",", skiprows=1, dtype=str)
+hours = np.datetime64("2024-01-01T00") + np.arange(len(table))
+assert (table[:, 0].astype("datetime64[s]") == hours).all()
+power, outside = (table[:, i].astype(float).reshape(-1, 7, 24) for i in (1, 2))
+assert power[:, :5, 10].mean() > power[:, 5:, 10].mean() + 30 > power[:, :, 2].mean() + 35
+for days, hour, rise in ((slice(5), 15, 5), (slice(5), 9, 0), (slice(5, 7), 15, 0)):
+    heat = np.maximum(outside[:, days, hour] - 20, 0).ravel()
+    assert abs(np.polyfit(heat, power[:, days, hour].ravel(), 1)[0] - rise) < 0.4
