@@ -62,9 +62,12 @@ int main(int argc, char **argv)
     /* The defaults depend on the number of modes, but bad options need not wait for those. */
     bool has_modes = inputs.categorical.count > 0;
     bool ok = input_options_finish(&inputs, &spec, error) &&
-              (samples.count > 0 || (!has_modes && spec.every >= 0) ||
+              (samples.count > 0 || (!has_modes && spec.every >= 0 && !spec.outlook.find_seasons) ||
                FAIL_USAGE(error, "%s learns from data; give --calibrate too",
-                          has_modes ? "--categorical" : "--every auto")) &&
+                          has_modes ? "--categorical"
+                          : spec.outlook.find_seasons
+                              ? "--season auto"
+                              : "finding the rows' step, without --every TIME,")) &&
               settle(&tool, &spec, asked, has_modes ? NULL : &tool.reporter) &&
               tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&calibrator, &samples, error) &&
               (!has_modes || settle(&tool, &spec, asked, &tool.reporter)) &&

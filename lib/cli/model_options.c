@@ -12,12 +12,40 @@
 static bool option_every(const Option *option, const char *text, Error *error)
 {
     double *every = option->target.number;
-    *every = strcmp(text, "auto") == 0 ? EVERY_AUTO : 0;
-    return *every == EVERY_AUTO || strcmp(text, "none") == 0 ||
-           (duration_parse(span_of(text), every) && *every >= 1e-6) ||
+    *every = strcmp(text, "auto") == 0 ? EVERY_AUTO : strcmp(text, "none") == 0 ? EVERY_NONE : 0;
+    return *every < 0 || (duration_parse(span_of(text), every) && *every >= 1e-6) ||
            FAIL_USAGE(error,
                       "%s will not do; give a time such as 500ms, 15m or 1d, or auto, or none",
                       QUOTED(text));
+}
+
+/* A bare number counts rows. */
+static bool parse_extent(Span text, double most_rows, Extent *extent)
+{
+    uint64_t rows;
+    *extent = (Extent){.in_seconds = text.length > 0 && is_letter(text.text[text.length - 1])};
+    if (extent->in_seconds)
+        return duration_parse(text, &extent->amount);
+    return number_parse_integer(text, &rows) && (extent->amount = (double)rows) <= most_rows;
+}
+
+static bool option_seasons(const Option *option, const char *text, Error *error)
+{
+    OutlookSettings *outlook = option->target.other;
+    outlook->find_seasons = strcmp(text, "auto") == 0;
+    if (outlook->find_seasons || strcmp(text, "none") == 0) {
+        outlook->asked_count = 0;
+        return true;
+    }
+    Span rest = span_of(text);
+    for (Span item; split_next(&rest, ',', &item);)
+        if (outlook->asked_count == MAX_SEASONS ||
+            !parse_extent(item, MAX_PERIOD, &outlook->asked[outlook->asked_count++]))
+            return FAIL_USAGE(
+                error,
+                "%s will not do; give up to %d periods, such as 24,168 or 1d,1w, or auto, or none",
+                QUOTED(text), MAX_SEASONS);
+    return true;
 }
 
 void input_options_add(Tool *tool, InputNames *names, Spec *spec)
@@ -28,6 +56,14 @@ void input_options_add(Tool *tool, InputNames *names, Spec *spec)
         {"angle", 0, "COLS", "inputs that are directions, in degrees", AS_COLUMNS(&names->angles)},
         {"categorical", 0, "COLS", "inputs that name a mode, such as heat, cool or idle",
          AS_COLUMNS(&names->categorical)},
+        {"known", 0, "COLS", "inputs whose future is known, such as a weather forecast",
+         AS_COLUMNS(&names->known)},
+        {"season", 0, "LIST", "periods in rows or time, such as 1d,1w, or auto",
+         AS_CUSTOM(option_seasons, &spec->outlook)},
+        {"scale", 0, "RULE", "running follows each key's own level and spread",
+         AS_CHOICE(&spec->outlook.scale, scale_rule_names)},
+        {"mixers", 0, "N", "random features of the seasons and known inputs (192)",
+         AS_COUNT(&spec->outlook.mixers, 1, MAX_MIXERS)},
         {"na", 0, "TEXT", "one more marker of a missing value; may be repeated",
          AS_REPEATED(&spec->markers)},
         {"missing", 0, "RULE", "what a missing input does (hold)",
@@ -78,21 +114,29 @@ bool input_options_finish(InputNames *names, Spec *spec, Error *error)
 {
     TextList *all = &names->all;
     bool ok = add_absent(all, &names->angles, error) &&
-              add_absent(all, &names->categorical, error) && spec_name_inputs(spec, all, error) &&
+              add_absent(all, &names->categorical, error) &&
+              add_absent(all, &names->known, error) && spec_name_inputs(spec, all, error) &&
               set_form(spec, all, &names->angles, INPUT_ANGLE, error) &&
               set_form(spec, all, &names->categorical, INPUT_CATEGORICAL, error);
+    for (size_t i = 0; ok && i < names->known.count; i++)
+        spec->inputs[find_name(all, names->known.items[i])].known = true;
+    text_list_free(&names->known);
     text_list_free(all);
     text_list_free(&names->angles);
     text_list_free(&names->categorical);
     if (ok && spec->max_gap > 0 && !spec->time.column.name)
         return FAIL_USAGE(error, "--max-gap needs times to measure; give --time too");
-    if (spec->every == EVERY_IF_REGULAR &&
-        (!spec->time.column.name || spec->missing == MISSING_FAIL))
+    if (spec->every == 0 && spec->time.column.name) /* seasons on a clock need its step */
+        spec->every = spec->outlook.asked_count > 0 ? EVERY_AUTO
+                      : spec->outlook.find_seasons  ? EVERY_IF_REGULAR
+                                                    : 0;
+    if (spec->every == EVERY_NONE || (spec->every == EVERY_IF_REGULAR &&
+                                      (!spec->time.column.name || spec->missing == MISSING_FAIL)))
         spec->every = 0;
     if (ok && spec->every != 0 && !spec->time.column.name)
         return FAIL_USAGE(error, "--every needs times to measure; give --time too");
     return ok && time_options_check(&spec->time, error) &&
-           (spec->every <= 0 || spec_set_step(spec, spec->every, error));
+           (spec->every < 0 || spec_settle_seasons(spec, error));
 }
 
 static Option setting_option(const Setting *setting, Recipe *recipe)
@@ -142,16 +186,6 @@ void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe)
     }
 }
 
-/* A bare number counts rows. */
-static bool parse_extent(Span text, double most_rows, Extent *extent)
-{
-    uint64_t rows;
-    *extent = (Extent){.in_seconds = text.length > 0 && is_letter(text.text[text.length - 1])};
-    if (extent->in_seconds)
-        return duration_parse(text, &extent->amount);
-    return number_parse_integer(text, &rows) && (extent->amount = (double)rows) <= most_rows;
-}
-
 static bool option_horizons(const Option *option, const char *text, Error *error)
 {
     Span rest = span_of(text);
@@ -194,6 +228,8 @@ void goal_options_add(Tool *tool, GoalRequest *request)
          AS_CUSTOM(option_horizons, request)},
         {"washout", 'w', "N", "rows or time left out at each sequence's start (from the spec)",
          AS_CUSTOM(option_washout, request)},
+        {"loss", 0, "NAME", "the error to keep small (squared); absolute aims at the median",
+         AS_CHOICE(&request->loss, loss_names)},
         {"classify", 0, NULL, "the target holds labels, not numbers", AS_FLAG(&request->classify)},
         {0},
     };

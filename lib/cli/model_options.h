@@ -9,7 +9,7 @@
 
 /* The inputs as they were typed. Start from {0}. */
 typedef struct {
-    TextList all, angles, categorical;
+    TextList all, angles, categorical, known;
 } InputNames;
 
 /* --inputs, --angle, --categorical, --na, --missing, --time and --max-gap. */

@@ -22,4 +22,10 @@ typedef struct {
 DurationText duration_text(int64_t micros);
 #define DURATION(seconds) (duration_text(duration_micros(seconds)).text)
 
+/* A count of rows, or a time until the rows' step is known. */
+typedef struct {
+    double amount;
+    bool in_seconds;
+} Extent;
+
 #endif

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+const char *const loss_names[] = {"squared", "absolute", NULL};
+
 bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error *error)
 {
     goal->targets = allocate(target_count, sizeof *goal->targets, error);
@@ -27,7 +29,11 @@ bool goal_same_outputs(const Goal *a, const Goal *b)
 
 bool goal_copy(Goal *copy, const Goal *goal, Error *error)
 {
-    *copy = (Goal){.washout = goal->washout, .classify = goal->classify, .step = goal->step};
+    *copy = (Goal){.washout = goal->washout,
+                   .classify = goal->classify,
+                   .loss = goal->loss,
+                   .banded = goal->banded,
+                   .step = goal->step};
     if (!column_copy(&copy->key, &goal->key, error) ||
         !goal_allocate(copy, goal->target_count, goal->horizon_count, error))
         return false;

@@ -6,6 +6,10 @@
 
 #define NOT_AN_INPUT UINT32_MAX
 
+/* Files store these numbers. */
+typedef enum { LOSS_SQUARED, LOSS_ABSOLUTE } Loss;
+extern const char *const loss_names[]; /* ends with NULL */
+
 typedef struct {
     Column column;
     uint32_t input; /* which of the spec's inputs is the same column, or NOT_AN_INPUT */
@@ -22,7 +26,9 @@ typedef struct {
     uint32_t *horizons; /* ascending */
     uint32_t washout;
     bool classify; /* then there is one target and one horizon */
-    /* Of the rows in training, as far as is known. */
+    Loss loss;
+    bool banded; /* see outlook/outlook.h */
+                 /* Of the rows in training, as far as is known. */
     double step; /* their usual distance in seconds, or 0 */
     Column key;
 } Goal;

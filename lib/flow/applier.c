@@ -74,6 +74,7 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     if (!predictor->forecaster)
         options->forecast.running = keyed && !options->key_remembered;
     RowSink *sink = &applier->sink;
+    sink->wants_values = readout->goal.banded;
     sink->key_state_bytes = forecaster_state_layout(readout, options->forecast).end;
     double fixed = spec_memory_bytes(&applier->spec) +
                    forecaster_memory_bytes(readout, options->forecast) +
@@ -175,8 +176,10 @@ static bool take_row(void *context, const Row *row, Error *error)
                            applier->options.reporter);
         if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
-        answer.forecast = forecaster_row(predictor->forecaster, row->key_state, row->age,
-                                         row->features, applier->actual);
+        answer.forecast =
+            forecaster_row(predictor->forecaster, row->key_state,
+                           &(ForecasterRow){row->age, row->features, applier->actual, true,
+                                            row->values, row->local_time, NULL});
         answer.shown = row->features && row->age >= readout->goal.washout;
         applier->bridged |= row->line == 0 && !row->generated;
         applier->rows++;

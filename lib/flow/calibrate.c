@@ -188,5 +188,6 @@ bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *err
             return FAIL(error,
                         "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
-    return spec->every >= 0 || find_step(calibrator, name, error);
+    return (spec->every >= 0 || find_step(calibrator, name, error)) &&
+           spec_settle_seasons(calibrator->spec, error);
 }

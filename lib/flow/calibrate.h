@@ -13,6 +13,7 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error);
 /* Until calibration ends, a spec's `every` may be one of these. */
 #define EVERY_AUTO (-1.0)
 #define EVERY_IF_REGULAR (-2.0)
+#define EVERY_NONE (-3.0)
 
 /* The caller sets the first group, and the rest start from {0}. */
 typedef struct {

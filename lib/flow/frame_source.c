@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "flow/input_reader.h"
 #include "format/stream_file.h"
 #include "format/text_frames.h"
 
@@ -71,6 +72,28 @@ static bool check_key(const FrameSource *source, Error *error)
                 segment->name, key_name_quoted(source->key->name).text);
 }
 
+static bool bind_values(FrameSource *source, Error *error)
+{
+    const Spec *spec = source->spec;
+    if (!source->slots) {
+        source->slots = allocate(spec->input_count, sizeof *source->slots, error);
+        source->values = allocate(spec->input_count, sizeof *source->values, error);
+    }
+    return source->slots && source->values &&
+           (inputs_bind(spec, source->segment.fields, source->slots, error) ||
+            FAIL_AT(error, "%s: ", source->segment.name));
+}
+
+static void find_values(FrameSource *source, Row *row)
+{
+    Error unreadable;
+    for (size_t i = 0; i < source->spec->input_count; i++)
+        if (row->line == 0 || !input_read(&source->spec->inputs[i], source->segment.fields,
+                                          source->slots[i], &source->values[i], &unreadable))
+            source->values[i] = NAN;
+    row->values = source->values;
+}
+
 /* `source->layout` is set. */
 static bool begin_segment(FrameSource *source, const char *name, bool keyed, const char *key_name,
                           Error *error)
@@ -85,8 +108,9 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
         fields && check_key(source, error) && sink->begin(sink->context, &source->segment, error);
     const Spec *spec = source->spec;
     Error unreadable; /* esn-run has said what there is to say of the times */
-    source->timed = ok && spec->time.column.name && spec->every == 0 &&
+    source->timed = ok && spec->time.column.name && (spec->every == 0 || sink->wants_values) &&
                     time_reader_bind(&source->time, &spec->time, fields, &unreadable);
+    ok = ok && (!sink->wants_values || bind_values(source, error));
     source->segment.key_name = NULL; /* it was only borrowed */
     if (ok && source->key_table)
         keys_set_cap(source->key_table, sink->key_cap);
@@ -108,6 +132,7 @@ static void find_step(FrameSource *source, Row *row)
     Error unreadable;
     if (time_reader_read(&source->time, *last, &stamp, &unreadable) && !isnan(stamp.seconds)) {
         row->step = stamp.seconds - *last;
+        row->local_time = stamp.seconds + stamp.offset;
         *last = stamp.seconds == 0 ? DBL_MIN : stamp.seconds; /* 0 is a key that is new to us */
     }
 }
@@ -122,8 +147,11 @@ static bool deliver(FrameSource *source, Row *row, Error *error)
             return segment_tolerate(&source->segment, row, error);
         if (row->age == 0)
             memset(row->key_state, 0, source->sink->key_state_bytes);
-        if (source->timed)
+        row->local_time = NAN;
+        if (source->timed && row->line > 0)
             find_step(source, row);
+        if (source->values && row->features)
+            find_values(source, row);
     }
     return source->sink->row(source->sink->context, row, error);
 }
@@ -201,5 +229,7 @@ void frame_source_close(FrameSource *source)
 {
     end_segment(source);
     keys_close(source->key_table);
+    free(source->slots);
+    free(source->values);
     source->key_table = NULL;
 }

@@ -34,6 +34,8 @@ typedef struct {
     Segment segment;
     bool timed; /* the rows' distances are to be found */
     TimeReader time;
+    size_t *slots;
+    double *values;
 } FrameSource;
 
 /* Reads the one stream that is `ahead`, and leaves `input` just after it. */

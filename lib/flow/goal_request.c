@@ -97,6 +97,7 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
     memcpy(goal->horizons, request->horizons, request->horizon_count * sizeof *goal->horizons);
     goal->washout = request->washout == UNSET ? spec->washout : request->washout;
     goal->classify = request->classify;
+    goal->loss = request->loss;
     for (size_t i = 0; i < goal->target_count; i++) {
         goal->targets[i].input = NOT_AN_INPUT;
         if (!column_from_text(&goal->targets[i].column, span_of(request->targets.items[i]), error))

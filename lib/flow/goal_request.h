@@ -3,15 +3,10 @@
 #define ESN_FLOW_GOAL_REQUEST_H
 
 #include "base/limits.h"
+#include "clock/duration.h"
 #include "fit/goal.h"
 #include "reservoir/spec.h"
 #include "text/fields.h"
-
-/* A count of rows, or a time until the rows' step is known. */
-typedef struct {
-    double amount;
-    bool in_seconds;
-} Extent;
 
 typedef struct {
     Extent from, to;
@@ -25,6 +20,7 @@ typedef struct {
     size_t horizon_count;
     unsigned washout; /* UNSET takes the spec's */
     bool classify;
+    Loss loss;
     ExtentRange timed_horizons[MAX_TIMED_HORIZONS];
     size_t timed_count;
     Extent timed_washout;

@@ -31,6 +31,7 @@ typedef struct {
     /* A source of frames reads these after each `begin`, and a stepper when it opens. */
     size_t key_state_bytes;
     uint64_t key_cap;
+    bool wants_values; /* Row.values and local_time, which frames must read from the record again */
 } RowSink;
 
 /* For an error about a cell of `row`: names the place, and says if we can go on. */

@@ -92,6 +92,7 @@ static bool step(Stepper *stepper, KeyState state, Row *row, Error *error)
     if (!scaled)
         return true;
     row->features = state.reservoir;
+    row->values = stepper->reader.values;
     row->inputs = state.inputs->held;
     return reservoir_step(stepper->reservoir, state.reservoir, scaled) ||
            reservoir_diverged(stepper->spec, error);
@@ -119,7 +120,7 @@ static bool bridge(Stepper *stepper, KeyState state, Span key, uint64_t steps, E
             return false;
     }
     for (; steps > 0; steps--) {
-        Row row = {.key = key, .record = {"", 0}};
+        Row row = {.key = key, .record = {"", 0}, .local_time = NAN};
         bool ok = true;
         for (size_t i = 0; ok && i < spec->input_count; i++) {
             stepper->reader.values[i] = NAN;
@@ -153,6 +154,7 @@ static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *erro
     if (!isnan(stamp.seconds))
         tick = clock_tick(spec, &state.inputs->time, state.clock, (stepper->stamp = stamp).seconds);
     time_warnings_add(&stepper->times, records, &stamp, tick);
+    row->local_time = stamp.seconds + stamp.offset;
     if (tick_passes_over(tick))
         row->role = ROW_PASSED;
     else if (tick.kind != TICK_NEXT)
@@ -176,7 +178,7 @@ static bool take_key(Stepper *stepper, Span *key, Error *error)
 static bool take_record(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->reader.records;
-    Row row = {.record = records->record.text, .line = records->record.line};
+    Row row = {.record = records->record.text, .line = records->record.line, .local_time = NAN};
     if (input_reader_foreign(&stepper->reader)) {
         /* Before any row of ours, it may just as well be a misspelt name. */
         if (stepper->warnings.odd[ODD_FOREIGN]++ == 0 && stepper->warnings.rows == 0)
@@ -278,6 +280,7 @@ static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *e
     *made = true;
     double seconds = stepper->options.loop->step;
     Row row = {.key = entry->key,
+               .local_time = NAN,
                .generated = true,
                .time = seconds > 0 ? state.inputs->time += seconds : NAN};
     return step(stepper, state, &row, error) && deliver(stepper, state, &row, error);

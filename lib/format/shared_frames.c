@@ -50,7 +50,7 @@ bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
 
 uint32_t goal_version(const Goal *goal)
 {
-    return goal->step > 0 || goal->key.name ? 2 : 1;
+    return goal->step > 0 || goal->key.name || goal->banded ? 2 : 1;
 }
 
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
@@ -63,6 +63,8 @@ bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
     for (size_t i = 0; i < goal->horizon_count; i++)
         put_u32(out, goal->horizons[i]);
     if (goal_version(goal) >= 2) {
+        put_u32(out, goal->loss);
+        put_u32(out, goal->banded);
         put_f64(out, goal->step);
         put_column(out, &goal->key);
     }
@@ -104,6 +106,8 @@ bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
         in.failed |= i > 0 && goal->horizons[i] <= goal->horizons[i - 1];
     }
     if (reader->version >= 2) {
+        goal->loss = take_at_most(&in, LOSS_ABSOLUTE);
+        goal->banded = take_at_most(&in, !goal->classify);
         goal->step = take_f64(&in);
         in.failed |= !(goal->step >= 0 && isfinite(goal->step));
         if (!take_column(&in, &goal->key, error))

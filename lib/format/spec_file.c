@@ -94,10 +94,38 @@ static bool forms_take(Cursor *in, Spec *spec, Error *error)
     return true;
 }
 
+static void outlook_put(Buffer *out, const Spec *spec)
+{
+    const OutlookSettings *outlook = &spec->outlook;
+    put_u32(out, outlook->scale == SCALE_RUNNING);
+    put_u32(out, outlook->mixers);
+    put_u32(out, (uint32_t)outlook->season_count);
+    buffer_add(out, outlook->periods, outlook->season_count * sizeof *outlook->periods);
+    for (size_t i = 0; i < spec->input_count; i++)
+        put_u32(out, spec->inputs[i].known);
+}
+
+static bool outlook_take(Cursor *in, Spec *spec, Error *error)
+{
+    (void)error;
+    OutlookSettings *outlook = &spec->outlook;
+    outlook->scale = take_at_most(in, SCALE_RUNNING);
+    outlook->mixers = take_at_most(in, MAX_MIXERS);
+    outlook->season_count = take_at_most(in, MAX_SEASONS);
+    for (size_t i = 0; i < outlook->season_count; i++) {
+        outlook->periods[i] = take_at_most(in, MAX_PERIOD);
+        in->failed |= outlook->periods[i] <= (i > 0 ? outlook->periods[i - 1] : 1);
+    }
+    for (size_t i = 0; i < spec->input_count; i++)
+        spec->inputs[i].known = take_at_most(in, 1);
+    return true;
+}
+
 static const Extra extras[] = {
     {"TIME", time_frame_needed, time_frame_put, time_frame_take},
     {"STEP", step_needed, step_put, step_take},
     {"FORM", forms_needed, forms_put, forms_take},
+    {"LOOK", spec_looks_ahead, outlook_put, outlook_take},
 };
 
 static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)

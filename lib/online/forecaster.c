@@ -220,9 +220,11 @@ static void follow_targets(Forecaster *forecaster, char *key_state, uint64_t age
     adapter_learn(forecaster->adapter, example.features, forecaster->wanted);
 }
 
-const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t age,
-                               const void *features, const double *actual)
+const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const ForecasterRow *row)
 {
+    uint64_t age = row->age;
+    const void *features = row->features;
+    const double *actual = row->actual;
     const Readout *readout = forecaster->readout;
     if (forecast_needs_targets(forecaster->options)) {
         follow_targets(forecaster, key_state, age, features, actual);

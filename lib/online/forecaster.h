@@ -38,14 +38,27 @@ void forecaster_close(Forecaster *forecaster);
 double forecaster_memory_bytes(const Readout *readout, ForecastOptions options);
 StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options);
 
+typedef struct {
+    uint64_t age;
+    const void *features; /* NULL for a skipped row, which gets no predictions */
+    const double *actual; /* each target's value, or NaN; plain prediction does not look at it */
+    bool every_horizon;   /* if not, only what intervals and alarms need is predicted */
+
+    /* For a banded readout. */
+    const double *values; /* as in a Row */
+    double local_time;
+    /*
+     * [row][input] for the goal's reach, from the next row on, as input_read gives them. Only known
+     * inputs are read, and NaN holds the value before. May be NULL.
+     */
+    const double *ahead;
+} ForecasterRow;
+
 /*
- * Takes the next row of a key state. `features` is NULL for a skipped row, which gets no
- * predictions. `actual` has each target's value in this row, or NaN; plain prediction does not look
- * at it. Predictions are made during the washout too, but nothing is learned from them. A row's own
- * target never shapes its prediction at horizon 0.
+ * Takes a key's next row. Predictions are made during the washout too, but nothing is learned from
+ * them. A row's own target never shapes its prediction at horizon 0.
  */
-const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, uint64_t age,
-                               const void *features, const double *actual);
+const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const ForecasterRow *row);
 
 /* What --adapt learns, which all keys share. NULL without --adapt, or without a forecaster. */
 Adapter *forecaster_adapter(const Forecaster *forecaster);

@@ -6,6 +6,8 @@
 
 /* By then a default reservoir has forgotten all but the held values, so bridging gains nothing. */
 enum { DEFAULT_GAP_STEPS = 100 };
+/* But a profile is worth keeping for longer. */
+enum { DEFAULT_GAP_PERIODS = 4 };
 
 /* Times near today's are rounded by a few tenths of a microsecond. */
 #define ROUNDING 1e-6
@@ -16,14 +18,38 @@ enum { DEFAULT_GAP_STEPS = 100 };
 bool spec_set_step(Spec *spec, double seconds, Error *error)
 {
     spec->every = seconds;
-    if (spec->max_gap == 0)
-        spec->max_gap = DEFAULT_GAP_STEPS * seconds;
+    const OutlookSettings *outlook = &spec->outlook;
+    double longest = outlook->season_count > 0 ? outlook->periods[outlook->season_count - 1] : 0;
+    spec->gap_defaulted |= spec->max_gap == 0;
+    if (spec->gap_defaulted)
+        spec->max_gap = fmax(DEFAULT_GAP_STEPS, DEFAULT_GAP_PERIODS * longest) * seconds;
     return (seconds >= ROUNDING && spec->max_gap >= seconds &&
             spec->max_gap <= MOST_GAP_STEPS * seconds) ||
            FAIL_USAGE(error,
                       "--max-gap %s does not suit rows that come every %s; give from one step to "
                       "ten million",
                       DURATION(spec->max_gap), DURATION(seconds));
+}
+
+bool spec_settle_seasons(Spec *spec, Error *error)
+{
+    OutlookSettings *outlook = &spec->outlook;
+    for (; outlook->asked_count > 0; outlook->asked_count--) {
+        Extent asked = outlook->asked[outlook->asked_count - 1];
+        if (asked.in_seconds && spec->every == 0)
+            return FAIL_USAGE(error,
+                              "--season: a time such as %s needs the rows' step; give --time and "
+                              "--every, or count rows",
+                              DURATION(asked.amount));
+        double rows = round(asked.in_seconds ? asked.amount / spec->every : asked.amount);
+        if (rows < 2 || rows > MAX_PERIOD)
+            return FAIL_USAGE(error,
+                              "--season: a period of %.0f rows will not do; give from 2 to %d, or "
+                              "change the step with esn-resample",
+                              rows, MAX_PERIOD);
+        spec_add_season(spec, (uint32_t)rows);
+    }
+    return spec->every == 0 || spec_set_step(spec, spec->every, error);
 }
 
 StateLayout step_clock_layout(const Spec *spec)

@@ -8,6 +8,10 @@
 /* Sets the rows' step and, unless it was given, the longest gap that is bridged. */
 bool spec_set_step(Spec *spec, double seconds, Error *error);
 
+/* Turns the seasons that were asked for into rows. Call it when the step and any others are known.
+ */
+bool spec_settle_seasons(Spec *spec, Error *error);
+
 /* What a sequence keeps if its spec has a step. All are times, or NaN. */
 typedef struct {
     double stepped;            /* of the last row that moved the state */

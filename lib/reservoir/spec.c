@@ -6,6 +6,36 @@ const char *const missing_rule_names[] = {"hold", "skip", "fail", NULL};
 
 const char *const input_form_names[] = {"number", "angle", "categorical"};
 
+const char *const scale_rule_names[] = {"fixed", "running", NULL};
+
+bool spec_has_known_inputs(const Spec *spec)
+{
+    bool any = false;
+    for (size_t i = 0; spec->inputs && i < spec->input_count; i++)
+        any |= spec->inputs[i].known;
+    return any;
+}
+
+bool spec_looks_ahead(const Spec *spec)
+{
+    const OutlookSettings *outlook = &spec->outlook;
+    return outlook->season_count > 0 || outlook->scale == SCALE_RUNNING || outlook->mixers > 0 ||
+           spec_has_known_inputs(spec);
+}
+
+void spec_add_season(Spec *spec, uint32_t period)
+{
+    uint32_t *periods = spec->outlook.periods;
+    size_t at = 0, count = spec->outlook.season_count;
+    while (at < count && periods[at] < period)
+        at++;
+    if (at < count && periods[at] == period)
+        return;
+    memmove(periods + at + 1, periods + at, (count - at) * sizeof period);
+    periods[at] = period;
+    spec->outlook.season_count++;
+}
+
 void spec_number_channels(Spec *spec)
 {
     spec->further_channels = 0;
@@ -18,6 +48,8 @@ void spec_number_channels(Spec *spec)
 bool spec_copy_inputs(Spec *copy, const Spec *spec, Error *error)
 {
     copy->missing = spec->missing;
+    copy->outlook = spec->outlook;
+    copy->gap_defaulted = spec->gap_defaulted;
     copy->every = spec->every;
     copy->max_gap = spec->max_gap;
     copy->inputs = allocate(spec->input_count, sizeof *copy->inputs, error);

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/digest.h"
 #include "base/names.h"
+#include "clock/duration.h"
 #include "clock/time_column.h"
 #include "num/moments.h"
 #include "reservoir/plain_input.h"
@@ -17,6 +18,7 @@ typedef struct {
     InputForm form;
     TextList modes; /* of a categorical one, whose value is an index into these */
     size_t second_channel;
+    bool known; /* in advance, for the rows that are forecast */
 } SpecInput;
 
 extern const char *const input_form_names[];
@@ -42,6 +44,25 @@ enum {
     SPEC_ARRAYS,
 };
 
+enum { MAX_SEASONS = 4, MAX_PERIOD = 1 << 17, MAX_MIXERS = 4096, DEFAULT_MIXERS = 192 };
+
+/* Specs store the first two. */
+typedef enum { SCALE_FIXED, SCALE_RUNNING, SCALE_UNSAID } ScaleRule;
+extern const char *const scale_rule_names[]; /* ends with NULL */
+
+/* What a banded readout looks ahead with. Start from {0}. */
+typedef struct {
+    size_t season_count;
+    uint32_t periods[MAX_SEASONS]; /* in rows, ascending */
+    ScaleRule scale;
+    unsigned mixers; /* 0 is DEFAULT_MIXERS */
+
+    /* Until calibration ends. */
+    bool find_seasons;
+    Extent asked[MAX_SEASONS];
+    size_t asked_count;
+} OutlookSettings;
+
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
     Recipe recipe;
@@ -51,8 +72,10 @@ typedef struct {
     MissingRule missing;
     TextList markers; /* --na */
     TimeColumn time;
-    double every;              /* seconds from row to row; 0 if rows are only counted */
-    double max_gap;            /* seconds; 0 is none */
+    double every;   /* seconds from row to row; 0 if rows are only counted */
+    double max_gap; /* seconds; 0 is none */
+    bool gap_defaulted;
+    OutlookSettings outlook;
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */
 
@@ -89,6 +112,12 @@ static inline size_t input_channel_count(const SpecInput *input)
 {
     return input->form == INPUT_ANGLE ? 2 : input->modes.count > 0 ? input->modes.count : 1;
 }
+
+bool spec_has_known_inputs(const Spec *spec);
+/* Seasons, known inputs, a running scale or mixers make every readout of the spec a banded one. */
+bool spec_looks_ahead(const Spec *spec);
+/* Keeps the periods in order, and each once. There must be room. */
+void spec_add_season(Spec *spec, uint32_t period);
 
 /* Call it once the inputs have their forms and modes. */
 void spec_number_channels(Spec *spec);

@@ -138,6 +138,9 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
          input++)
         if (input->form != INPUT_NUMBER)
             add_optional_column(out, input_form_names[input->form], &input->column);
+    for (size_t i = 0; i < inputs->input_count; i++)
+        if (inputs->inputs[i].known)
+            add_optional_column(out, "known", &inputs->inputs[i].column);
     for (size_t i = 0; i < tuner->calibrated_count; i++) {
         buffer_add_text(out, " --calibrate");
         add_file(out, corpus, tuner->calibrated[i]);
