@@ -212,11 +212,11 @@ END
     grep -q "at most $ram bytes of RAM .* and $(stated river flash) bytes of flash" river.messages
 }
 
-@test "modes and angles give esn-apply's bits, also on a Cortex-M4's terms" {
+@test "modes, angles and limits give esn-apply's bits, also on a Cortex-M4's terms" {
     awk 'BEGIN { srand(2); print "mode,dir,x"; for (i = 0; i < 400; i++) { d += 40 * rand() - 20
         print (i < 3 ? i : int(3 * rand())) "," (d + 7200) % 360 "," rand() } }' >train.csv
     awk -F, -v OFS=, 'NR == 2 || NR % 11 == 0 { $1 = $2 = "" } NR % 37 == 0 { $1 = 7 } 1' train.csv >test.csv
-    model plant train.csv '-i mode,dir,x --categorical mode --angle dir -n 30 -c train.csv' -t x,dir -H 1,2 -w 0 -r 1
+    model plant train.csv '-i mode,dir,x --categorical mode --angle dir -n 30 -c train.csv' -t x,dir -H 1,2 -w 0 -r 1 --min 0.45 --max 0.55
     build_driver -O2 -ffp-contract=fast
     agrees plant test.csv 1-3
     arm-none-eabi-g++ -std=c++11 "${STRICT[@]}" -fsyntax-only -x c++ "$ROOT/tests/export/firmware.c"

@@ -218,6 +218,16 @@ static bool option_washout(const Option *option, const char *text, Error *error)
     return true;
 }
 
+static bool option_limit(const Option *option, const char *text, Error *error)
+{
+    Limits *limits = option->target.other;
+    bool min = strcmp(option->name, "min") == 0;
+    double *value = min ? &limits->min : &limits->max;
+    *(min ? &limits->has_min : &limits->has_max) = true;
+    return (number_parse(span_of(text), value) && isfinite(*value)) ||
+           FAIL_USAGE(error, "%s will not do; give a number", QUOTED(text));
+}
+
 void goal_options_add(Tool *tool, GoalRequest *request)
 {
     request->washout = UNSET;
@@ -230,6 +240,10 @@ void goal_options_add(Tool *tool, GoalRequest *request)
          AS_CUSTOM(option_washout, request)},
         {"loss", 0, "NAME", "the error to keep small (squared); absolute aims at the median",
          AS_CHOICE(&request->loss, loss_names)},
+        {"min", 0, "X", "no prediction or bound is below this, such as 0",
+         AS_CUSTOM(option_limit, &request->limits)},
+        {"max", 0, "X", "no prediction or bound is above this",
+         AS_CUSTOM(option_limit, &request->limits)},
         {"classify", 0, NULL, "the target holds labels, not numbers", AS_FLAG(&request->classify)},
         {0},
     };

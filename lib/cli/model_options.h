@@ -22,7 +22,7 @@ void recipe_options_add(Tool *tool, Recipe *recipe, bool all);
 /* As its option takes it. Nothing if it is not given. */
 void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe);
 
-/* --target, --horizon, --washout and --classify. */
+/* --target, --horizon, --washout, --min, --max and --classify. */
 void goal_options_add(Tool *tool, GoalRequest *request);
 /* --threads, which starts as the number of cores. */
 void threads_option_add(Tool *tool, unsigned *threads);

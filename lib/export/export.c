@@ -168,17 +168,33 @@ static void define_inputs(Buffer *model, const Spec *spec)
                         "#define input_derive(rule, value, part) input_scale(rule, value)\n\n");
 }
 
-static void define_angles(Buffer *model, const Goal *goal)
+static void add_limit(Buffer *model, const Goal *goal, size_t target, char beyond, double limit)
 {
-    buffer_add_text(model, "INLINE void finish_angles(const Real *features, double *outputs)\n{\n  "
-                           "  (void)features, (void)outputs;\n");
-    for (size_t i = 0; i < goal_output_count(goal); i++) {
-        const Target *target = &goal->targets[i / goal->horizon_count];
+    buffer_printf(model,
+                  "    for (size_t i = %zu; i < %zu; i++)\n        if (outputs[i] %c %a)\n"
+                  "            outputs[i] = %a;\n",
+                  target * goal->horizon_count, (target + 1) * goal->horizon_count, beyond, limit,
+                  limit);
+}
+
+/* Turns become directions, and the rest keep to the limits. */
+static void define_finish(Buffer *model, const Goal *goal)
+{
+    buffer_add_text(model, "INLINE void finish_outputs(const Real *features, double *outputs)\n{\n"
+                           "    (void)features, (void)outputs;\n");
+    for (size_t i = 0; i < goal->target_count; i++) {
+        const Target *target = &goal->targets[i];
         if (target->angle)
             buffer_printf(model,
-                          "    outputs[%zu] = angle_from(%g, angle_of((double)features[%zu], "
-                          "(double)features[%zu]) + outputs[%zu]);\n",
-                          i, target->turn_start, target->sine_at, target->cosine_at, i);
+                          "    for (size_t i = %zu; i < %zu; i++)\n"
+                          "        outputs[i] = angle_from(%g, angle_of((double)features[%zu], "
+                          "(double)features[%zu]) + outputs[i]);\n",
+                          i * goal->horizon_count, (i + 1) * goal->horizon_count,
+                          target->turn_start, target->sine_at, target->cosine_at);
+        if (!target->angle && goal->limits.has_min)
+            add_limit(model, goal, i, '<', goal->limits.min);
+        if (!target->angle && goal->limits.has_max)
+            add_limit(model, goal, i, '>', goal->limits.max);
     }
     buffer_add_text(model, "}\n\n");
 }
@@ -237,7 +253,7 @@ static bool define_model(Exporter *exporter, Error *error)
     Buffer *model = &exporter->model;
     list_tables(exporter);
     define_inputs(model, spec);
-    define_angles(model, &exporter->readout->goal);
+    define_finish(model, &exporter->readout->goal);
     exporter->elements = define_blocks(model, spec);
     buffer_printf(model, "#define STEP_BITS %zu\n\ntypedef %s UnitIndex;",
                   8 * precision_bytes(spec->recipe.precision),

@@ -25,30 +25,26 @@ bool angle_targets_find(Goal *goal, const Spec *spec, Error *error)
     return true;
 }
 
-static void convert(const Goal *goal, Precision precision, const void *features, double *outputs,
-                    bool to_turns)
+static double present_angle(const Target *target, Precision precision, const void *features)
 {
-    for (size_t i = 0; i < goal->target_count; i++) {
-        const Target *target = &goal->targets[i];
-        if (!target->angle)
-            continue;
-        double now = angle_of(element_get(precision, features, target->sine_at),
-                              element_get(precision, features, target->cosine_at));
-        double *output = outputs + i * goal->horizon_count;
-        for (size_t h = 0; h < goal->horizon_count; h++)
-            output[h] = to_turns ? angle_nearest(output[h] - now)
-                                 : angle_from(target->turn_start, now + output[h]);
-    }
+    return angle_of(element_get(precision, features, target->sine_at),
+                    element_get(precision, features, target->cosine_at));
 }
 
 void angle_targets_to_turns(const Goal *goal, Precision precision, const void *features,
                             double *outputs)
 {
-    convert(goal, precision, features, outputs, true);
+    for (size_t i = 0; i < goal->target_count; i++) {
+        if (!goal->targets[i].angle)
+            continue;
+        double now = present_angle(&goal->targets[i], precision, features);
+        double *output = outputs + i * goal->horizon_count;
+        for (size_t h = 0; h < goal->horizon_count; h++)
+            output[h] = angle_nearest(output[h] - now);
+    }
 }
 
-void angle_targets_from_turns(const Goal *goal, Precision precision, const void *features,
-                              double *outputs)
+double angle_from_turn(const Target *target, Precision precision, const void *features, double turn)
 {
-    convert(goal, precision, features, outputs, false);
+    return angle_from(target->turn_start, present_angle(target, precision, features) + turn);
 }

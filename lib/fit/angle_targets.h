@@ -11,11 +11,12 @@
 /* Marks those targets. Refuses one that has no taps, and a mode as a number. */
 bool angle_targets_find(Goal *goal, const Spec *spec, Error *error);
 
-/* Both change each such output in place: from a direction to a turn, and back. */
+/* Changes each such output in place, from a direction to a turn. */
 void angle_targets_to_turns(const Goal *goal, Precision precision, const void *features,
                             double *outputs);
-void angle_targets_from_turns(const Goal *goal, Precision precision, const void *features,
-                              double *outputs);
+/* The direction that a predicted turn leads to. */
+double angle_from_turn(const Target *target, Precision precision, const void *features,
+                       double turn);
 
 /* How far a prediction is from the truth, the short way round. */
 static inline double target_miss(const Target *target, double actual, double predicted)

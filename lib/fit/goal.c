@@ -32,6 +32,7 @@ bool goal_copy(Goal *copy, const Goal *goal, Error *error)
     *copy = (Goal){.washout = goal->washout,
                    .classify = goal->classify,
                    .loss = goal->loss,
+                   .limits = goal->limits,
                    .banded = goal->banded,
                    .step = goal->step};
     if (!column_copy(&copy->key, &goal->key, error) ||

@@ -18,6 +18,12 @@ typedef struct {
     double turn_start; /* predictions lie within a turn from here */
 } Target;
 
+/* --min and --max. Start from {0}, which is neither. */
+typedef struct {
+    bool has_min, has_max;
+    double min, max;
+} Limits;
+
 /* Owns all that it points to. Start from {0}. */
 typedef struct {
     size_t target_count;
@@ -28,7 +34,8 @@ typedef struct {
     bool classify; /* then there is one target and one horizon */
     Loss loss;
     bool banded; /* see outlook/outlook.h */
-                 /* Of the rows in training, as far as is known. */
+    Limits limits;
+    /* Of the rows in training, as far as is known. */
     double step; /* their usual distance in seconds, or 0 */
     Column key;
 } Goal;
@@ -42,6 +49,22 @@ static inline size_t goal_output_count(const Goal *goal)
 static inline uint32_t goal_reach(const Goal *goal)
 {
     return goal->horizons[goal->horizon_count - 1];
+}
+
+/* The nearest value to `value` that the limits allow. They leave angles alone. */
+static inline double goal_limit(const Goal *goal, size_t target, double value)
+{
+    const Limits *limits = &goal->limits;
+    if (goal->targets[target].angle)
+        return value;
+    if (limits->has_min && value < limits->min)
+        return limits->min;
+    return limits->has_max && value > limits->max ? limits->max : value;
+}
+
+static inline bool limits_are_given(Limits limits)
+{
+    return limits.has_min || limits.has_max;
 }
 
 /* A ring of rows that each hold every target's value, or NaN. */

@@ -56,16 +56,33 @@ double readout_mean_variance(const Readout *readout, PenaltyGroup group)
     return mean;
 }
 
-void readout_weigh(const Readout *readout, const void *features, double *outputs)
+static double weigh_output(const Readout *readout, const void *features, size_t output)
 {
     size_t count = readout->feature_count;
+    return readout->intercepts[output] +
+           readout->dot(readout->weights + output * count, features, count);
+}
+
+void readout_weigh(const Readout *readout, const void *features, double *outputs)
+{
     for (size_t i = 0; i < readout->output_count; i++)
-        outputs[i] =
-            readout->intercepts[i] + readout->dot(readout->weights + i * count, features, count);
+        outputs[i] = weigh_output(readout, features, i);
+}
+
+double readout_predict_output(const Readout *readout, const void *features, size_t output)
+{
+    const Goal *goal = &readout->goal;
+    double value = weigh_output(readout, features, output);
+    if (goal->classify)
+        return value;
+    size_t target = output / goal->horizon_count;
+    if (goal->targets[target].angle)
+        return angle_from_turn(&goal->targets[target], readout->precision, features, value);
+    return goal_limit(goal, target, value);
 }
 
 void readout_predict(const Readout *readout, const void *features, double *outputs)
 {
-    readout_weigh(readout, features, outputs);
-    angle_targets_from_turns(&readout->goal, readout->precision, features, outputs);
+    for (size_t i = 0; i < readout->output_count; i++)
+        outputs[i] = readout_predict_output(readout, features, i);
 }

@@ -64,7 +64,8 @@ double readout_mean_variance(const Readout *readout, PenaltyGroup group);
 
 /* Reads exactly feature_count elements, at any alignment that suits their type. */
 void readout_predict(const Readout *readout, const void *features, double *outputs);
-/* The same, but an angle stays the turn that was fitted. */
+double readout_predict_output(const Readout *readout, const void *features, size_t output);
+/* As readout_predict, but an angle stays the turn that was fitted, and there are no limits. */
 void readout_weigh(const Readout *readout, const void *features, double *outputs);
 
 #endif

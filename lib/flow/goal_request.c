@@ -84,7 +84,31 @@ bool goal_request_check(const GoalRequest *request, Error *error)
     if (request->classify && outputs > 1)
         return FAIL_USAGE(error,
                           "--classify takes one target and one horizon; fit the others apart");
+    Limits limits = request->limits;
+    if (request->classify && limits_are_given(limits))
+        return FAIL_USAGE(error, "--min and --max limit numbers; leave them out with --classify");
+    if (limits.has_min && limits.has_max && limits.min >= limits.max)
+        return FAIL_USAGE(error, "--min is not below --max; swap them");
     return true;
+}
+
+static bool limits_equal(Limits a, Limits b)
+{
+    return a.has_min == b.has_min && a.has_max == b.has_max && (!a.has_min || a.min == b.min) &&
+           (!a.has_max || a.max == b.max);
+}
+
+bool goal_take_limits(Goal *goal, const GoalRequest *request, Limits summed, Error *error)
+{
+    if (limits_are_given(request->limits))
+        goal->limits = request->limits;
+    else if (!limits_are_given(goal->limits))
+        goal->limits = summed;
+    else if (limits_are_given(summed) && !limits_equal(goal->limits, summed))
+        return FAIL(error, "was summed with another --min or --max than the sums before it; give "
+                           "the ones that you want");
+    return !goal->classify || !limits_are_given(goal->limits) ||
+           FAIL_USAGE(error, "holds sums of classes; leave out --min and --max");
 }
 
 bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error *error)
@@ -98,6 +122,7 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
     goal->washout = request->washout == UNSET ? spec->washout : request->washout;
     goal->classify = request->classify;
     goal->loss = request->loss;
+    goal->limits = request->limits;
     for (size_t i = 0; i < goal->target_count; i++) {
         goal->targets[i].input = NOT_AN_INPUT;
         if (!column_from_text(&goal->targets[i].column, span_of(request->targets.items[i]), error))

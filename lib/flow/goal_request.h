@@ -21,6 +21,7 @@ typedef struct {
     unsigned washout; /* UNSET takes the spec's */
     bool classify;
     Loss loss;
+    Limits limits;
     ExtentRange timed_horizons[MAX_TIMED_HORIZONS];
     size_t timed_count;
     Extent timed_washout;
@@ -35,6 +36,9 @@ bool goal_request_in_rows(GoalRequest *request, const Spec *spec, Error *error);
 bool goal_request_check(const GoalRequest *request, Error *error);
 /* `goal` starts from {0}. Its columns stay as typed until goal_bind. */
 bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error *error);
+/* The limits that sums hold become the goal's, unless others are asked for. The caller names the
+ * file. */
+bool goal_take_limits(Goal *goal, const GoalRequest *request, Limits summed, Error *error);
 
 /*
  * Gives each target's slot. The first text settles the columns and shows which are inputs; one

@@ -149,6 +149,8 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
                      trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
     if (unsettled && !adopt_goal(trainer, theirs, name, error))
         return false;
+    if (!goal_take_limits(&trainer->goal, trainer->options.goal, theirs->limits, error))
+        return FAIL_AT(error, "%s: ", name);
     take_step(trainer, theirs->step);
     if (theirs->washout != trainer->goal.washout)
         report_warning(reporter_of(trainer),

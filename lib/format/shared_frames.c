@@ -50,7 +50,21 @@ bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
 
 uint32_t goal_version(const Goal *goal)
 {
-    return goal->step > 0 || goal->key.name || goal->banded ? 2 : 1;
+    return goal->step > 0 || goal->key.name || goal->banded || limits_are_given(goal->limits) ? 2
+                                                                                              : 1;
+}
+
+static void put_limits(Buffer *out, Limits limits)
+{
+    put_f64(out, limits.has_min ? limits.min : -INFINITY);
+    put_f64(out, limits.has_max ? limits.max : INFINITY);
+}
+
+static Limits take_limits(Cursor *in)
+{
+    double min = take_f64(in), max = take_f64(in);
+    in->failed |= !(min < max);
+    return (Limits){isfinite(min), isfinite(max), min, max};
 }
 
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
@@ -67,6 +81,7 @@ bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
         put_u32(out, goal->banded);
         put_f64(out, goal->step);
         put_column(out, &goal->key);
+        put_limits(out, goal->limits);
     }
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < goal->target_count; i++) {
@@ -112,6 +127,7 @@ bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
         in.failed |= !(goal->step >= 0 && isfinite(goal->step));
         if (!take_column(&in, &goal->key, error))
             return false;
+        goal->limits = take_limits(&in);
     }
     size_t outputs = goal_output_count(goal);
     if (!cursor_done(&in) || outputs == 0 || outputs > (goal->classify ? 1 : MAX_OUTPUTS))

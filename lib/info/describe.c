@@ -94,6 +94,9 @@ static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *
     if (goal->key.name)
         key_name_add_shown(&key, goal->key.name);
     add_built(summary, "trained_key", "key in training", &key);
+    const Limits *limits = &goal->limits;
+    summary_number(summary, "min", "least prediction", limits->has_min ? limits->min : NAN);
+    summary_number(summary, "max", "greatest prediction", limits->has_max ? limits->max : NAN);
     summary_flag(summary, "classify", "classes", goal->classify);
     summary_list_begin(summary, "outputs");
     for (size_t i = 0; i < goal_output_count(goal); i++) {

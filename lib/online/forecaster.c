@@ -168,8 +168,9 @@ static void predict(Forecaster *forecaster, const double *multiples, PendingRow 
             continue;
         double half = forecaster->rules[i].first_half_width * quantile_multiple(multiples[i]);
         row->notes[forecaster->readout->output_count + i] = half;
-        forecaster->low[i] = prediction - half;
-        forecaster->high[i] = prediction + half;
+        const Goal *goal = &forecaster->readout->goal;
+        forecaster->low[i] = goal_limit(goal, i / goal->horizon_count, prediction - half);
+        forecaster->high[i] = goal_limit(goal, i / goal->horizon_count, prediction + half);
     }
 }
 

@@ -194,6 +194,10 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     for (size_t i = 0; i < request->targets.count; i++)
         add_column(out, request->targets.items[i], i);
     add_horizons(out, request);
+    if (request->limits.has_min)
+        add_number(out, "min", request->limits.min);
+    if (request->limits.has_max)
+        add_number(out, "max", request->limits.max);
     buffer_printf(out, " --washout %u ", request->washout);
     penalty_add_text(out, tuner->readout.penalty);
     add_key_memory(out, corpus->keys);

@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# Limits on predictions, and fits and intervals at long horizons.
+load common
+
+# sunshine ROWS SEED: nothing at night, and at most 300 by day.
+sunshine() {
+    esn-signal uniform --rows "$1" --seed "$2" | awk 'NR == 1 { print "y"; next }
+        { y = 350 * sin(NR * 6.283185307 / 24) * (1 + 0.4 * $1); print (y < 0 ? 0 : y > 300 ? 300 : y) }'
+}
+
+# extremes: the least and the greatest of the numbers after the first column.
+extremes() {
+    tail -n +2 | cut -d, -f2- | tr , '\n' | grep . | sort -g | sed -n '1p;$p' | paste -sd' '
+}
+
+@test "--min and --max cut off predictions, bounds and what is fed back, and change nothing else" {
+    sunshine 1000 1 >data.csv
+    train free data.csv '--inputs y' --target y --horizon 1,6
+    train held data.csv '--inputs y' --target y --horizon 1,6 --min 0 --max 300
+    read -r least most < <(esn-apply free.readout data.csv | extremes)
+    holds "$least < 0 && $most > 300"
+    esn-apply free.readout data.csv | awk -F, -v OFS=, \
+        'NR > 1 && $2 != "" { for (i = 2; i <= NF; i++) $i = $i < 0 ? 0 : $i > 300 ? 300 : $i } 1' |
+        cmp - <(esn-apply held.readout data.csv)
+    [[ $(esn-apply --interval 0.9 --adapt 0.999 held.readout data.csv | extremes) == '0 300' ]]
+    # Replaying the values that were fed back gives the same forecasts, so they were the limited ones.
+    esn-apply --generate 50 held.readout data.csv | tail -n 51 | cut -d, -f2 >generated
+    grep -qx 0 generated
+    cat data.csv <(head -n 50 generated) | esn-apply held.readout | tail -n 51 | cut -d, -f2 | cmp - generated
+    [[ $(esn-info --json held.readout | jq -c '[.min, .max]') == '[0,300]' ]]
+}
+
+@test "sums and esn-tune's commands keep the limits" {
+    sunshine 600 1 >1.csv
+    sunshine 600 2 >2.csv
+    esn-gen -q --inputs y --units 20 --calibrate 1.csv >spec
+    esn-fit -q --spec spec --target y --horizon 1 --min -1 --sums 1.csv >1.sums
+    esn-fit -q --spec spec --target y --horizon 1 --min 0 --sums 2.csv >2.sums
+    [[ $(esn-fit -q 1.sums | esn-info --json - | jq -c '[.min, .max]') == '[-1,null]' ]]
+    refuses 1 '2.sums.*another --min' esn-fit 1.sums 2.sums
+    [[ $(esn-fit -q --min 5 1.sums 2.sums | esn-info --json - | jq .min) == 5 ]]
+    refuses 2 'not below' esn-fit --min 1 --max 0 1.sums
+    refuses 2 'give a number' esn-fit --min low 1.sums
+    refuses 2 'limit numbers' esn-fit --spec spec --target y --classify --min 0 1.csv
+
+    esn-tune --inputs y --target y --horizon 1-8 --units 20 --trials 2 --min -0.5 --max 300 1.csv >readout 2>report
+    grep -E '^ +esn-(gen|run) ' report | bash 2>/dev/null
+    cmp readout tuned.readout
+    [[ $(esn-apply readout 2.csv | extremes) == '-0.5 300' ]]
+}
