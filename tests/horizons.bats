@@ -48,3 +48,37 @@ extremes() {
     cmp readout tuned.readout
     [[ $(esn-apply readout 2.csv | extremes) == '-0.5 300' ]]
 }
+
+# rough_load ROWS SEED: a daily cycle, with noise that has heavy tails and lasts a few rows.
+rough_load() {
+    esn-signal uniform --rows "$1" --seed "$2" | awk 'NR == 1 { print "y"; next }
+        { noise = 0.7 * noise + $1 / (1.02 - $1 * $1); print 10 * sin(NR * 6.283185307 / 24) + noise }'
+}
+
+@test "at each of many horizons, intervals soon hold their share of heavy-tailed values" {
+    rough_load 3000 1 >train.csv
+    train m train.csv '--inputs y --taps 24' --target y --horizon 1-48
+    rough_load 2500 2 | esn-apply --interval 0.8 m.readout | sed 2,400d | esn-score --json >scores
+    jq -e '.outputs | length == 48 and all(.[].coverage; . > 0.75 and . < 0.85)' scores
+}
+
+@test "a key's intervals grow only as the horizon does, resume whole, and leave alarms as they are" {
+    rough_load 1500 1 >data.csv
+    for reach in 1 72 720; do
+        train "h$reach" data.csv '--inputs y' --target y --horizon "1-$reach" --ridge 1
+        head -n 800 data.csv | esn-apply --interval 0.8 --alarm --state "$reach.state" "h$reach.readout" >/dev/null
+    done
+    size() { stat -c %s "$1.state"; }
+    holds "$(size 720) - $(size 1) < 11 * ($(size 72) - $(size 1)) && $(size 720) < 80000"
+    sed 2,800d data.csv | esn-apply --interval 0.8 --alarm --state 72.state h72.readout |
+        cmp - <(esn-apply --interval 0.8 --alarm h72.readout data.csv | sed 2,800d)
+    anomalies() { esn-apply "$@" data.csv | awk -F, '{ print $(NF - 2) }'; }
+    cmp <(anomalies --alarm h72.readout) <(anomalies --alarm --interval 0.8 h72.readout)
+    (($(anomalies --alarm h72.readout | sort -u | wc -l) > 1000))
+}
+
+@test "a released readout of neighbouring horizons resumes its checkpoint" {
+    cp "$ROOT"/tests/golden/1/{tanks.csv,horizons.*} .
+    sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 \
+        --state horizons.checkpoint horizons.readout 2>&1 | cmp - horizons.resumed
+}

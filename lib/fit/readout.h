@@ -48,8 +48,9 @@ typedef struct {
     double *feature_means, *feature_variances; /* on the fitted rows */
     Penalty penalty;                           /* never PENALTY_SEARCH */
     uint64_t rows;
-    FoldErrors folds; /* from solving; not kept in files */
-    Dot *dot;         /* this CPU's kernel for the precision */
+    bool predates_bands; /* it came from a file of version 1 */
+    FoldErrors folds;    /* from solving; not kept in files */
+    Dot *dot;            /* this CPU's kernel for the precision */
 } Readout;
 
 /* Makes the zeroed arrays for `goal` and `labels`, which must be set. */

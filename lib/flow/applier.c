@@ -47,6 +47,8 @@ static Digest purpose_of(const Readout *readout, ForecastOptions forecast)
     Hasher hasher;
     hasher_start(&hasher);
     hasher_add(&hasher, options, sizeof options);
+    if (forecaster_shares_checks(readout, forecast))
+        hash_text(&hasher, goal->banded ? "banded" : "shared checks");
     hasher_add(&hasher, goal->horizons, goal->horizon_count * sizeof *goal->horizons);
     for (size_t i = 0; i < goal->target_count; i++)
         hash_text(&hasher, goal->targets[i].column.name);
@@ -212,6 +214,8 @@ bool applier_open(Applier *applier, const ApplierOptions *options, Output *outpu
     applier->predictor = predictor_load(applier, error);
     if (!applier->predictor)
         return false;
+    /* The first readout settles the key states' layout, which a reload must keep. */
+    applier->options.forecast.unbanded = applier->predictor->readout.predates_bands;
     size_t targets = applier->predictor->readout.goal.target_count;
     return (applier->target_slots = allocate(targets, sizeof(size_t), error)) &&
            (applier->actual = allocate(targets, sizeof(double), error)) &&

@@ -70,6 +70,7 @@ bool frame_end(FrameWriter *writer, Error *error)
 bool container_write_head(FrameWriter *writer, FileKind kind, uint32_t version, Error *error)
 {
     Buffer *payload = frame_begin(writer, HEAD);
+    writer->version = version;
     put_u32(payload, version);
     put_u32(payload, kind);
     return frame_end(writer, error);

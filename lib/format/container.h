@@ -42,6 +42,7 @@ typedef const char *FrameType;
 typedef struct {
     Output *output;
     size_t frame_start;
+    uint32_t version; /* as its head gave it */
 } FrameWriter;
 
 Buffer *frame_begin(FrameWriter *writer, FrameType type);

@@ -2,16 +2,24 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
+#include "fit/bands.h"
 #include "format/shared_frames.h"
 #include "format/spec_file.h"
 
 enum { ERRORS_PER_OUTPUT = 5 };
 _Static_assert(sizeof(OutputErrors) == ERRORS_PER_OUTPUT * sizeof(double), "stored as it lies");
 
+static uint32_t readout_version(const Readout *readout)
+{
+    const Goal *goal = &readout->goal;
+    bool shares_bands = !readout->predates_bands && goal_bands(goal).count < goal->horizon_count;
+    return shares_bands ? 2 : goal_version(goal);
+}
+
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_READOUT, goal_version(&readout->goal), error) ||
+    if (!container_write_head(&writer, FILE_READOUT, readout_version(readout), error) ||
         !spec_write(output, spec, error) || !goal_write(&writer, &readout->goal, error))
         return false;
     Buffer *out = frame_begin(&writer, "RDOT");
@@ -39,6 +47,7 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
         !frame_read(reader, "RDOT", SMALL_FRAME_BYTES, &in, error))
         return false;
     Penalty *penalty = &readout->penalty;
+    readout->predates_bands = reader->version == 1;
     readout->rows = take_u64(&in);
     penalty->on[GROUP_TAPS] = take_f64(&in);
     penalty->on[GROUP_UNITS] = take_f64(&in);

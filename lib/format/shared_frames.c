@@ -76,7 +76,7 @@ bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
     put_u32(out, (uint32_t)goal->horizon_count);
     for (size_t i = 0; i < goal->horizon_count; i++)
         put_u32(out, goal->horizons[i]);
-    if (goal_version(goal) >= 2) {
+    if (writer->version >= 2) {
         put_u32(out, goal->loss);
         put_u32(out, goal->banded);
         put_f64(out, goal->step);

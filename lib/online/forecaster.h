@@ -15,6 +15,7 @@ typedef struct {
     double alarm_rate; /* --alarm */
     double forget;     /* --adapt */
     bool running;      /* classes: judge the sequence so far, not the row alone */
+    bool unbanded;     /* as in monitor.h */
 } ForecastOptions;
 
 bool forecast_needs_targets(ForecastOptions options);
@@ -37,6 +38,8 @@ void forecaster_close(Forecaster *forecaster);
 /* Both are known before anything is allocated.  */
 double forecaster_memory_bytes(const Readout *readout, ForecastOptions options);
 StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options);
+/* Whether that layout is the one in which a band's horizons share their checks. */
+bool forecaster_shares_checks(const Readout *readout, ForecastOptions options);
 
 typedef struct {
     uint64_t age;
