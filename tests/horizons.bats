@@ -82,3 +82,53 @@ rough_load() {
     sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 \
         --state horizons.checkpoint horizons.readout 2>&1 | cmp - horizons.resumed
 }
+
+@test "a blank target costs only the rows for which it is near, and is filled in for the rest" {
+    esn-signal tanks --rows 3000 >whole.csv
+    awk -F, -v OFS=, 'NR % 100 == 0 { $2 = "" } 1' whole.csv >holes.csv
+    esn-gen -q --inputs u --units 20 --calibrate whole.csv >spec
+    fit() { esn-fit -q --spec spec --target y --washout 10 "$@"; }
+    rows() { fit "$@" | esn-info --json - | jq .rows; }
+    (($(rows --horizon 1-720 holes.csv) == 3000 - 10 - 720 - 3 * 22))
+    (($(rows --horizon 1,30 holes.csv) == 3000 - 10 - 30 - 29 - 30))
+
+    # Two blanks that are only ever seen 41 to 49 rows ahead count as the line between their neighbours.
+    head -n 68 whole.csv | awk -F, -v OFS=, 'NR == 59 { $2 = 3 } NR == 62 { $2 = 6 } 1' >short.csv
+    weights() {
+        awk -F, -v OFS=, -v a="$1" -v b="$2" 'NR == 60 { $2 = a } NR == 61 { $2 = b } 1' short.csv |
+            fit --horizon 30,40-52 --ridge 1 | esn-info --dump Wout -
+    }
+    cmp <(weights 4 5) <(weights '' '')
+    [[ $(weights 4 5) != "$(weights 4 4)" ]]
+}
+
+@test "each band has its own penalties, so far horizons leave the nearest as it is alone" {
+    esn-signal tanks --rows 3000 | awk -F, '{ print $0 "," (NR == 1 ? "v" : $2 * $2) }' >data.csv
+    esn-gen -q --inputs u,y,v --units 30 --taps 4 --calibrate data.csv >spec
+    fit() { esn-fit -q --spec spec --target y,v "$@"; }
+    fit --horizon 1-40 data.csv >many
+    head -n -39 data.csv | fit --horizon 1 >one
+    oracle pipeline close <(esn-info --dump Wout many | cut -d, -f1,41) <(esn-info --dump Wout one) 1e-6
+
+    read -ra penalty < <(esn-info --json many | jq -r .penalty)
+    IFS=/ read -ra pairs <<<"${penalty[1]}"
+    [[ ${#pairs[@]} == 9 && ${pairs[0]} != "${pairs[8]}" ]]
+    fit --horizon 1-40 "${penalty[@]}" data.csv | cmp - many
+    fit --horizon 1-40 --sums data.csv | esn-fit -q | cmp - many
+    # One pair serves all, and gives its own band the same weights.
+    cmp <(fit --horizon 1-40 --penalty "${pairs[4]}" data.csv | esn-info --dump Wout - | cut -d, -f6-8,46-48) \
+        <(esn-info --dump Wout many | cut -d, -f6-8,46-48)
+    refuses 2 'has 9 pairs, but these horizons take 2' fit --horizon 1,2 "${penalty[@]}" data.csv
+    refuses 2 'will not do' fit --horizon 1,2 --penalty 1,1/ data.csv
+    refuses 2 'will not do' fit --horizon 1,2 --ridge 1/1 data.csv
+}
+
+@test "a fit of 720 horizons takes at most three times the memory of one of 24" {
+    need_plain_build
+    esn-signal tanks --rows 3000 >data.csv
+    esn-gen -q --inputs u,y --calibrate data.csv >spec
+    for reach in 24 720; do
+        command time -f %M -o "$reach.kB" esn-fit -q -j 2 --spec spec --target y --horizon "1-$reach" data.csv >/dev/null
+    done
+    holds "$(<720.kB) <= 3 * $(<24.kB)"
+}

@@ -31,7 +31,8 @@ static bool read_all(Tool *tool, Trainer *trainer)
     return ok;
 }
 
-static bool fit(Tool *tool, const TrainerOptions *options, Penalty penalty, bool as_sums)
+static bool fit(Tool *tool, const TrainerOptions *options, const BandPenalties *penalties,
+                bool as_sums)
 {
     Error *error = &tool->error;
     Trainer trainer;
@@ -41,7 +42,7 @@ static bool fit(Tool *tool, const TrainerOptions *options, Penalty penalty, bool
     if (as_sums)
         ok = ok && trainer_write_sums(&trainer, &tool->output, error);
     else
-        ok = ok && trainer_solve(&trainer, penalty, &readout, error) &&
+        ok = ok && trainer_solve(&trainer, penalties, &readout, error) &&
              readout_write(&tool->output, options->spec, &readout, error);
     if (ok)
         fit_report(&tool->reporter, &trainer, as_sums ? NULL : &readout);
@@ -58,7 +59,7 @@ int main(int argc, char **argv)
     TextOptions text = {0};
     KeyOptions keys = {0};
     TrainerOptions training = {&spec, &goal, &text, .keys = &keys};
-    Penalty penalty = {0};
+    BandPenalties penalties = {0};
     const char *spec_path = NULL;
     bool as_sums = false;
     const Option options[] = {
@@ -69,18 +70,18 @@ int main(int argc, char **argv)
     };
     tool_init(&tool, &about);
     goal_options_add(&tool, &goal);
-    penalty_options_add(&tool, &penalty);
+    penalty_options_add(&tool, &penalties);
     tool_add_options(&tool, options);
     threads_option_add(&tool, &training.threads);
     key_options_add(&tool, &keys);
     text_options_add(&tool, &text);
     tool_parse(&tool, argc, argv);
 
-    training.folding = penalty.mode == PENALTY_RIDGE ? FOLDS_ONE : FOLDS_MANY;
+    training.folding = penalties.at[0].mode == PENALTY_RIDGE ? FOLDS_ONE : FOLDS_MANY;
     training.max_memory = tool.max_memory;
     bool ok = goal_request_check(&goal, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
               (!spec_path || model_load(&spec, NULL, spec_path, tool.max_memory, &tool.error)) &&
-              fit(&tool, &training, penalty, as_sums);
+              fit(&tool, &training, &penalties, as_sums);
     spec_free(&spec);
     text_list_free(&goal.targets);
     column_free(&keys.column);

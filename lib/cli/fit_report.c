@@ -71,8 +71,12 @@ static void report_errors(const Reporter *reporter, const Readout *readout, Buff
                        count - MOST_OUTPUTS_SHOWN);
 }
 
-static const char *penalty_meaning(Penalty penalty)
+static const char *penalty_meaning(const Readout *readout)
 {
+    Penalty penalty = readout->penalty; /* the weakest of any band */
+    for (size_t i = 0; i < readout->by_band.count; i++)
+        for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+            penalty.on[group] = fmin(penalty.on[group], readout->by_band.at[i].on[group]);
     if (!isinf(penalty.on[GROUP_UNITS]))
         return "";
     return isinf(penalty.on[GROUP_TAPS])
@@ -104,8 +108,8 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
     say(reporter, &line);
     if (readout) {
         buffer_add_text(&line, "penalties: ");
-        penalty_add_text(&line, readout->penalty);
-        buffer_add_text(&line, penalty_meaning(readout->penalty));
+        penalties_add_text(&line, readout);
+        buffer_add_text(&line, penalty_meaning(readout));
         say(reporter, &line);
         report_errors(reporter, readout, &line);
         warn_of_raw_input(reporter, trainer->options.spec, readout);

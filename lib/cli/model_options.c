@@ -267,27 +267,37 @@ static bool parse_penalty(Span text, double *value)
     return span_equal(text, span_of("inf")) || (number_parse(text, value) && *value >= 0);
 }
 
-static bool option_penalty(const Option *option, const char *text, Error *error)
+static bool parse_pair(Span text, Penalty *penalty)
 {
-    Penalty *penalty = option->target.other;
-    bool ridge = strcmp(option->name, "ridge") == 0;
-    PenaltyMode mode = ridge ? PENALTY_RIDGE : PENALTY_PAIR;
-    if (penalty->mode != PENALTY_SEARCH && penalty->mode != mode)
-        return FAIL_USAGE(error, "--ridge and --penalty both set the penalties; give one");
-    penalty->mode = mode;
-    Span units = span_of(text);
-    Span taps = units;
-    if (!ridge)
-        split_next(&units, ',', &taps);
-    if (units.text && parse_penalty(taps, &penalty->on[GROUP_TAPS]) &&
-        parse_penalty(units, &penalty->on[GROUP_UNITS]) &&
-        !(ridge && isinf(penalty->on[GROUP_TAPS])))
-        return true;
-    return FAIL_USAGE(error, "%s will not do; give %s", QUOTED(text),
-                      ridge ? "a number of at least 0" : "TAPS,UNITS, each at least 0 or inf");
+    Span taps = text;
+    if (penalty->mode == PENALTY_PAIR)
+        split_next(&text, ',', &taps);
+    return text.text && parse_penalty(taps, &penalty->on[GROUP_TAPS]) &&
+           parse_penalty(text, &penalty->on[GROUP_UNITS]);
 }
 
-void penalty_options_add(Tool *tool, Penalty *penalty)
+static bool option_penalty(const Option *option, const char *text, Error *error)
+{
+    BandPenalties *penalties = option->target.other;
+    bool ridge = strcmp(option->name, "ridge") == 0, ok = *text != '\0';
+    PenaltyMode mode = ridge ? PENALTY_RIDGE : PENALTY_PAIR;
+    if (penalties->count > 0 && penalties->at[0].mode != mode)
+        return FAIL_USAGE(error, "--ridge and --penalty both set the penalties; give one");
+    *penalties = (BandPenalties){0};
+    for (Span rest = span_of(text), pair; ok && split_next(&rest, '/', &pair);) {
+        Penalty penalty = {.mode = mode};
+        ok = penalties->count < (ridge ? 1 : MAX_BANDS) && parse_pair(pair, &penalty) &&
+             !(ridge && isinf(penalty.on[GROUP_TAPS]));
+        if (ok)
+            penalties->at[penalties->count++] = penalty;
+    }
+    return ok || FAIL_USAGE(error, "%s will not do; give %s", QUOTED(text),
+                            ridge ? "a number of at least 0"
+                                  : "TAPS,UNITS, each at least 0 or inf, or such a pair for each "
+                                    "band with / between them");
+}
+
+void penalty_options_add(Tool *tool, BandPenalties *penalty)
 {
     const Option options[] = {
         {"ridge", 'r', "X", "plain ridge regression with this penalty, and no search",
@@ -307,12 +317,26 @@ static void add_penalty_value(Buffer *out, double value)
         number_add_double(out, value);
 }
 
-void penalty_add_text(Buffer *out, Penalty penalty)
+static void add_pair(Buffer *out, Penalty penalty)
 {
-    buffer_add_text(out, penalty.mode == PENALTY_RIDGE ? "--ridge " : "--penalty ");
     add_penalty_value(out, penalty.on[GROUP_TAPS]);
     if (penalty.mode == PENALTY_RIDGE)
         return;
     buffer_add_char(out, ',');
     add_penalty_value(out, penalty.on[GROUP_UNITS]);
+}
+
+void penalty_add_text(Buffer *out, Penalty penalty)
+{
+    buffer_add_text(out, penalty.mode == PENALTY_RIDGE ? "--ridge " : "--penalty ");
+    add_pair(out, penalty);
+}
+
+void penalties_add_text(Buffer *out, const Readout *readout)
+{
+    penalty_add_text(out, readout->penalty);
+    for (size_t i = 1; i < readout->by_band.count; i++) {
+        buffer_add_char(out, '/');
+        add_pair(out, readout->by_band.at[i]);
+    }
 }

@@ -28,8 +28,10 @@ void goal_options_add(Tool *tool, GoalRequest *request);
 void threads_option_add(Tool *tool, unsigned *threads);
 
 /* --ridge and --penalty. */
-void penalty_options_add(Tool *tool, Penalty *penalty);
+void penalty_options_add(Tool *tool, BandPenalties *penalty);
 /* The option that restates `penalty`, such as "--penalty 0.1,inf". */
 void penalty_add_text(Buffer *out, Penalty penalty);
+/* The same for all of a readout's bands. */
+void penalties_add_text(Buffer *out, const Readout *readout);
 
 #endif

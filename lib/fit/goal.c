@@ -1,7 +1,5 @@
 #include "fit/goal.h"
 
-#include <math.h>
-
 #include "base/memory.h"
 
 const char *const loss_names[] = {"squared", "absolute", NULL};
@@ -55,18 +53,4 @@ void goal_free(Goal *goal)
     free(goal->targets);
     free(goal->horizons);
     *goal = (Goal){0};
-}
-
-bool goal_align(const Goal *goal, TargetRows rows, size_t origin, double *wanted)
-{
-    for (size_t h = 0; h < goal->horizon_count; h++) {
-        size_t ahead = (origin + goal->horizons[h]) % rows.count;
-        const double *targets = rows.first + ahead * (rows.stride_bytes / sizeof(double));
-        for (size_t target = 0; target < goal->target_count; target++) {
-            if (!isfinite(targets[target]))
-                return false;
-            wanted[target * goal->horizon_count + h] = targets[target];
-        }
-    }
-    return true;
 }

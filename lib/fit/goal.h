@@ -67,15 +67,6 @@ static inline bool limits_are_given(Limits limits)
     return limits.has_min || limits.has_max;
 }
 
-/* A ring of rows that each hold every target's value, or NaN. */
-typedef struct {
-    const double *first;
-    size_t stride_bytes, count;
-} TargetRows;
-
-/* Each output's true value for a prediction made at row `origin`. False if any is missing. */
-bool goal_align(const Goal *goal, TargetRows rows, size_t origin, double *wanted);
-
 bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error *error);
 /* The same targets at the same horizons; the washouts may differ. */
 bool goal_same_outputs(const Goal *a, const Goal *b);

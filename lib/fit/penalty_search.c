@@ -182,7 +182,28 @@ Penalty search_linear(Validation *validation)
     return penalty_of(&search, walk(&search, best, GROUP_TAPS, 1));
 }
 
-Penalty search_pair(Validation *validation, Penalty linear_penalty, const Reporter *reporter)
+/* NULL if the units are all constant. */
+static const PenaltyTrial *search_afresh(Search *search, int taps)
+{
+    const PenaltyTrial *best =
+        sweep(search, (int[GROUP_COUNT]){taps, RUNGS_ABOVE + 1}, (int[GROUP_COUNT]){0, 2 * DECADE});
+    if (!best)
+        return NULL;
+    best = walk(search, best, GROUP_UNITS, DECADE);
+    best = walk(search, best, GROUP_TAPS, 2 * DECADE);
+    best = walk(search, best, GROUP_TAPS, DECADE);
+    return walk(search, best, GROUP_UNITS, 1);
+}
+
+static const PenaltyTrial *search_from(Search *search, int taps, int units)
+{
+    const PenaltyTrial *best = try_rungs(search, (int[GROUP_COUNT]){taps, units});
+    best = walk(search, best, GROUP_UNITS, DECADE);
+    return walk(search, best, GROUP_TAPS, 2 * DECADE);
+}
+
+Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *lead,
+                    const Reporter *reporter)
 {
     Search search;
     search_start(&search, validation, reporter);
@@ -190,14 +211,12 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, const Report
     while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
     const PenaltyTrial *linear = try_rungs(&search, (int[]){taps, 0});
-    const PenaltyTrial *best =
-        sweep(&search, (int[]){taps, RUNGS_ABOVE + 1}, (int[]){0, 2 * DECADE});
+    const PenaltyTrial *best = lead->units_rung > 0 ? search_from(&search, taps, lead->units_rung)
+                                                    : search_afresh(&search, taps);
     if (!best)
         return linear_penalty;
-    best = walk(&search, best, GROUP_UNITS, DECADE);
-    best = walk(&search, best, GROUP_TAPS, 2 * DECADE);
-    best = walk(&search, best, GROUP_TAPS, DECADE);
-    walk(&search, best, GROUP_UNITS, 1);
+    lead->units_rung =
+        best->rungs[GROUP_UNITS] > RUNGS_ABOVE ? best->rungs[GROUP_UNITS] : RUNGS_ABOVE + 1;
     best = linear;
     for (size_t i = 0; i < search.count; i++)
         if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))

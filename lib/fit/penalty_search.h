@@ -16,7 +16,13 @@ bool gain_holds(const double *errors, const double *rival, size_t count);
 
 /* The best penalty on the taps, with the units left out. */
 Penalty search_linear(Validation *validation);
-/* The best of `linear` and the pairs that use the units. */
-Penalty search_pair(Validation *validation, Penalty linear, const Reporter *reporter);
+/* Carries what suited one band of horizons to the search for the next. Start from {0}. */
+typedef struct {
+    int units_rung;
+} SearchLead;
+
+/* The best of `linear` and the pairs that use the units. It starts from `lead`, and renews that. */
+Penalty search_pair(Validation *validation, Penalty linear, SearchLead *lead,
+                    const Reporter *reporter);
 
 #endif

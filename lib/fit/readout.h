@@ -2,7 +2,7 @@
 #ifndef ESN_FIT_READOUT_H
 #define ESN_FIT_READOUT_H
 
-#include "fit/goal.h"
+#include "fit/bands.h"
 #include "fit/sums.h"
 #include "kernel/dense.h"
 #include "reservoir/spec.h"
@@ -18,6 +18,12 @@ typedef struct {
     PenaltyMode mode;
     double on[GROUP_COUNT];
 } Penalty;
+
+/* One for each band of horizons, or one for them all. Start from {0}, which asks for a search. */
+typedef struct {
+    size_t count;
+    Penalty at[MAX_BANDS];
+} BandPenalties;
 
 /* Root mean squares in the target's units; NaN where unknown. */
 typedef struct {
@@ -47,6 +53,7 @@ typedef struct {
     OutputErrors *errors;                      /* [output] */
     double *feature_means, *feature_variances; /* on the fitted rows */
     Penalty penalty;                           /* never PENALTY_SEARCH */
+    BandPenalties by_band;                     /* none, or several: then `penalty` is the first */
     uint64_t rows;
     bool predates_bands; /* it came from a file of version 1 */
     FoldErrors folds;    /* from solving; not kept in files */

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "fit/penalty_search.h"
 
 enum { FEWEST_ROWS = 2, FEWEST_SEARCHED_ROWS = 16 };
 
@@ -133,8 +132,8 @@ static void score_folds(Validation *validation, Penalty linear, Readout *readout
         readout->errors[i].held_out = validation_error(validation, summed_output(sums, readout, i));
 }
 
-static bool fit_and_score(Validation *validation, Readout *readout, const Reporter *reporter,
-                          Error *error)
+static bool fit_and_score(Validation *validation, SearchLead *lead, Readout *readout,
+                          const Reporter *reporter, Error *error)
 {
     bool searching = readout->penalty.mode == PENALTY_SEARCH, folded = validation->fold_count > 1;
     if (searching && !folded)
@@ -142,7 +141,7 @@ static bool fit_and_score(Validation *validation, Readout *readout, const Report
                            "held out to choose the penalties; give --ridge or --penalty");
     Penalty linear = folded ? search_linear(validation) : readout->penalty;
     if (searching)
-        readout->penalty = search_pair(validation, linear, reporter);
+        readout->penalty = search_pair(validation, linear, lead, reporter);
     while (!fit_weights(validation, NULL, readout, reporter, error)) {
         /* At the edge of rounding, every fold may be solved and yet not the whole. */
         if (!searching ||
@@ -166,14 +165,20 @@ static bool prepare(Sums *sums, Validation *validation, Penalty penalty, Readout
            start_readout(validation, readout, error);
 }
 
-bool solve_readout(Sums *sums, Penalty penalty, Readout *readout, const Reporter *reporter,
-                   Error *error)
+bool solve_following(Sums *sums, Penalty penalty, SearchLead *lead, Readout *readout,
+                     const Reporter *reporter, Error *error)
 {
     Validation validation = {0};
     bool ok = prepare(sums, &validation, penalty, readout, error) &&
-              fit_and_score(&validation, readout, reporter, error);
+              fit_and_score(&validation, lead, readout, reporter, error);
     validation_close(&validation);
     return ok;
+}
+
+bool solve_readout(Sums *sums, Penalty penalty, Readout *readout, const Reporter *reporter,
+                   Error *error)
+{
+    return solve_following(sums, penalty, &(SearchLead){0}, readout, reporter, error);
 }
 
 bool solve_without_fold(Sums *sums, Penalty penalty, size_t fold, Readout *readout, Error *error)

@@ -2,12 +2,14 @@
 #ifndef ESN_FIT_SOLVE_H
 #define ESN_FIT_SOLVE_H
 
-#include "fit/readout.h"
-#include "fit/sums.h"
+#include "fit/penalty_search.h"
 
 /* Refuses too few rows and a result that is not finite. `readout` starts from {0}. */
 bool solve_readout(Sums *sums, Penalty penalty, Readout *readout, const Reporter *reporter,
                    Error *error);
+/* The same, but a search starts where the one before it ended. */
+bool solve_following(Sums *sums, Penalty penalty, SearchLead *lead, Readout *readout,
+                     const Reporter *reporter, Error *error);
 
 /*
  * The weights that gave `folds.held_out[fold]` in a readout with this penalty; its errors are left

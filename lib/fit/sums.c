@@ -125,10 +125,17 @@ void sums_close(Sums *sums)
     free(sums);
 }
 
+/* Where the outputs take most of the memory, half of the folds stay unused, and so take none. */
+static size_t kept_folds(const Sums *sums)
+{
+    bool many_outputs = sums->output_count > max_size(MAX_CLASSES, sums->slot_count);
+    return min_size(most_folds(sums->folding), many_outputs ? MAX_FOLDS / 2 : MAX_FOLDS);
+}
+
 /* If there is a fold too many, joins the two neighbours that together are the shortest. */
 static void trim_folds(Sums *sums)
 {
-    if (sums->fold_count <= most_folds(sums->folding))
+    if (sums->fold_count <= kept_folds(sums))
         return;
     Fold *folds = sums->folds;
     size_t best = 0;
@@ -176,7 +183,8 @@ static void open_fold(Sums *sums)
         return;
     }
     sums->fold_count++;
-    sums->room = sums->rows / MAX_FOLDS > SHORTEST_FOLD ? sums->rows / MAX_FOLDS : SHORTEST_FOLD;
+    uint64_t share = sums->rows / kept_folds(sums);
+    sums->room = share > SHORTEST_FOLD ? share : SHORTEST_FOLD;
 }
 
 /* `scratch` holds the outputs from its second element on, less their origins. */

@@ -86,6 +86,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     if (goal->classify)
         return add_labelled(maker, segment, row, example.features, error);
     sums_add(maker->sums, example.features, maker->wanted, example.current);
+    counts->filled += example.complete == ALIGNED_FILLED;
     counts->fitted++;
     return true;
 }

@@ -9,6 +9,7 @@
 /* Every row that is not fitted is counted once, under its first reason. */
 typedef struct {
     uint64_t rows, fitted, in_washout, skipped, without_target;
+    uint64_t filled; /* of those that are fitted: some far target was filled in */
 } RowCounts;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "fit/solve.h"
+#include "fit/solve_by_band.h"
 #include "reservoir/generate.h"
 
 enum { ROWS_PER_PROGRESS = 1024 };
@@ -259,11 +259,11 @@ static bool finish_reading(Trainer *trainer, Error *error)
     return true;
 }
 
-bool trainer_solve(Trainer *trainer, Penalty penalty, Readout *readout, Error *error)
+bool trainer_solve(Trainer *trainer, const BandPenalties *penalties, Readout *readout, Error *error)
 {
     if (!finish_reading(trainer, error))
         return false;
-    if (solve_readout(trainer->sums, penalty, readout, reporter_of(trainer), error))
+    if (solve_by_band(trainer->sums, penalties, readout, reporter_of(trainer), error))
         return true;
     Buffer counts = {0};
     trainer_add_counts(trainer, &counts);
@@ -301,6 +301,7 @@ void trainer_add_counts(const Trainer *trainer, Buffer *out)
     add_reason(out, counts->skipped, "without an input");
     add_reason(out, counts->without_target, "without a target");
     add_reason(out, counts->rows - explained, "too near an end for the horizon");
+    add_reason(out, counts->filled, "used with a blank target ahead filled in");
     add_reason(out, trainer->merged_rows, "used from sums");
     buffer_printf(out, ")");
 }

@@ -45,7 +45,8 @@ void trainer_close(Trainer *trainer);
 /* Reads `input` to its end. */
 bool trainer_read(Trainer *trainer, Input *input, Error *error);
 
-bool trainer_solve(Trainer *trainer, Penalty penalty, Readout *readout, Error *error);
+bool trainer_solve(Trainer *trainer, const BandPenalties *penalties, Readout *readout,
+                   Error *error);
 bool trainer_write_sums(Trainer *trainer, Output *output, Error *error);
 
 /* "2455 rows used, 102 skipped (washout 100, ...)". */

@@ -13,7 +13,27 @@ static uint32_t readout_version(const Readout *readout)
 {
     const Goal *goal = &readout->goal;
     bool shares_bands = !readout->predates_bands && goal_bands(goal).count < goal->horizon_count;
-    return shares_bands ? 2 : goal_version(goal);
+    return shares_bands || readout->by_band.count > 0 ? 2 : goal_version(goal);
+}
+
+static void put_band_penalties(Buffer *out, const BandPenalties *penalties)
+{
+    put_u32(out, (uint32_t)penalties->count);
+    for (size_t i = 0; i < penalties->count; i++) {
+        put_f64(out, penalties->at[i].on[GROUP_TAPS]);
+        put_f64(out, penalties->at[i].on[GROUP_UNITS]);
+    }
+}
+
+static void take_band_penalties(Cursor *in, const Goal *goal, BandPenalties *penalties)
+{
+    penalties->count = take_at_most(in, MAX_BANDS);
+    in->failed |= penalties->count > 0 && penalties->count != goal_bands(goal).count;
+    for (size_t i = 0; i < penalties->count; i++) {
+        double taps = take_f64(in), units = take_f64(in);
+        in->failed |= !(taps >= 0 && units >= 0);
+        penalties->at[i] = (Penalty){PENALTY_PAIR, {[GROUP_TAPS] = taps, [GROUP_UNITS] = units}};
+    }
 }
 
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
@@ -28,6 +48,8 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
     put_f64(out, readout->penalty.on[GROUP_UNITS]);
     put_u32(out, readout->penalty.mode);
     put_text_list(out, &readout->labels);
+    if (writer.version >= 2)
+        put_band_penalties(out, &readout->by_band);
     size_t outputs = readout->output_count;
     size_t features = readout->feature_count;
     return frame_end(&writer, error) &&
@@ -54,6 +76,8 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
     penalty->mode = take_at_most(&in, PENALTY_PAIR);
     if (!take_text_list(&in, MAX_CLASSES, &readout->labels, error))
         return false;
+    if (reader->version >= 2)
+        take_band_penalties(&in, &readout->goal, &readout->by_band);
     bool sound = cursor_done(&in) && penalty->mode != PENALTY_SEARCH &&
                  penalty->on[GROUP_TAPS] >= 0 && penalty->on[GROUP_UNITS] >= 0 &&
                  (readout->labels.count > 0) == readout->goal.classify &&

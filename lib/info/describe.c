@@ -121,7 +121,7 @@ static void add_readout(Summary *summary, const Readout *readout)
     summary_heading(summary, "Fit");
     summary_whole(summary, "rows", "rows fitted", readout->rows);
     Buffer penalty = {0};
-    penalty_add_text(&penalty, readout->penalty);
+    penalties_add_text(&penalty, readout);
     add_built(summary, "penalty", "penalties", &penalty);
     summary_texts(summary, "labels", "labels", &readout->labels);
     add_outputs(summary, &readout->goal, readout->goal.classify ? NULL : readout->errors);

@@ -2,7 +2,7 @@
 #ifndef ESN_ONLINE_PENDING_H
 #define ESN_ONLINE_PENDING_H
 
-#include "fit/goal.h"
+#include "fit/alignment.h"
 #include "online/history.h"
 
 /* A slot of the History. */
@@ -30,7 +30,7 @@ PendingRow *pending_usable(const Pending *pending, History *history, size_t back
 typedef struct {
     const void *features;  /* NULL if it is not usable */
     const double *current; /* its own targets */
-    bool complete;         /* it has every target at every horizon, and they are in `wanted` */
+    Alignment complete;    /* whether `wanted` has every target at every horizon */
 } Example;
 
 Example pending_example(const Pending *pending, History *history, const void *newest_features,

@@ -199,7 +199,7 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     if (request->limits.has_max)
         add_number(out, "max", request->limits.max);
     buffer_printf(out, " --washout %u ", request->washout);
-    penalty_add_text(out, tuner->readout.penalty);
+    penalties_add_text(out, &tuner->readout);
     add_key_memory(out, corpus->keys);
     buffer_add_text(out, corpus->options->keep_going ? " --keep-going" : "");
 }

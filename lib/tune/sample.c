@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "fit/alignment.h"
 
 enum {
     USUAL_ROWS = 25000,
@@ -108,5 +109,5 @@ bool sample_wanted(const Sample *sample, size_t index, double *wanted)
         return false;
     TargetRows rows = {sample_row(sample, 0)->values + sample->input_count, sample->row_bytes,
                        sample->count};
-    return goal_align(goal, rows, index, wanted);
+    return goal_align(goal, rows, index, wanted) != ALIGNED_NOT;
 }

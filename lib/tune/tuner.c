@@ -217,7 +217,7 @@ static bool solve(Tuner *tuner, Error *error)
 {
     const TrialScore *score = &tuner->choice->score;
     Trainer *trainer = &tuner->trainer;
-    if (!trainer_solve(trainer, (Penalty){.mode = PENALTY_SEARCH}, &tuner->readout, error))
+    if (!trainer_solve(trainer, &(BandPenalties){0}, &tuner->readout, error))
         return false;
     if (tuner->run_length == 0 || isinf(score->overall))
         return true;
