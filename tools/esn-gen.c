@@ -23,6 +23,7 @@ static bool calibrate(Calibrator *calibrator, const TextList *paths, Error *erro
              (i + 1 < paths->count || calibrate_finish(calibrator, input.name, error));
         input_close(&input);
     }
+    calibrator_close(calibrator);
     return ok;
 }
 

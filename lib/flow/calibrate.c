@@ -41,6 +41,43 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error)
     return true;
 }
 
+static bool is_target(const Calibration *job, size_t input, bool *found, Error *error)
+{
+    const TextList *targets = job->calibrator->targets;
+    bool ok = true;
+    *found = false;
+    for (size_t i = 0; ok && targets && i < targets->count; i++) {
+        Column column = {0};
+        size_t slot = NO_SLOT;
+        ok = column_from_text(&column, span_of(targets->items[i]), error) &&
+             fields_want(job->reader.records.fields, &column, COLUMN_OPTIONAL, &slot, error);
+        *found |= slot == job->reader.slots[input];
+        column_free(&column);
+    }
+    return ok;
+}
+
+/* The inputs that are targets, or else all the numbers whose future is unknown. */
+static bool open_season_sample(Calibration *job, Error *error)
+{
+    Calibrator *calibrator = job->calibrator;
+    size_t count = 0;
+    bool any_target = false, target;
+    for (size_t i = 0; i < job->spec->input_count; i++) {
+        const SpecInput *input = &job->spec->inputs[i];
+        if (input->form != INPUT_NUMBER || input->known)
+            continue;
+        if (!is_target(job, i, &target, error))
+            return false;
+        if (target && !any_target)
+            count = 0;
+        any_target |= target;
+        if (target == any_target && count < MOST_SEASON_COLUMNS)
+            calibrator->seasonal_inputs[count++] = i;
+    }
+    return season_sample_open(&calibrator->seasons, count, error);
+}
+
 static bool settle_columns(Calibration *job, Error *error)
 {
     Spec *spec = job->spec;
@@ -55,10 +92,14 @@ static bool settle_columns(Calibration *job, Error *error)
     if (!input_reader_want_time(reader, error))
         return false;
     const KeyOptions *keys = job->calibrator->keys;
+    bool find_seasons = spec->outlook.find_seasons;
+    if ((spec->every < 0 || find_seasons) &&
+        !key_reader_open(&job->keys, reader->records.fields, &keys->column, error))
+        return FAIL_AT(error, "%s: ", reader->records.name);
+    if (find_seasons && !job->calibrator->seasons.rows && !open_season_sample(job, error))
+        return false;
     if (spec->every < 0) {
         uint64_t cap;
-        if (!key_reader_open(&job->keys, reader->records.fields, &keys->column, error))
-            return FAIL_AT(error, "%s: ", reader->records.name);
         if (!keys_plan(keys, keys->column.name, sizeof(LatestTime), 0, 0, &cap, error) ||
             !(job->latest = keys_open(sizeof(LatestTime), cap, NULL, error)))
             return false;
@@ -81,12 +122,10 @@ static bool add_mode(SpecInput *input, const Fields *fields, size_t slot, Error 
     return text_list_add(&input->modes, mode, error);
 }
 
-static bool add_time(Calibration *job, Error *error)
+static bool add_time(Calibration *job, Span key, double *seconds, Error *error)
 {
-    Span key;
     LatestTime unused = {0}, *latest = &unused;
-    if (job->latest && !(key_reader_read(&job->keys, &key, error) &&
-                         (latest = keys_find(job->latest, key, error))))
+    if (job->latest && !(latest = keys_find(job->latest, key, error)))
         return false;
     Stamp stamp;
     double before = latest->known ? latest->seconds : NAN;
@@ -96,7 +135,18 @@ static bool add_time(Calibration *job, Error *error)
     job->calibrator->stale_rows += stamp.seconds <= before;
     if (!isnan(stamp.seconds))
         *latest = (LatestTime){fmax(before, stamp.seconds), true};
+    *seconds = stamp.seconds;
     return true;
+}
+
+static void add_to_season_sample(const Calibration *job, Span key, double seconds)
+{
+    Calibrator *calibrator = job->calibrator;
+    double values[MOST_SEASON_COLUMNS];
+    for (size_t i = 0; i < calibrator->seasons.column_count; i++)
+        values[i] = job->reader.values[calibrator->seasonal_inputs[i]];
+    uint64_t text = calibrator->text_count * UINT64_C(0x9e3779b97f4a7c15);
+    season_sample_add(&calibrator->seasons, key_hash(key) + text, seconds, values);
 }
 
 static bool add_row(Calibration *job, Error *error)
@@ -105,7 +155,10 @@ static bool add_row(Calibration *job, Error *error)
     InputReader *reader = &job->reader;
     if (input_reader_foreign(reader))
         return true;
-    if (!add_time(job, error) || !input_reader_values(reader, false, error))
+    Span key = {0};
+    double seconds;
+    if ((job->keys.count > 0 && !key_reader_read(&job->keys, &key, error)) ||
+        !add_time(job, key, &seconds, error) || !input_reader_values(reader, false, error))
         return false;
     bool complete = true;
     for (size_t i = 0; i < spec->input_count; i++) {
@@ -118,6 +171,8 @@ static bool add_row(Calibration *job, Error *error)
         else
             moments_add(&input->seen, reader->values[i]);
     }
+    if (spec->outlook.find_seasons)
+        add_to_season_sample(job, key, seconds);
     job->rows++;
     job->incomplete_rows += !complete;
     return true;
@@ -151,6 +206,7 @@ bool calibrate_add(Calibrator *calibrator, Input *input, Error *error)
     key_reader_close(&job.keys);
     input_reader_close(&job.reader);
     spec_number_channels(spec);
+    calibrator->text_count++;
     return ok;
 }
 
@@ -180,7 +236,18 @@ static bool find_step(const Calibrator *calibrator, const char *name, Error *err
     return spec_set_step(spec, usual.seconds, error);
 }
 
-bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *error)
+static bool find_seasons(Calibrator *calibrator, Error *error)
+{
+    _Static_assert((int)MOST_PERIODS <= MAX_SEASONS, "a spec must hold all that are found");
+    Periods found;
+    if (!season_sample_find(&calibrator->seasons, calibrator->spec->every, &found, error))
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        spec_add_season(calibrator->spec, (uint32_t)found.rows[i]);
+    return true;
+}
+
+bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error)
 {
     const Spec *spec = calibrator->spec;
     for (size_t i = 0; i < spec->input_count; i++)
@@ -189,5 +256,11 @@ bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *err
                         "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
     return (spec->every >= 0 || find_step(calibrator, name, error)) &&
+           (!spec->outlook.find_seasons || find_seasons(calibrator, error)) &&
            spec_settle_seasons(calibrator->spec, error);
+}
+
+void calibrator_close(Calibrator *calibrator)
+{
+    season_sample_close(&calibrator->seasons);
 }

@@ -1,8 +1,9 @@
-/* Learns the inputs' moments and modes, and the rows' step, from sample text. */
+/* Learns the inputs' moments and modes, the rows' step and the seasons from sample text. */
 #ifndef ESN_FLOW_CALIBRATE_H
 #define ESN_FLOW_CALIBRATE_H
 
 #include "clock/cadence.h"
+#include "clock/season_sample.h"
 #include "flow/keys.h"
 #include "flow/records.h"
 #include "reservoir/spec.h"
@@ -19,15 +20,20 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error);
 typedef struct {
     Spec *spec;
     const TextOptions *text;
-    const KeyOptions *keys; /* only for finding the step */
+    const KeyOptions *keys;  /* only for finding the step and the seasons */
+    const TextList *targets; /* may be NULL; seasons are sought in those that are inputs, if any */
 
     Cadence cadence;
     uint64_t stale_rows; /* no later than an earlier one */
+    uint64_t text_count;
+    SeasonSample seasons;
+    size_t seasonal_inputs[MOST_SEASON_COLUMNS];
 } Calibrator;
 
 /* Adds one text to the moments. The first also settles what the columns' names refer to. */
 bool calibrate_add(Calibrator *calibrator, Input *input, Error *error);
-/* Finds the step, and refuses an input that had no value. `name` is the text's, for messages. */
-bool calibrate_finish(const Calibrator *calibrator, const char *name, Error *error);
+/* Finds the step and the seasons, and refuses an input that had no value. `name` is the text's. */
+bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error);
+void calibrator_close(Calibrator *calibrator);
 
 #endif

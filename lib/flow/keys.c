@@ -167,7 +167,7 @@ static KeyEntry *add_entry(KeyTable *table, Span key, uint64_t hash, Error *erro
     return entry;
 }
 
-static uint64_t hash_of(Span key)
+uint64_t key_hash(Span key)
 {
     static const unsigned char fixed[crypto_shorthash_KEYBYTES];
     uint64_t hash = 0;
@@ -187,14 +187,14 @@ static KeyEntry *look_up(const KeyTable *table, Span key, uint64_t hash)
 
 bool keys_has(const KeyTable *table, Span key)
 {
-    return look_up(table, key, hash_of(key)) != NULL;
+    return look_up(table, key, key_hash(key)) != NULL;
 }
 
 void *keys_find(KeyTable *table, Span key, Error *error)
 {
     if (table->newest && span_equal(table->newest->key, key))
         return table->newest->key_state;
-    uint64_t hash = hash_of(key);
+    uint64_t hash = key_hash(key);
     KeyEntry *entry = look_up(table, key, hash);
     if (entry)
         unlink_by_age(table, entry);

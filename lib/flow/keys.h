@@ -18,6 +18,9 @@ typedef struct {
 bool keys_plan(const KeyOptions *options, bool keyed, double key_state_bytes, double fixed_bytes,
                uint64_t max_memory, uint64_t *cap, Error *error);
 
+/* The same on every run. */
+uint64_t key_hash(Span key);
+
 typedef struct KeyTable KeyTable;
 
 typedef struct KeyEntry {
