@@ -2,6 +2,7 @@
 #include "cli/text_options.h"
 #include "flow/applier.h"
 #include "flow/frame_source.h"
+#include "text/number.h"
 
 #define DEFAULT_ALARM_RATE 0.01
 
@@ -21,7 +22,6 @@ typedef struct {
     Tool tool;
     TextOptions text;
     KeyOptions keys;
-    Column remembered_key;
     ApplierOptions applying;
     bool alarm, simulate, fill;
     uint64_t generate;
@@ -55,14 +55,8 @@ static bool needs_text(const Job *job)
 static bool open_stepper(Job *job)
 {
     Applier *applier = &job->applier;
-    const Column *trained = &applier->predictor->readout.goal.key;
-    bool remembered = applier->options.key_remembered = !job->keys.column.name && trained->name;
-    if (remembered && !column_copy(&job->remembered_key, trained, &job->tool.error))
-        return false;
-    const Column *key = remembered ? &job->remembered_key : &job->keys.column;
-    StepperOptions stepping = {&applier->spec, &job->text, key, .loop = &applier->loop,
-                               .key_optional = remembered};
-    return applier_prepare(applier, key->name, &job->tool.error) &&
+    StepperOptions stepping = applier_stepping(applier, &job->text);
+    return applier_prepare(applier, stepping.key->name, &job->tool.error) &&
            service_open_stepper(&job->service, &stepping, &applier->sink, &applier->extras);
 }
 
@@ -117,11 +111,11 @@ static void advise_scoring(const Job *job)
 {
     const Stepper *stepper = job->service.stepper;
     const Reporter *reporter = &job->tool.reporter;
-    if (job->remembered_key.name && keys_count(stepper->key_table) > 1)
+    if (job->applier.key_remembered && keys_count(stepper->key_table) > 1)
         report_warning(reporter,
                        "the rows were kept apart by --key %s, as in training; esn-score and "
                        "esn-plot need that too",
-                       key_name_quoted(job->remembered_key.name).text);
+                       key_name_quoted(job->applier.remembered_key.name).text);
     if (job->applier.bridged && !job->applying.with_age &&
         goal_reach(&job->applier.predictor->readout.goal) > 0)
         report_warning(
@@ -160,6 +154,8 @@ int main(int argc, char **argv)
     const Option options[] = {
         {"interval", 0, "P", "append _lo and _hi, which hold this share of true values",
          AS_FRACTION(&forecast->coverage)},
+        {"digits", 0, "N", "round predictions to N significant digits",
+         AS_COUNT(&job.applying.digits, 1, MOST_DIGITS)},
         {"alarm", 0, NULL, "append _anomaly, _alarm and esn_out_of_range", AS_FLAG(&job.alarm)},
         {"alarm-rate", 0, "P", "the same, with this rate of false alarms (0.01)",
          AS_FRACTION(&forecast->alarm_rate)},
@@ -188,6 +184,5 @@ int main(int argc, char **argv)
     frame_source_close(&job.frames);
     applier_close(&job.applier);
     column_free(&job.keys.column);
-    column_free(&job.remembered_key);
     return tool_finish(&job.tool, ok);
 }

@@ -29,13 +29,24 @@ static bool same_path(const char *one, const char *other)
     return one && other && strcmp(one, other) == 0;
 }
 
+static size_t stdin_uses(const Tool *tool)
+{
+    size_t count = tool->operand_count == 1;
+    for (size_t i = 0; i < tool->operand_count; i++)
+        count += same_path(tool->operands[i], "-");
+    return count;
+}
+
+bool service_check_stdin(const Service *service, const char *path)
+{
+    return !same_path(path, "-") || stdin_uses(service->tool) == 0 ||
+           FAIL_USAGE(&service->tool->error, "stdin cannot give two things; name a file for one");
+}
+
 bool service_check_paths(const Service *service, const char *save_path)
 {
     Tool *tool = service->tool;
-    size_t from_stdin = tool->operand_count == 1;
-    for (size_t i = 0; i < tool->operand_count; i++)
-        from_stdin += same_path(tool->operands[i], "-");
-    if (!service->without_model && from_stdin > 1 && same_path(tool->operands[0], "-"))
+    if (!service->without_model && stdin_uses(tool) > 1 && same_path(tool->operands[0], "-"))
         return FAIL_USAGE(
             &tool->error,
             "stdin cannot give both the model and the rows; name a file for one of them");

@@ -39,6 +39,8 @@ void service_add_options(Service *service);
 /* Refuses files that clash or cannot be made. The first operand is the model; `save_path` may be
  * NULL. */
 bool service_check_paths(const Service *service, const char *save_path);
+/* Refuses "-" for an option's file, which may be NULL, if an operand needs stdin. */
+bool service_check_stdin(const Service *service, const char *path);
 /* Once the tool is ready to read: from here on, signals stop it cleanly. */
 bool service_start(Service *service);
 /* Opens the stepper and, with --state, resumes it. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "text/number.h"
 #include "text/output_names.h"
 #include "text/times_write.h"
 
@@ -82,6 +83,11 @@ static Value number(bool shown, double value)
     return (Value){shown && isfinite(value) ? VALUE_NUMBER : VALUE_NONE, .number = value};
 }
 
+static Value predicted(const AnswerWriter *writer, bool shown, double value)
+{
+    return number(shown, isfinite(value) ? number_rounded(value, writer->digits) : value);
+}
+
 static Value integer(bool shown, uint64_t value)
 {
     return (Value){shown ? VALUE_INTEGER : VALUE_NONE, .integer = value};
@@ -98,13 +104,13 @@ static void fill_values(const AnswerWriter *writer, const Readout *readout, cons
         *next++ = shown
                       ? (Value){VALUE_TEXT, .text = span_of(readout->labels.items[forecast->label])}
                       : (Value){0};
-        *next++ = number(shown, forecast->confidence);
+        *next++ = predicted(writer, shown, forecast->confidence);
     }
     for (size_t i = 0; !goal->classify && i < readout->output_count; i++) {
-        *next++ = number(shown, forecast->predictions[i]);
+        *next++ = predicted(writer, shown, forecast->predictions[i]);
         if (writer->columns.intervals) {
-            *next++ = number(shown, forecast->low[i]);
-            *next++ = number(shown, forecast->high[i]);
+            *next++ = predicted(writer, shown, forecast->low[i]);
+            *next++ = predicted(writer, shown, forecast->high[i]);
         }
     }
     for (size_t i = 0; writer->columns.alarms && i < goal->target_count; i++) {

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Output *output;
     AnswerColumns columns;
+    unsigned digits; /* of predictions; 0 is all */
 
     const Segment *segment;
     Echo *echo;

@@ -65,7 +65,19 @@ static void put_in_use(Applier *applier, Predictor *predictor)
     applier->extras = (CheckpointExtras){
         forecaster_state_layout(readout, applier->options.forecast),
         forecaster_adapter(predictor->forecaster), purpose_of(readout, applier->options.forecast),
-        readout_fingerprint(readout)};
+        .readout = readout_fingerprint(readout)};
+}
+
+const Column *applier_key(const Applier *applier)
+{
+    return applier->remembered_key.name ? &applier->remembered_key : &applier->options.keys->column;
+}
+
+StepperOptions applier_stepping(Applier *applier, const TextOptions *text)
+{
+    applier->key_remembered = applier->remembered_key.name != NULL;
+    return (StepperOptions){&applier->spec, text, applier_key(applier), .loop = &applier->loop,
+                            .key_optional = applier->key_remembered};
 }
 
 bool applier_prepare(Applier *applier, bool keyed, Error *error)
@@ -74,7 +86,7 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     ApplierOptions *options = &applier->options;
     const Readout *readout = &predictor->readout;
     if (!predictor->forecaster)
-        options->forecast.running = keyed && !options->key_remembered;
+        options->forecast.running = keyed && !applier->key_remembered;
     RowSink *sink = &applier->sink;
     sink->wants_values = readout->goal.banded;
     sink->key_state_bytes = forecaster_state_layout(readout, options->forecast).end;
@@ -82,8 +94,9 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
                    forecaster_memory_bytes(readout, options->forecast) +
                    (double)(readout->output_count * readout->feature_count * sizeof(double));
     if (!keys_plan(options->keys, keyed,
-                   (double)(key_layout(&applier->spec).sink_at + sink->key_state_bytes), fixed,
-                   options->max_memory, &sink->key_cap, error))
+                   (double)(key_layout(&applier->spec).sink_at + sink->key_state_bytes +
+                            options->further_key_bytes),
+                   fixed, options->max_memory, &sink->key_cap, error))
         return false;
     if (predictor->forecaster)
         return true;
@@ -166,6 +179,13 @@ static bool predictions_are_finite(const Readout *readout, const Forecast *forec
     return finite;
 }
 
+void applier_watch_rate(Applier *applier, const Row *row)
+{
+    if (row->step > 0 && applier->spec.every == 0)
+        rate_watch_add(&applier->rate, row->step, applier->predictor->readout.goal.step,
+                       applier->options.reporter);
+}
+
 static bool take_row(void *context, const Row *row, Error *error)
 {
     Applier *applier = context;
@@ -173,9 +193,7 @@ static bool take_row(void *context, const Row *row, Error *error)
     const Readout *readout = &predictor->readout;
     Answer answer = {0};
     if (row_is_in_sequence(row)) {
-        if (row->step > 0 && applier->spec.every == 0)
-            rate_watch_add(&applier->rate, row->step, readout->goal.step,
-                           applier->options.reporter);
+        applier_watch_rate(applier, row);
         if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
         answer.forecast =
@@ -208,16 +226,21 @@ bool applier_open(Applier *applier, const ApplierOptions *options, Output *outpu
         .options = *options,
 
         .sink = {begin, take_row, .context = applier},
-        .writer = {output, .columns = {options->forecast.coverage > 0, alarms,
-                                       alarms || options->flag_range, options->with_age}},
+        .writer = {output,
+                   .columns = {options->forecast.coverage > 0, alarms,
+                               alarms || options->flag_range, options->with_age},
+                   .digits = options->digits},
     };
     applier->predictor = predictor_load(applier, error);
     if (!applier->predictor)
         return false;
     /* The first readout settles the key states' layout, which a reload must keep. */
     applier->options.forecast.unbanded = applier->predictor->readout.predates_bands;
-    size_t targets = applier->predictor->readout.goal.target_count;
-    return (applier->target_slots = allocate(targets, sizeof(size_t), error)) &&
+    const Goal *goal = &applier->predictor->readout.goal;
+    size_t targets = goal->target_count;
+    return (options->keys->column.name ||
+            column_copy(&applier->remembered_key, &goal->key, error)) &&
+           (applier->target_slots = allocate(targets, sizeof(size_t), error)) &&
            (applier->actual = allocate(targets, sizeof(double), error)) &&
            (applier->input_slots = allocate(applier->spec.input_count, sizeof(size_t), error));
 }
@@ -227,6 +250,7 @@ void applier_close(Applier *applier)
     answer_writer_close(&applier->writer);
     predictor_close(applier->predictor);
     spec_free(&applier->spec);
+    column_free(&applier->remembered_key);
     free(applier->target_slots);
     free(applier->input_slots);
     free(applier->actual);

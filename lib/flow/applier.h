@@ -11,11 +11,11 @@ typedef struct {
     const char *readout_path;
     ForecastOptions forecast;
     bool flag_range, with_age;
+    unsigned digits; /* significant ones in predictions; 0 is all */
     LoopMode loop;
     bool generating;
     const KeyOptions *keys;
-    bool
-        key_remembered; /* by the readout, and not asked for: each row keeps a verdict of its own */
+    size_t further_key_bytes; /* that another sink keeps beside ours */
     uint64_t max_memory;
     const Reporter *reporter;
 } ApplierOptions;
@@ -31,6 +31,8 @@ typedef struct {
     ApplierOptions options;
     Spec spec;
     Predictor *predictor;
+    Column remembered_key; /* the readout's, if none was asked for */
+    bool key_remembered;   /* it is in use, and each row keeps a verdict of its own */
     RowSink sink;
     ClosedLoop loop;         /* for a stepper; follows reloads */
     CheckpointExtras extras; /* for a checkpoint; follows reloads */
@@ -46,9 +48,15 @@ typedef struct {
 bool applier_open(Applier *applier, const ApplierOptions *options, Output *output, Error *error);
 void applier_close(Applier *applier);
 
+/* The key that was asked for, or else the readout's. It may have no name. */
+const Column *applier_key(const Applier *applier);
+/* For rows that we step ourselves. */
+StepperOptions applier_stepping(Applier *applier, const TextOptions *text);
+
 /* Sizes each key's state. Frames do this themselves, since only they know if they have keys. */
 bool applier_prepare(Applier *applier, bool keyed, Error *error);
 
+void applier_watch_rate(Applier *applier, const Row *row);
 /* Says so if the rows came at another rate, or gave nothing to predict or to learn from. */
 void applier_report(Applier *applier);
 

@@ -108,6 +108,13 @@ static bool restore(const Checkpoint *checkpoint, FrameReader *reader, const Che
 
     StateLayout stepping = key_layout(checkpoint->spec).parts;
     bool same_purpose = digest_equal(&head->purpose, &ours.purpose);
+    /* Such a state lacks the rows of its backlog, so no part of it serves another purpose. */
+    if (state_layout_find(&head->each, TAG_BACKLOG) &&
+        !(same_purpose && state_layout_find(&ours.each, TAG_BACKLOG)))
+        return FAIL(error,
+                    "%s: serves only esn-forecast, with the targets, horizons and --interval that "
+                    "saved it; use those, or " START_COLD,
+                    path);
     if (!same_purpose && has_more_parts(&head->each, &stepping))
         report_warning(checkpoint->reporter,
                        "%s: was saved with other targets or options; the reservoirs go on, but "
@@ -149,11 +156,16 @@ static bool read_file(void *context, FrameReader *reader, Error *error)
 static bool write_file(void *context, FrameWriter *writer, Error *error)
 {
     const Checkpoint *checkpoint = context;
-    Span learned = adapter_learned(checkpoint->extras->adapter);
+    const CheckpointExtras *extras = checkpoint->extras;
+    Span learned = adapter_learned(extras->adapter);
     CheckpointHead head = describe(checkpoint);
     bool ok = checkpoint_write_head(writer, checkpoint->spec, &head, error);
     for (KeyEntry *entry = keys_oldest(checkpoint->key_table); ok && entry; entry = entry->newer)
-        ok = checkpoint_write_key(writer, &head, entry->key, entry->key_state, error);
+        ok = checkpoint_write_key(writer, &head, entry->key,
+                                  extras->state_to_save
+                                      ? extras->state_to_save(extras->context, entry->key_state)
+                                      : entry->key_state,
+                                  error);
     return ok && checkpoint_write_end(writer, &head, learned.text, error);
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     Adapter *adapter;
     Digest purpose; /* of the outputs and options that give those parts their meaning */
     Digest readout;
+    /* May be set, to save another state in place of a key's present one. */
+    void *(*state_to_save)(void *context, void *key_state);
+    void *context;
 } CheckpointExtras;
 
 /* The caller sets the first group, and the rest start from {0}. */

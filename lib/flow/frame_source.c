@@ -132,6 +132,7 @@ static void find_step(FrameSource *source, Row *row)
     Error unreadable;
     if (time_reader_read(&source->time, *last, &stamp, &unreadable) && !isnan(stamp.seconds)) {
         row->step = stamp.seconds - *last;
+        row->time = stamp.seconds;
         row->local_time = stamp.seconds + stamp.offset;
         *last = stamp.seconds == 0 ? DBL_MIN : stamp.seconds; /* 0 is a key that is new to us */
     }
@@ -147,7 +148,7 @@ static bool deliver(FrameSource *source, Row *row, Error *error)
             return segment_tolerate(&source->segment, row, error);
         if (row->age == 0)
             memset(row->key_state, 0, source->sink->key_state_bytes);
-        row->local_time = NAN;
+        row->time = row->local_time = NAN;
         if (source->timed && row->line > 0)
             find_step(source, row);
         if (source->values && row->features)

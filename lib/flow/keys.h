@@ -30,6 +30,11 @@ typedef struct KeyEntry {
     uint64_t key_state[];
 } KeyEntry;
 
+static inline KeyEntry *keys_entry_of(void *key_state)
+{
+    return (KeyEntry *)((char *)key_state - offsetof(KeyEntry, key_state));
+}
+
 /* Called with a key state that is about to be evicted or cleared, oldest first. */
 typedef void (*KeyFarewell)(void *context, void *key_state);
 

@@ -70,12 +70,13 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
         return take_predicted(stepper, state, i, error);
 
     InputReader *reader = &stepper->reader;
-    if (!input_reader_value(reader, i, !fed, error))
+    bool excused = stepper->options.deferral && stepper->options.deferral->may_be_future;
+    if (!input_reader_value(reader, i, !fed && !excused, error))
         return false;
     double value = reader->values[i];
     if (range_excludes(stepper->warnings.inputs[i].expected, value))
         warnings_outside(&stepper->warnings, reader, i);
-    if (!isnan(value))
+    if (!isnan(value) || excused)
         return true;
     if (stepper->warnings.inputs[i].missing++ == 0 && !fed &&
         !fields_present(reader->records.fields, reader->slots[i]))
@@ -85,17 +86,24 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
     return !fed || take_predicted(stepper, state, i, error);
 }
 
-/* Leaves the row without features if it is to be skipped. */
-static bool step(Stepper *stepper, KeyState state, Row *row, Error *error)
+bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *row, Error *error)
 {
-    const double *scaled = input_stage_take(&stepper->stage, state.inputs, stepper->reader.values);
+    const double *scaled = input_stage_take(&stepper->stage, state.inputs, values);
     if (!scaled)
         return true;
     row->features = state.reservoir;
-    row->values = stepper->reader.values;
+    row->values = values;
     row->inputs = state.inputs->held;
     return reservoir_step(stepper->reservoir, state.reservoir, scaled) ||
            reservoir_diverged(stepper->spec, error);
+}
+
+static bool step(Stepper *stepper, KeyState state, Row *row, Error *error)
+{
+    if (!stepper->options.deferral)
+        return stepper_step(stepper, state, stepper->reader.values, row, error);
+    row->values = stepper->reader.values;
+    return true;
 }
 
 static bool deliver(Stepper *stepper, KeyState state, Row *row, Error *error)
@@ -120,7 +128,10 @@ static bool bridge(Stepper *stepper, KeyState state, Span key, uint64_t steps, E
             return false;
     }
     for (; steps > 0; steps--) {
-        Row row = {.key = key, .record = {"", 0}, .local_time = NAN};
+        Row row = {.key = key,
+                   .record = {"", 0},
+                   .local_time = NAN,
+                   .time = stepper->stamp.seconds - (double)steps * spec->every};
         bool ok = true;
         for (size_t i = 0; ok && i < spec->input_count; i++) {
             stepper->reader.values[i] = NAN;
@@ -131,6 +142,16 @@ static bool bridge(Stepper *stepper, KeyState state, Span key, uint64_t steps, E
         if (!deliver(stepper, state, &row, error))
             return false;
     }
+    return true;
+}
+
+static bool restart(Stepper *stepper, KeyState state, Error *error)
+{
+    const Deferral *deferral = stepper->options.deferral;
+    if (deferral && !deferral->before_restart(stepper->sink->context, state.next_age, error))
+        return false;
+    key_state_restart(stepper->spec, state,
+                      stepper->key_bytes - (deferral ? deferral->lasting_bytes : 0));
     return true;
 }
 
@@ -151,16 +172,21 @@ static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *erro
         return records_tolerate(records, error);
     }
     Tick tick = {spec->every > 0 ? TICK_STALE : TICK_NEXT, .seconds = NAN};
-    if (!isnan(stamp.seconds))
+    /* Even without a step, a forecast takes no row that its checkpoint has had. */
+    if (stepper->options.deferral && spec->every == 0 && stamp.seconds <= state.inputs->time &&
+        stamp.seconds <= stepper->times.resumed_at)
+        tick.kind = TICK_STALE;
+    else if (!isnan(stamp.seconds))
         tick = clock_tick(spec, &state.inputs->time, state.clock, (stepper->stamp = stamp).seconds);
     time_warnings_add(&stepper->times, records, &stamp, tick);
+    row->time = stamp.seconds;
     row->local_time = stamp.seconds + stamp.offset;
     if (tick_passes_over(tick))
         row->role = ROW_PASSED;
-    else if (tick.kind != TICK_NEXT)
-        key_state_restart(spec, state, stepper->key_bytes);
-    else
+    else if (tick.kind == TICK_NEXT)
         row->step = tick.seconds;
+    else if (!restart(stepper, state, error))
+        return false;
     return bridge(stepper, state, row->key, tick.missed, error);
 }
 
@@ -178,7 +204,10 @@ static bool take_key(Stepper *stepper, Span *key, Error *error)
 static bool take_record(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->reader.records;
-    Row row = {.record = records->record.text, .line = records->record.line, .local_time = NAN};
+    Row row = {.record = records->record.text,
+               .line = records->record.line,
+               .local_time = NAN,
+               .time = NAN};
     if (input_reader_foreign(&stepper->reader)) {
         /* Before any row of ours, it may just as well be a misspelt name. */
         if (stepper->warnings.odd[ODD_FOREIGN]++ == 0 && stepper->warnings.rows == 0)
@@ -198,6 +227,9 @@ static bool take_record(Stepper *stepper, Error *error)
     KeyState state = key_state_in(&stepper->layout, entry);
     if (*state.next_age == 0)
         key_state_start(stepper->spec, state);
+    const Deferral *deferral = stepper->options.deferral;
+    if (deferral && !deferral->before_record(stepper->sink->context, entry, error))
+        return false;
 
     if (stepper->spec->time.column.name && !follow_clock(stepper, state, &row, error))
         return false;
@@ -211,9 +243,9 @@ static bool take_record(Stepper *stepper, Error *error)
             return false;
     }
     stepper->warnings.rows++;
-    stepper->warnings.odd[ODD_SKIPPED] += !row.features;
+    stepper->warnings.odd[ODD_SKIPPED] += !row.values;
     /* A sink reads even a skipped row's targets, and must find the same units through a pipe. */
-    for (size_t i = 0; !row.features && i < stepper->spec->input_count; i++)
+    for (size_t i = 0; !row.values && i < stepper->spec->input_count; i++)
         fields_learn_unit(records->fields, stepper->reader.slots[i]);
     return deliver(stepper, state, &row, error);
 }

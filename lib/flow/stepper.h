@@ -10,6 +10,17 @@
 #include "flow/sink.h"
 #include "flow/time_warnings.h"
 
+/*
+ * For a sink that runs behind the text. It gets rows that have values but no features, and calls
+ * stepper_step when it is ready. Both calls get the sink's context, and the key's whole state.
+ */
+typedef struct {
+    bool (*before_record)(void *context, void *entry, Error *error);
+    bool (*before_restart)(void *context, void *entry, Error *error);
+    size_t lasting_bytes; /* at the end of the sink's, which a restart leaves alone */
+    bool may_be_future;   /* the record at hand, so that nothing counts as missing in it */
+} Deferral;
+
 /* All that it points to must outlive the stepper. */
 typedef struct {
     const Spec *spec;
@@ -19,8 +30,9 @@ typedef struct {
     const ClosedLoop *loop; /* may be NULL */
     double noise;           /* deviation, added to the scaled inputs */
     uint64_t noise_seed;
-    bool key_optional;  /* a text without the key has no keys */
-    bool defer_windows; /* leave the window kind's units to the sink, which batches them */
+    bool key_optional;        /* a text without the key has no keys */
+    bool defer_windows;       /* leave the window kind's units to the sink, which batches them */
+    const Deferral *deferral; /* may be NULL */
 } StepperOptions;
 
 typedef struct {
@@ -49,6 +61,8 @@ void stepper_close(Stepper *stepper);
 
 /* Reads one text. Each but the first starts every key afresh; an empty one does not count. */
 bool stepper_run(Stepper *stepper, Input *input, Error *error);
+/* Moves a state by one row's `values`. Leaves the row without features if it is to be skipped. */
+bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *row, Error *error);
 /* Makes up one more row for every key from its predicted inputs alone, within the last text's
  * segment. */
 bool stepper_generate(Stepper *stepper, Error *error);

@@ -7,6 +7,7 @@
 #include "reservoir/spec.h"
 
 #define TAG_AGE "AGE."
+#define TAG_BACKLOG "WAIT"
 #define TAG_LEARNED "RLS."
 
 typedef struct {

@@ -14,6 +14,11 @@ bool number_parse_float(Span text, char mark, float *value);
 /* Digits alone. */
 bool number_parse_integer(Span text, uint64_t *value);
 
+enum { MOST_DIGITS = 17 };
+
+/* A finite value to so many significant digits; 0 keeps them all. */
+double number_rounded(double value, unsigned digits);
+
 /* The shortest text that reads back as the same finite value. */
 void number_add_double(Buffer *out, double value);
 void number_add_integer(Buffer *out, uint64_t value);

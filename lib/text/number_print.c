@@ -1,5 +1,6 @@
 #include "text/number.h"
 #include "text/powers.h"
+#include "text/scan.h"
 
 enum {
     FIELD_DIGITS = 17,
@@ -128,6 +129,19 @@ static inline char *write_decimal(char *at, Decimal decimal, char mark)
     return write_integer(at, (uint64_t)(whole < 1 ? 1 - whole : whole - 1));
 }
 
+/* Of the size, whatever the sign. Zero has no digits. */
+static inline __attribute__((always_inline)) Decimal decimal_of(uint64_t bits, int fraction_bits,
+                                                                int exponent_bits)
+{
+    uint64_t hidden = UINT64_C(1) << fraction_bits;
+    uint64_t fraction = bits & (hidden - 1);
+    int biased = (int)(bits >> fraction_bits) & ((1 << exponent_bits) - 1);
+    int exponent = (biased ? biased : 1) - ((1 << (exponent_bits - 1)) - 1) - fraction_bits;
+    uint64_t significand = biased ? hidden | fraction : fraction;
+    return significand ? shortest(significand, exponent, fraction == 0 && biased > 1)
+                       : (Decimal){0};
+}
+
 static inline __attribute__((always_inline)) void
 add_binary(Buffer *out, uint64_t bits, int fraction_bits, int exponent_bits, char mark)
 {
@@ -136,16 +150,29 @@ add_binary(Buffer *out, uint64_t bits, int fraction_bits, int exponent_bits, cha
         return;
     *at = '-';
     at += bits >> (fraction_bits + exponent_bits);
-    uint64_t hidden = UINT64_C(1) << fraction_bits;
-    uint64_t fraction = bits & (hidden - 1);
-    int biased = (int)(bits >> fraction_bits) & ((1 << exponent_bits) - 1);
-    int exponent = (biased ? biased : 1) - ((1 << (exponent_bits - 1)) - 1) - fraction_bits;
-    uint64_t significand = biased ? hidden | fraction : fraction;
-    if (significand == 0)
+    Decimal decimal = decimal_of(bits, fraction_bits, exponent_bits);
+    if (decimal.digits == 0)
         *at++ = '0';
     else
-        at = write_decimal(at, shortest(significand, exponent, fraction == 0 && biased > 1), mark);
+        at = write_decimal(at, decimal, mark);
     out->length = (size_t)(at - out->data);
+}
+
+double number_rounded(double value, unsigned digits)
+{
+    if (digits == 0 || digits >= MOST_DIGITS || value == 0)
+        return value;
+    uint64_t bits, unit = 1;
+    memcpy(&bits, &value, sizeof bits);
+    Decimal decimal = fill_field(decimal_of(bits, 52, 11));
+    for (unsigned kept = FIELD_DIGITS; kept > digits; kept--, decimal.exponent++)
+        unit *= 10;
+    decimal.digits = (decimal.digits + unit / 2) / unit;
+    char text[NUMBER_ROOM];
+    double size;
+    if (!number_parse(span_between(text, write_decimal(text, decimal, '.')), &size))
+        return value; /* it would round up to infinity */
+    return value < 0 ? -size : size;
 }
 
 void number_add_double_marked(Buffer *out, double value, char mark)

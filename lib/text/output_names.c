@@ -4,12 +4,11 @@
 #include "text/number.h"
 #include "text/scan.h"
 
-#define PREDICTED "_pred"
 #define AHEAD "_h"
 
 void prediction_name_add(Buffer *out, const char *target, uint32_t horizon)
 {
-    buffer_printf(out, "%s" PREDICTED, target);
+    buffer_printf(out, "%s" SUFFIX_PREDICTION, target);
     if (horizon > 0)
         buffer_printf(out, AHEAD "%u", horizon);
 }
@@ -33,5 +32,5 @@ bool prediction_name_split(Span name, Span *target, uint32_t *horizon)
         !(cut_suffix(target, AHEAD) && number_parse_integer(digits, &rows) && rows <= MAX_HORIZON))
         return false;
     *horizon = (uint32_t)rows;
-    return cut_suffix(target, PREDICTED);
+    return cut_suffix(target, SUFFIX_PREDICTION);
 }

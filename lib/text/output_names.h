@@ -6,11 +6,17 @@
 
 #include "base/buffer.h"
 
+/* In esn-forecast's table, these follow the keys. */
+#define TABLE_ORIGIN "origin"
+#define TABLE_TIME "time"
+#define TABLE_HORIZON "horizon"
+
 /* After a prediction's name. */
 #define SUFFIX_LOW "_lo"
 #define SUFFIX_HIGH "_hi"
 #define SUFFIX_CONFIDENCE "_conf"
 /* After a target's. */
+#define SUFFIX_PREDICTION "_pred"
 #define SUFFIX_ANOMALY "_anomaly"
 #define SUFFIX_ALARM "_alarm"
 
