@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/model_options.h"
+#include "fit/bands.h"
 
 enum { MOST_OUTPUTS_SHOWN = 48 };
 
@@ -71,6 +72,34 @@ static void report_errors(const Reporter *reporter, const Readout *readout, Buff
                        count - MOST_OUTPUTS_SHOWN);
 }
 
+/* A band's record comes from rows that it had not yet learned from. */
+static void report_bands(const Reporter *reporter, const Spec *spec, const Readout *readout,
+                         Buffer *line)
+{
+    const Goal *goal = &readout->goal;
+    Bands bands = goal_bands(goal);
+    for (size_t i = 0; i < readout->band_count && i < MOST_OUTPUTS_SHOWN; i++) {
+        const Target *target = &goal->targets[i / bands.count];
+        const Band *band = &bands.at[i % bands.count];
+        const BandRecord *record = &readout->bands[i].record;
+        buffer_printf(line, "%s at horizon %u", QUOTED(target->column.name), band->nearest);
+        if (band->count > 1)
+            buffer_printf(line, "-%u", band->furthest);
+        if (record->rows == 0)
+            buffer_add_text(line, ": too few rows to tell its error");
+        else
+            buffer_printf(line, ": held-out RMSE %.4g", sqrt(record->squares / record->rows));
+        if (target->input != NOT_AN_INPUT && record->persistence_absolute > 0) {
+            buffer_printf(line, "; absolute error %.3g of persistence's",
+                          record->absolute / record->persistence_absolute);
+            if (spec->outlook.season_count > 0 && record->naive_absolute > 0)
+                buffer_printf(line, ", %.3g of the last season's",
+                              record->absolute / record->naive_absolute);
+        }
+        say(reporter, line);
+    }
+}
+
 static const char *penalty_meaning(const Readout *readout)
 {
     Penalty penalty = readout->penalty; /* the weakest of any band */
@@ -106,13 +135,18 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
     Buffer line = {0};
     trainer_add_counts(trainer, &line);
     say(reporter, &line);
-    if (readout) {
+    const Spec *spec = trainer->options.spec;
+    if (readout && readout->bands) {
+        report_bands(reporter, spec, readout, &line);
+    } else if (readout) {
+
         buffer_add_text(&line, "penalties: ");
         penalties_add_text(&line, readout);
         buffer_add_text(&line, penalty_meaning(readout));
         say(reporter, &line);
         report_errors(reporter, readout, &line);
-        warn_of_raw_input(reporter, trainer->options.spec, readout);
     }
+    if (readout)
+        warn_of_raw_input(reporter, spec, readout_parts(readout));
     buffer_free(&line);
 }

@@ -20,6 +20,7 @@ void fold_free(Fold *fold)
 void fold_clear(Fold *fold)
 {
     fold->rows = 0;
+    fold->weight = 0;
     triangle_clear(&fold->products);
     memset(fold->outputs, 0, fold_output_count(fold) * sizeof *fold->outputs);
 }
@@ -27,6 +28,7 @@ void fold_clear(Fold *fold)
 void fold_add(Fold *sum, const Fold *more)
 {
     sum->rows += more->rows;
+    sum->weight += more->weight;
     triangle_add(&sum->products, &more->products);
     for (size_t i = 0; i < fold_output_count(more); i++) {
         sum->outputs[i].sum += more->outputs[i].sum;
@@ -53,7 +55,7 @@ static void shift_squares(double *squares, double rows, double sum, double shift
 void fold_shift(Fold *fold, const double *shifts)
 {
     size_t slots = fold->products.size;
-    double rows = (double)fold->rows;
+    double rows = fold->weight;
     for (size_t i = 0; i < fold_output_count(fold); i++) {
         OutputSums *output = &fold->outputs[i];
         double shift = shifts[slots + i];

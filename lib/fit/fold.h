@@ -18,6 +18,7 @@ typedef struct {
 /* Start from {0}. */
 typedef struct {
     uint64_t rows;
+    double weight;     /* of them all; their number, unless they are weighted */
     Triangle products; /* of the features; below them their sums, then each output's products */
     OutputSums *outputs;
 } Fold;

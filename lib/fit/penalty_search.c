@@ -55,7 +55,7 @@ static PenaltyLadder ladder_for(const Validation *validation, PenaltyGroup group
         if (sums_slot_group(sums, slot) == group)
             diagonal +=
                 validation_slot_variance(validation, slot) / (double)sums->blocks.in_group[group];
-    diagonal *= (double)validation->all->rows;
+    diagonal *= validation->all->weight;
     if (!(diagonal > 1e-200 && diagonal < 1e300))
         return (PenaltyLadder){0};
     int decades = (int)floor(portable_log(diagonal) / M_LN10 + 0.5);
@@ -121,7 +121,7 @@ static void search_start(Search *search, Validation *validation, const Reporter 
 /* NULL when the rungs are off the ladders, or the trials have run out. */
 static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
 {
-    for (int i = GROUP_TAPS; i <= GROUP_UNITS; i++)
+    for (int i = 0; i < GROUP_COUNT; i++)
         if (rungs[i] < 0 || rungs[i] > search->ladders[i].deepest)
             return NULL;
     for (size_t i = 0; i < search->count; i++)
@@ -132,7 +132,8 @@ static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
     double done = (double)search->count;
     report_progress(search->reporter, "choosing penalties", done, fmax(USUAL_TRIALS, done + 2));
     PenaltyTrial *trial = &search->trials[search->count++];
-    *trial = (PenaltyTrial){.rungs = {rungs[GROUP_TAPS], rungs[GROUP_UNITS]}};
+    *trial = (PenaltyTrial){0};
+    memcpy(trial->rungs, rungs, sizeof trial->rungs);
     validation_run(search->validation, penalty_of(search, trial), trial->errors);
     double decades = fmax(rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
     trial->merit =
@@ -166,7 +167,8 @@ static const PenaltyTrial *walk(Search *search, const PenaltyTrial *best, int la
         const PenaltyTrial *from;
         do {
             from = best;
-            int rungs[GROUP_COUNT] = {from->rungs[GROUP_TAPS], from->rungs[GROUP_UNITS]};
+            int rungs[GROUP_COUNT];
+            memcpy(rungs, from->rungs, sizeof rungs);
             rungs[ladder] += direction * step;
             best = better(best, try_rungs(search, rungs));
         } while (best->merit < from->merit - NEGLIGIBLE);
@@ -178,7 +180,8 @@ Penalty search_linear(Validation *validation)
 {
     Search search;
     search_start(&search, validation, NULL);
-    const PenaltyTrial *best = sweep(&search, (int[]){0, 0}, (int[]){DECADE, 0});
+    const PenaltyTrial *best =
+        sweep(&search, (int[GROUP_COUNT]){0, 0}, (int[GROUP_COUNT]){DECADE, 0});
     return penalty_of(&search, walk(&search, best, GROUP_TAPS, 1));
 }
 
@@ -210,7 +213,7 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *
     int taps = 0;
     while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
-    const PenaltyTrial *linear = try_rungs(&search, (int[]){taps, 0});
+    const PenaltyTrial *linear = try_rungs(&search, (int[GROUP_COUNT]){taps, 0});
     const PenaltyTrial *best = lead->units_rung > 0 ? search_from(&search, taps, lead->units_rung)
                                                     : search_afresh(&search, taps);
     if (!best)
@@ -221,5 +224,24 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *
     for (size_t i = 0; i < search.count; i++)
         if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))
             best = better(best, &search.trials[i]);
+    return penalty_of(&search, best);
+}
+
+Penalty search_around(Validation *validation, int *decades, bool moves)
+{
+    Search search;
+    search_start(&search, validation, NULL);
+    PenaltyTrial start = {0};
+    for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+        start.rungs[group] =
+            search.ladders[group].deepest > 0 ? RUNGS_ABOVE + 1 + DECADE * decades[group] : 0;
+    if (!moves || validation->fold_count < 2)
+        return penalty_of(&search, &start);
+    const PenaltyTrial *best = try_rungs(&search, start.rungs);
+    for (int group = GROUP_COUNT - 1; group >= 0; group--) {
+        best = walk(&search, best, group, DECADE);
+        if (best->rungs[group] > 0)
+            decades[group] = (best->rungs[group] - RUNGS_ABOVE - 1) / DECADE;
+    }
     return penalty_of(&search, best);
 }

@@ -25,4 +25,10 @@ typedef struct {
 Penalty search_pair(Validation *validation, Penalty linear, SearchLead *lead,
                     const Reporter *reporter);
 
+/*
+ * Penalties so many `decades` below each group's mean sum of squares. If it `moves`, it first walks
+ * them to the best nearby, which is quick where a like problem has given the start.
+ */
+Penalty search_around(Validation *validation, int *decades, bool moves);
+
 #endif

@@ -4,16 +4,25 @@
 
 #include "base/memory.h"
 #include "fit/angle_targets.h"
+#include "fit/bands.h"
+
+#define NORMAL_DEVIATION_PER_ABSOLUTE 1.25
 
 bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
 {
-    size_t features = spec_feature_count(spec);
+    Blocks blocks = spec_blocks(spec);
+    return readout_allocate_on(readout, &blocks, spec->recipe.precision, error);
+}
+
+bool readout_allocate_on(Readout *readout, const Blocks *blocks, Precision precision, Error *error)
+{
+    size_t features = blocks->features;
     size_t outputs =
         readout->goal.classify ? readout->labels.count : goal_output_count(&readout->goal);
-    readout->blocks = spec_blocks(spec);
+    readout->blocks = *blocks;
     readout->feature_count = features;
     readout->output_count = outputs;
-    readout->precision = spec->recipe.precision;
+    readout->precision = precision;
     readout->dot = dense_kernels()->dot[readout->precision];
     readout->intercepts = allocate(outputs, sizeof(double), error);
     readout->weights = allocate_vectors(outputs, features * sizeof(double), error);
@@ -26,6 +35,9 @@ bool readout_allocate(Readout *readout, const Spec *spec, Error *error)
 
 void readout_free(Readout *readout)
 {
+    for (size_t i = 0; i < readout->band_count; i++)
+        readout_free(&readout->bands[i]);
+    free(readout->bands);
     goal_free(&readout->goal);
     text_list_free(&readout->labels);
     free(readout->intercepts);
@@ -36,8 +48,29 @@ void readout_free(Readout *readout)
     *readout = (Readout){0};
 }
 
+double readout_weight_bytes(const Readout *readout)
+{
+    const Readout *part = readout_parts(readout);
+    return (double)(readout_part_count(readout) * part->output_count * part->feature_count *
+                    sizeof(double));
+}
+
+const Readout *readout_band_of(const Readout *readout, size_t output)
+{
+    const Goal *goal = &readout->goal;
+    Bands bands = goal_bands(goal);
+    return &readout->bands[output / goal->horizon_count * bands.count +
+                           band_of(&bands, output % goal->horizon_count)];
+}
+
 double readout_expected_error(const Readout *readout, size_t output)
 {
+    if (readout->bands) {
+        const Readout *band = readout_band_of(readout, output);
+        double deviation =
+            NORMAL_DEVIATION_PER_ABSOLUTE * band->record.in_units / band->record.rows;
+        return deviation > 0 && isfinite(deviation) ? deviation : readout_expected_error(band, 0);
+    }
     const OutputErrors *errors = &readout->errors[output];
     double error = isfinite(errors->held_out) ? errors->held_out : errors->training;
     /* The sums cannot resolve an error far below the target's own size. */

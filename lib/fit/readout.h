@@ -41,8 +41,20 @@ typedef struct {
     double held_out[MAX_FOLDS], linear[MAX_FOLDS]; /* infinite if the other folds are singular */
 } FoldErrors;
 
-/* Owns all that it points to. Start from {0}. */
+/*
+ * How a band did on rows that it had not yet learned from, with the latest counting most. Each is
+ * a sum over `rows`.
+ */
 typedef struct {
+    double rows;
+    /* Absolute errors, in each key's own long-run spread: ours, and those of two rivals. */
+    double absolute, naive_absolute, persistence_absolute;
+    double in_units;                     /* ours again, in the unit of each row */
+    double squares, persistence_squares; /* in the target's own units */
+} BandRecord;
+
+/* Owns all that it points to. Start from {0}. */
+typedef struct Readout {
     Goal goal;
     TextList labels; /* when classifying: one output each, in byte order */
     Blocks blocks;
@@ -58,13 +70,33 @@ typedef struct {
     bool predates_bands; /* it came from a file of version 1 */
     FoldErrors folds;    /* from solving; not kept in files */
     Dot *dot;            /* this CPU's kernel for the precision */
+
+    /* A banded readout has no features itself, and its intercepts are the targets' means. */
+    size_t band_count; /* for all targets, target by target */
+    struct Readout *bands;
+    BandRecord record; /* of a band */
 } Readout;
 
 /* Makes the zeroed arrays for `goal` and `labels`, which must be set. */
 bool readout_allocate(Readout *readout, const Spec *spec, Error *error);
+bool readout_allocate_on(Readout *readout, const Blocks *blocks, Precision precision, Error *error);
 void readout_free(Readout *readout);
 
-/* The error to expect of an output on new rows, as well as the fit can tell. Always above 0. */
+/* The readouts that hold its weights: its bands, or else itself. */
+static inline size_t readout_part_count(const Readout *readout)
+{
+    return readout->bands ? readout->band_count : 1;
+}
+
+static inline const Readout *readout_parts(const Readout *readout)
+{
+    return readout->bands ? readout->bands : readout;
+}
+
+double readout_weight_bytes(const Readout *readout);
+const Readout *readout_band_of(const Readout *readout, size_t output);
+
+/* The error to expect of an output on new rows; if banded, in a row's unit. Always above 0. */
 double readout_expected_error(const Readout *readout, size_t output);
 
 /* Of a group's features, on the fitted rows. */

@@ -65,10 +65,10 @@ static double slot_penalty(const Sums *sums, Penalty penalty, size_t slot)
 static void choose_rows(Ridge *ridge, const Training *training, Penalty penalty)
 {
     const Sums *sums = ridge->sums;
-    ridge->system.size = isinf(penalty.on[GROUP_UNITS])
+    ridge->system.size = isinf(penalty.on[GROUP_UNITS]) && sums->blocks.in_group[GROUP_MIXERS] == 0
                              ? round_up(sums->slots.group_end[GROUP_TAPS], PANEL)
                              : sums->slot_count;
-    ridge->rows = (double)training->all->rows - training->share * (double)training->out->rows;
+    ridge->rows = training->all->weight - training->share * training->out->weight;
     for (size_t slot = 0; slot < sums->slot_count; slot++) {
         ridge->totals[slot] = product(training, round_up(sums->slot_count, PANEL), slot);
         ridge->used[slot] = !isinf(slot_penalty(sums, penalty, slot)) &&
@@ -229,7 +229,7 @@ static double squared_error(const Ridge *ridge, const Fold *fold, size_t output,
         magnitude += weight * (weight * *triangle_at(&fold->products, slot, slot));
     }
     double squares = wanted->squares - 2 * cross + predicted +
-                     intercept * ((double)fold->rows * intercept + 2 * (sum - wanted->sum));
+                     intercept * (fold->weight * intercept + 2 * (sum - wanted->sum));
     return (squares < 0 ? 0 : squares) + DBL_EPSILON * magnitude;
 }
 

@@ -48,13 +48,13 @@ static bool start_readout(const Validation *validation, Readout *readout, Error 
         return false;
     if (readout->labels.count > 0)
         qsort(readout->labels.items, readout->labels.count, sizeof(char *), compare_texts);
-    if (!readout_allocate(readout, sums->spec, error))
+    if (!readout_allocate_on(readout, &sums->blocks, sums->spec->recipe.precision, error))
         return false;
     readout->rows = sums->rows;
     for (size_t i = 0; i < readout->feature_count; i++) {
         size_t slot = sums_slot(sums, i);
         readout->feature_means[i] =
-            sums->origins[slot] + *fold_sum_at(validation->all, slot) / (double)sums->rows;
+            sums->origins[slot] + *fold_sum_at(validation->all, slot) / validation->all->weight;
         readout->feature_variances[i] = validation_slot_variance(validation, slot);
     }
     for (size_t i = 0; i < readout->output_count; i++)
@@ -186,6 +186,24 @@ bool solve_without_fold(Sums *sums, Penalty penalty, size_t fold, Readout *reado
     Validation validation = {0};
     bool ok = prepare(sums, &validation, penalty, readout, error) &&
               fit_weights(&validation, validation.folds[fold], readout, NULL, error);
+    validation_close(&validation);
+    return ok;
+}
+
+bool solve_around(Sums *sums, Penalty penalty, int *decades, bool moves, Readout *readout,
+                  Error *error)
+{
+    Validation validation = {0};
+    bool ok = prepare(sums, &validation, penalty, readout, error);
+    if (ok && penalty.mode == PENALTY_SEARCH)
+        readout->penalty = search_around(&validation, decades, moves);
+    ok = ok && fit_weights(&validation, NULL, readout, NULL, error);
+    if (ok) {
+        ridge_score(&validation.ridges[0], validation.all, validation.squares);
+        readout->errors[0] =
+            (OutputErrors){sqrt(validation_output_variance(&validation, 0)),
+                           sqrt(validation.squares[0] / validation.all->weight), NAN, NAN, NAN};
+    }
     validation_close(&validation);
     return ok;
 }

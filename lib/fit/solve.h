@@ -17,4 +17,8 @@ bool solve_following(Sums *sums, Penalty penalty, SearchLead *lead, Readout *rea
  */
 bool solve_without_fold(Sums *sums, Penalty penalty, size_t fold, Readout *readout, Error *error);
 
+/* With the penalties of search_around, unless `penalty` gives them. No error is held out. */
+bool solve_around(Sums *sums, Penalty penalty, int *decades, bool moves, Readout *readout,
+                  Error *error);
+
 #endif

@@ -26,8 +26,8 @@ static Slots slots_of(Blocks blocks)
     Slots slots = {0};
     size_t end = 0;
     for (PenaltyGroup group = 0; group < GROUP_COUNT; slots.group_end[group++] = end) {
-        for (size_t i = 0; i < BLOCK_COUNT; i++) {
-            if (blocks.at[i].type->group == group && blocks.at[i].size.width > 0) {
+        for (size_t i = 0; i < MAX_BLOCKS; i++) {
+            if (blocks.at[i].size.width > 0 && blocks.at[i].type->group == group) {
                 slots.first[i] = round_up(end, PANEL);
                 end = slots.first[i] + blocks.at[i].size.width;
             }
@@ -36,27 +36,42 @@ static Slots slots_of(Blocks blocks)
     return slots;
 }
 
-static GramShape gram_shape(const Spec *spec, const Goal *goal, Folding folding)
+static GramShape gram_shape(const Spec *spec, const Blocks *blocks, const Goal *goal,
+                            Folding folding)
 {
-    return (GramShape){.size = slots_of(spec_blocks(spec)).group_end[GROUP_COUNT - 1],
+    return (GramShape){.size = slots_of(*blocks).group_end[GROUP_COUNT - 1],
                        .extra = most_outputs(goal) + 1,
                        .queues = goal->classify ? most_folds(folding) : 1,
                        .precision = spec->recipe.precision};
 }
 
-double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads)
+double sums_held_bytes(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding)
 {
-    GramShape shape = gram_shape(spec, goal, folding);
-    /* The folds, their spare and their total, and one for each thread that scores them. */
-    size_t triangles = folding == FOLDS_MANY ? MAX_FOLDS + 2 + min_size(threads, MAX_FOLDS) : 2;
-    double weights = (double)shape.size * (double)shape.extra * sizeof(double);
-    return (double)triangles * triangle_bytes(shape.size, shape.extra) + gram_bytes(shape) +
-           weights;
+    GramShape shape = gram_shape(spec, blocks, goal, folding);
+    return (double)(most_folds(folding) + (folding == FOLDS_MANY)) *
+               triangle_bytes(shape.size, shape.extra) +
+           gram_bytes(shape);
 }
 
-static bool check_limits(const Spec *spec, const Goal *goal, Folding folding, Error *error)
+double sums_solving_bytes(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding,
+                          unsigned threads)
 {
-    size_t features = spec_feature_count(spec);
+    GramShape shape = gram_shape(spec, blocks, goal, folding);
+    /* The folds' total, and one for each thread that scores them. */
+    size_t triangles = folding == FOLDS_MANY ? 1 + min_size(threads, MAX_FOLDS) : 1;
+    double weights = (double)shape.size * (double)shape.extra * sizeof(double);
+    return (double)triangles * triangle_bytes(shape.size, shape.extra) + weights;
+}
+
+double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads)
+{
+    Blocks blocks = spec_blocks(spec);
+    return sums_held_bytes(spec, &blocks, goal, folding) +
+           sums_solving_bytes(spec, &blocks, goal, folding, threads);
+}
+
+static bool check_limits(size_t features, const Goal *goal, Folding folding, Error *error)
+{
     if (features > MAX_FITTED_FEATURES)
         return FAIL(error, "%zu units and taps are more than the %d that can be fitted; use fewer",
                     features, MAX_FITTED_FEATURES);
@@ -78,11 +93,10 @@ static void set_output_count(Sums *sums, size_t count)
         fold_set_output_count(&sums->folds[i], count);
 }
 
-static bool allocate_parts(Sums *sums, unsigned threads, Error *error)
+static bool allocate_parts(Sums *sums, Error *error)
 {
     const Goal *goal = sums->goal;
-    GramShape shape = gram_shape(sums->spec, goal, sums->folding);
-    sums->blocks = spec_blocks(sums->spec);
+    GramShape shape = gram_shape(sums->spec, &sums->blocks, goal, sums->folding);
     sums->slots = slots_of(sums->blocks);
     sums->slot_count = shape.size;
     sums->fold_count = goal->classify ? most_folds(sums->folding) : 0;
@@ -93,21 +107,36 @@ static bool allocate_parts(Sums *sums, unsigned threads, Error *error)
     sums->origins = allocate(shape.size + shape.extra, sizeof(double), error);
     sums->scratch = allocate(shape.size + shape.extra, sizeof(double), error);
     sums->zeros = allocate(shape.extra, sizeof(double), error);
-    sums->pool = pool_open(threads, error);
+
     sums->gram = gram_open(shape, sums->pool, error);
-    return sums->origins && sums->scratch && sums->zeros && sums->pool && sums->gram;
+    return sums->origins && sums->scratch && sums->zeros && sums->gram;
+}
+
+Sums *sums_open_on(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding,
+                   Pool *pool, Error *error)
+{
+    Sums *sums = check_limits(blocks->features, goal, folding, error)
+                     ? allocate(1, sizeof *sums, error)
+                     : NULL;
+    if (!sums)
+        return NULL;
+    *sums = (Sums){.spec = spec, .goal = goal, .folding = folding, .pool = pool, .blocks = *blocks};
+    if (allocate_parts(sums, error))
+        return sums;
+    sums_close(sums);
+    return NULL;
 }
 
 Sums *sums_open(const Spec *spec, const Goal *goal, Folding folding, unsigned threads, Error *error)
 {
-    Sums *sums = check_limits(spec, goal, folding, error) ? allocate(1, sizeof *sums, error) : NULL;
-    if (!sums)
-        return NULL;
-    *sums = (Sums){.spec = spec, .goal = goal, .folding = folding};
-    if (allocate_parts(sums, threads, error))
-        return sums;
-    sums_close(sums);
-    return NULL;
+    Blocks blocks = spec_blocks(spec);
+    Pool *pool = pool_open(threads, error);
+    Sums *sums = pool ? sums_open_on(spec, &blocks, goal, folding, pool, error) : NULL;
+    if (sums)
+        sums->owns_pool = true;
+    else
+        pool_close(pool);
+    return sums;
 }
 
 void sums_close(Sums *sums)
@@ -115,7 +144,8 @@ void sums_close(Sums *sums)
     if (!sums)
         return;
     gram_close(sums->gram);
-    pool_close(sums->pool);
+    if (sums->owns_pool)
+        pool_close(sums->pool);
     for (size_t i = 0; i < COUNT_OF(sums->folds); i++)
         fold_free(&sums->folds[i]);
     text_list_free(&sums->labels);
@@ -188,25 +218,26 @@ static void open_fold(Sums *sums)
 }
 
 /* `scratch` holds the outputs from its second element on, less their origins. */
-static void add_row(Sums *sums, Fold *fold, size_t queue, const void *features)
+static void add_row(Sums *sums, Fold *fold, size_t queue, const void *features, double root_weight)
 {
     Precision precision = sums->spec->recipe.precision;
 
     /* Float32 features keep their origin of 0, so that their products stay exact. */
-    if (sums->rows == 0 && precision == PRECISION_F64)
+    if (sums->rows == 0 && precision == PRECISION_F64 && !sums->goal->banded)
         for (size_t i = 0; i < sums->blocks.features; i++)
             sums->origins[sums_slot(sums, i)] = element_get(precision, features, i);
-    for (size_t i = 0; i < BLOCK_COUNT; i++) {
+    for (size_t i = 0; i < MAX_BLOCKS; i++) {
         const Block *block = &sums->blocks.at[i];
         size_t first = sums->slots.first[i];
         gram_put(sums->gram, queue, first, precision,
                  (const char *)features + block->first * precision_bytes(precision),
                  sums->origins + first, block->size.width);
     }
-    sums->scratch[0] = 1;
+    sums->scratch[0] = root_weight;
     gram_put(sums->gram, queue, round_up(sums->slot_count, PANEL), PRECISION_F64, sums->scratch,
              sums->zeros, sums->output_count + 1);
     gram_end_row(sums->gram, queue, &fold->products);
+    fold->weight += root_weight * root_weight;
     fold->rows++;
     sums->rows++;
 }
@@ -236,7 +267,27 @@ void sums_add(Sums *sums, const void *features, const double *wanted, const doub
             }
         }
     }
-    add_row(sums, fold, 0, features);
+    add_row(sums, fold, 0, features, 1);
+}
+
+/* All origins stay 0, so that the root of the weight can simply multiply the row. */
+void sums_add_weighted(Sums *sums, void *features, double wanted, double weight)
+{
+    if (sums->room == 0)
+        open_fold(sums);
+    sums->room--;
+    Fold *fold = &sums->folds[sums->fold_count - 1];
+    float root = (float)sqrt(weight);
+    if (sums->spec->recipe.precision == PRECISION_F32)
+        for (size_t i = 0; i < sums->blocks.features; i++)
+            ((float *)features)[i] *= root;
+    else
+        for (size_t i = 0; i < sums->blocks.features; i++)
+            ((double *)features)[i] *= root;
+    double value = sums->scratch[1] = root * wanted;
+    fold->outputs[0].sum += root * value;
+    fold->outputs[0].squares += value * value;
+    add_row(sums, fold, 0, features, root);
 }
 
 bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error)
@@ -288,7 +339,7 @@ bool sums_add_labelled(Sums *sums, const void *features, Span label, uint64_t se
         sums->scratch[i + 1] = i == output;
     fold->outputs[output].sum++;
     fold->outputs[output].squares++;
-    add_row(sums, fold, queue, features);
+    add_row(sums, fold, queue, features, 1);
     return true;
 }
 
@@ -314,6 +365,7 @@ static bool copy_to_spare(Sums *sums, const Sums *later, const Fold *fold, Error
 {
     Fold *spare = &sums->folds[sums->fold_count];
     spare->rows = fold->rows;
+    spare->weight = fold->weight;
     memcpy(spare->products.cells, fold->products.cells,
            (size_t)triangle_bytes(sums->slot_count, 0));
     for (size_t slot = 0; slot < sums->slot_count; slot++)

@@ -21,7 +21,7 @@ typedef enum { FOLDS_ONE, FOLDS_MANY } Folding;
  * Each block begins a panel, and the slots between blocks hold zeros.
  */
 typedef struct {
-    size_t first[BLOCK_COUNT];
+    size_t first[MAX_BLOCKS];
     size_t group_end[GROUP_COUNT];
 } Slots;
 
@@ -30,6 +30,7 @@ typedef struct {
     const Goal *goal;
     Folding folding;
     Pool *pool;
+    bool owns_pool;
     Gram *gram;
     Blocks blocks;
     Slots slots;
@@ -50,9 +51,17 @@ typedef struct {
 /* About the most that accumulating and then solving will take. */
 double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads);
 
+/* Its two parts. */
+double sums_held_bytes(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding);
+double sums_solving_bytes(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding,
+                          unsigned threads);
+
 /* `spec` and `goal` must outlive the sums. `threads` is at least 1, and never changes a result. */
 Sums *sums_open(const Spec *spec, const Goal *goal, Folding folding, unsigned threads,
                 Error *error);
+/* The same for other features than the spec's, on a pool that the caller keeps. */
+Sums *sums_open_on(const Spec *spec, const Blocks *blocks, const Goal *goal, Folding folding,
+                   Pool *pool, Error *error);
 void sums_close(Sums *sums);
 
 /*
@@ -61,6 +70,8 @@ void sums_close(Sums *sums);
  */
 void sums_add(Sums *sums, const void *features, const double *wanted, const double *current);
 
+/* The same for one output, in a row that counts `weight` times. It spoils `features`. */
+void sums_add_weighted(Sums *sums, void *features, double wanted, double weight);
 /* The same when classifying. `sequence` numbers the sequences in the order in which they began. */
 bool sums_add_labelled(Sums *sums, const void *features, Span label, uint64_t sequence,
                        Error *error);
@@ -79,7 +90,7 @@ static inline size_t sums_slot(const Sums *sums, size_t feature)
 /* GROUP_COUNT for a slot between blocks. */
 static inline PenaltyGroup sums_slot_group(const Sums *sums, size_t slot)
 {
-    for (size_t i = 0; i < BLOCK_COUNT; i++)
+    for (size_t i = 0; i < MAX_BLOCKS; i++)
         if (slot - sums->slots.first[i] < sums->blocks.at[i].size.width)
             return sums->blocks.at[i].type->group;
     return GROUP_COUNT;

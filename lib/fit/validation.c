@@ -44,7 +44,7 @@ void validation_close(Validation *validation)
 
 static double variance(const Fold *fold, double sum, double squares)
 {
-    double rows = (double)fold->rows, mean = sum / rows;
+    double rows = fold->weight, mean = sum / rows;
     return fmax(squares / rows - mean * mean, 0);
 }
 
@@ -88,7 +88,7 @@ static double fold_error(const Validation *validation, size_t fold)
         double spread = validation_output_variance(validation, i);
         sum += validation->squares[fold * outputs + i] / (spread > 0 ? spread : INFINITY);
     }
-    sum /= (double)outputs * (double)validation->folds[fold]->rows;
+    sum /= (double)outputs * validation->folds[fold]->weight;
     return isfinite(sum) ? sum : INFINITY;
 }
 
@@ -129,5 +129,5 @@ double validation_error(const Validation *validation, size_t output)
     double sum = 0;
     for (size_t fold = 0; fold < validation->fold_count; fold++)
         sum += validation->squares[fold * validation->sums->output_count + output];
-    return isfinite(sum) ? sqrt(sum / (double)validation->all->rows) : NAN;
+    return isfinite(sum) ? sqrt(sum / validation->all->weight) : NAN;
 }

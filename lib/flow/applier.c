@@ -63,7 +63,7 @@ static void put_in_use(Applier *applier, Predictor *predictor)
     applier->predictor = predictor;
     applier->loop = predictor->loop;
     applier->extras = (CheckpointExtras){
-        forecaster_state_layout(readout, applier->options.forecast),
+        forecaster_state_layout(&applier->spec, readout, applier->options.forecast),
         forecaster_adapter(predictor->forecaster), purpose_of(readout, applier->options.forecast),
         .readout = readout_fingerprint(readout)};
 }
@@ -89,10 +89,10 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
         options->forecast.running = keyed && !applier->key_remembered;
     RowSink *sink = &applier->sink;
     sink->wants_values = readout->goal.banded;
-    sink->key_state_bytes = forecaster_state_layout(readout, options->forecast).end;
+    sink->key_state_bytes = forecaster_state_layout(&applier->spec, readout, options->forecast).end;
     double fixed = spec_memory_bytes(&applier->spec) +
-                   forecaster_memory_bytes(readout, options->forecast) +
-                   (double)(readout->output_count * readout->feature_count * sizeof(double));
+                   forecaster_memory_bytes(&applier->spec, readout, options->forecast) +
+                   readout_weight_bytes(readout);
     if (!keys_plan(options->keys, keyed,
                    (double)(key_layout(&applier->spec).sink_at + sink->key_state_bytes +
                             options->further_key_bytes),
@@ -100,7 +100,7 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
         return false;
     if (predictor->forecaster)
         return true;
-    predictor->forecaster = forecaster_open(readout, options->forecast, error);
+    predictor->forecaster = forecaster_open(&applier->spec, readout, options->forecast, error);
     put_in_use(applier, predictor);
     return predictor->forecaster != NULL;
 }
@@ -285,16 +285,18 @@ bool applier_reload(Applier *applier, Error *error)
     Predictor *fresh = predictor_load(applier, error);
     if (!fresh)
         return false;
-    bool ok = (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
-               (forecaster_state_layout(&old->readout, options->forecast).count == 0 ||
-                !old->readout.goal.classify ||
-                text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
-              FAIL(error,
-                   "%s: has other targets, horizons or classes, which would change the output; "
-                   "restart instead",
-                   path);
-    ok = ok && (!old->forecaster ||
-                (fresh->forecaster = forecaster_open(&fresh->readout, options->forecast, error)));
+    bool ok =
+        (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
+         (forecaster_state_layout(&applier->spec, &old->readout, options->forecast).count == 0 ||
+          !old->readout.goal.classify ||
+          text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
+        FAIL(error,
+             "%s: has other targets, horizons or classes, which would change the output; "
+             "restart instead",
+             path);
+    ok = ok &&
+         (!old->forecaster || (fresh->forecaster = forecaster_open(&applier->spec, &fresh->readout,
+                                                                   options->forecast, error)));
     if (ok)
         put_in_use(applier, fresh);
     predictor_close(ok ? old : fresh);

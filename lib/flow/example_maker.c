@@ -8,6 +8,8 @@
 /* A key's state is its sequence's number, from 1, and then the History. */
 size_t example_key_state_bytes(const Spec *spec, const Goal *goal)
 {
+    if (goal->banded)
+        return band_examples_bytes(spec, goal);
     return sizeof(uint64_t) + history_bytes(pending_plan(goal, 0, spec_feature_bytes(spec)).shape);
 }
 
@@ -18,8 +20,8 @@ bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal,
     *maker =
         (ExampleMaker){goal,
                        sums,
-                       feature_bytes,
-                       pending_plan(goal, 0, feature_bytes),
+                       .feature_bytes = feature_bytes,
+                       .pending = pending_plan(goal, 0, feature_bytes),
                        .slots = allocate(goal->target_count, sizeof *maker->slots, error),
                        .targets = allocate(goal->target_count, sizeof *maker->targets, error),
                        .wanted = allocate(goal_output_count(goal), sizeof *maker->wanted, error)};
@@ -62,6 +64,18 @@ static bool add_labelled(ExampleMaker *maker, const Segment *segment, const Row 
     return true;
 }
 
+static bool add_banded(ExampleMaker *maker, const Row *row, Error *error)
+{
+    BandRow taken = {row->age, row->features, maker->targets, row->values, row->local_time};
+    int taught;
+    if (!band_examples_add(&maker->bands, row->key_state, &taken, band_sums_add, maker->band_sums,
+                           &taught, error))
+        return false;
+    maker->counts.fitted += taught > 0;
+    maker->counts.without_target += taught == 0;
+    return true;
+}
+
 bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *row, Error *error)
 {
     const Goal *goal = maker->goal;
@@ -72,6 +86,9 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     counts->skipped += !in_washout && !row->features;
     if (!goal->classify && !targets_read(goal, maker->slots, segment, row, maker->targets, error))
         return false;
+
+    if (goal->banded)
+        return add_banded(maker, row, error);
 
     History *history = (History *)((uint64_t *)row->key_state + 1);
     pending_push(&maker->pending, history, row->age, row->features, maker->targets);

@@ -2,9 +2,8 @@
 #ifndef ESN_FLOW_EXAMPLE_MAKER_H
 #define ESN_FLOW_EXAMPLE_MAKER_H
 
-#include "fit/sums.h"
 #include "flow/sink.h"
-#include "online/pending.h"
+#include "online/band_examples.h"
 
 /* Every row that is not fitted is counted once, under its first reason. */
 typedef struct {
@@ -14,7 +13,10 @@ typedef struct {
 
 typedef struct {
     const Goal *goal;
-    Sums *sums;
+    Sums *sums; /* NULL for a banded goal, which has the next two instead */
+    BandSums *band_sums;
+    BandExamples bands;
+
     size_t feature_bytes;
     Pending pending;
     size_t *slots; /* the caller binds these to the targets for each segment */

@@ -84,7 +84,10 @@ bool goal_request_check(const GoalRequest *request, Error *error)
     if (request->classify && outputs > 1)
         return FAIL_USAGE(error,
                           "--classify takes one target and one horizon; fit the others apart");
+    if (request->classify && request->loss != LOSS_SQUARED)
+        return FAIL_USAGE(error, "--loss is for numbers; leave it out with --classify");
     Limits limits = request->limits;
+
     if (request->classify && limits_are_given(limits))
         return FAIL_USAGE(error, "--min and --max limit numbers; leave them out with --classify");
     if (limits.has_min && limits.has_max && limits.min >= limits.max)
@@ -122,6 +125,7 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
     goal->washout = request->washout == UNSET ? spec->washout : request->washout;
     goal->classify = request->classify;
     goal->loss = request->loss;
+    goal->banded = !goal->classify && (spec_looks_ahead(spec) || goal->loss == LOSS_ABSOLUTE);
     goal->limits = request->limits;
     for (size_t i = 0; i < goal->target_count; i++) {
         goal->targets[i].input = NOT_AN_INPUT;
@@ -156,6 +160,11 @@ bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Erro
             if (slots[earlier] == slots[i])
                 return FAIL_USAGE(error, "column %s is a target twice; name it once in --target",
                                   QUOTED(target->column.name));
+        if (target->input != NOT_AN_INPUT && spec->inputs[target->input].known)
+            return FAIL_USAGE(error,
+                              "column %s is known in advance, so there is nothing to predict; "
+                              "leave it out of --target or of --known",
+                              QUOTED(target->column.name));
         if (target->input != NOT_AN_INPUT && goal->horizons[0] == 0)
             return FAIL_USAGE(
                 error,

@@ -17,7 +17,8 @@ static double job_bytes(const Trainer *trainer)
 {
     const TrainerOptions *options = &trainer->options;
     return spec_memory_bytes(options->spec) +
-           sums_memory_bytes(options->spec, &trainer->goal, options->folding, options->threads);
+           (trainer->goal.banded ? band_sums_bytes : sums_memory_bytes)(
+               options->spec, &trainer->goal, options->folding, options->threads);
 }
 
 /* Once the spec is known. */
@@ -29,15 +30,33 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
     if (goal->target_count == 0 && !goal_from_request(goal, options->goal, spec, error))
         return false;
     RowSink *sink = &trainer->sink;
+    sink->wants_values = goal->banded;
     sink->key_state_bytes = example_key_state_bytes(spec, goal);
     if (!keys_plan(options->keys, keyed, (double)(key_layout(spec).sink_at + sink->key_state_bytes),
                    job_bytes(trainer), options->max_memory, &sink->key_cap, error))
         return false;
-    if (trainer->sums)
+    if (trainer->examples.goal)
         return true;
-    trainer->sums = sums_open(spec, goal, options->folding, options->threads, error);
-    return trainer->sums &&
-           example_maker_open(&trainer->examples, spec, goal, trainer->sums, error);
+    if (!goal->banded &&
+        !(trainer->sums = sums_open(spec, goal, options->folding, options->threads, error)))
+        return false;
+    return example_maker_open(&trainer->examples, spec, goal, trainer->sums, error);
+}
+
+/* A band's features depend on which inputs are targets, so this waits until that is settled. */
+static bool open_bands(Trainer *trainer, Error *error)
+{
+    const TrainerOptions *options = &trainer->options;
+    const Goal *goal = &trainer->goal;
+    if (!goal->banded || trainer->examples.band_sums)
+        return true;
+    if (!outlook_open(&trainer->outlook, options->spec, goal, error) ||
+        !band_sums_open(&trainer->band_sums, options->spec, goal, options->folding,
+                        options->threads, error))
+        return false;
+    trainer->examples.band_sums = &trainer->band_sums;
+    trainer->examples.bands = band_examples_on(&trainer->outlook);
+    return true;
 }
 
 static bool end_text(Trainer *trainer, Error *error)
@@ -56,9 +75,10 @@ static bool begin(void *context, const Segment *segment, Error *error)
     if (segment->keyed && key && !trainer->goal.key.name &&
         !(trainer->goal.key.name = copy_text(span_of(key), error)))
         return false;
-    return goal_bind(&trainer->goal, trainer->options.spec, segment->fields,
-                     trainer->examples.slots, error) ||
-           FAIL_AT(error, "%s: ", segment->name);
+    if (!goal_bind(&trainer->goal, trainer->options.spec, segment->fields, trainer->examples.slots,
+                   error))
+        return FAIL_AT(error, "%s: ", segment->name);
+    return open_bands(trainer, error);
 }
 
 static bool take_row(void *context, const Row *row, Error *error)
@@ -91,6 +111,9 @@ void trainer_close(Trainer *trainer)
     shards_free(&trainer->shards);
     example_maker_close(&trainer->examples);
     sums_close(trainer->sums);
+    band_sums_close(&trainer->band_sums);
+    outlook_close(&trainer->outlook);
+
     goal_free(&trainer->goal);
 }
 
@@ -98,7 +121,7 @@ static bool refuse_goal(const Goal *goal, const char *name, Error *error)
 {
     return FAIL(error,
                 "%s: holds sums for another goal (%s%s%s at horizon %u%s); use the same --target, "
-                "--horizon and --classify for every shard",
+                "--horizon, --loss and --classify for every shard",
                 name, goal->classify ? "classes of " : "", QUOTED(goal->targets[0].column.name),
                 goal->target_count > 1 ? " and more" : "", goal->horizons[0],
                 goal->horizon_count > 1 ? " and more" : "");
@@ -111,6 +134,7 @@ static bool adopt_goal(Trainer *trainer, const Goal *theirs, const char *name, E
     bool agrees =
         (request->targets.count == 0 || request->targets.count == theirs->target_count) &&
         (!request->classify || theirs->classify) &&
+        (request->loss == LOSS_SQUARED || request->loss == theirs->loss) &&
         (request->horizon_count == 0 || (request->horizon_count == theirs->horizon_count &&
                                          memcmp(request->horizons, theirs->horizons,
                                                 theirs->horizon_count * sizeof(uint32_t)) == 0));
@@ -143,7 +167,8 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
 {
     if (!goal_request_in_rows(trainer->options.goal, trainer->options.spec, error))
         return false;
-    if (trainer->goal.target_count > 0 && !goal_same_outputs(&trainer->goal, theirs))
+    if (trainer->goal.target_count > 0 &&
+        (!goal_same_outputs(&trainer->goal, theirs) || trainer->goal.loss != theirs->loss))
         return refuse_goal(theirs, name, error);
     bool unsettled = trainer->goal.target_count == 0 ||
                      trainer->goal.targets[0].column.lookup == COLUMN_AS_TYPED;
@@ -158,14 +183,17 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
                        "are; give every shard the same --washout",
                        name, theirs->washout, trainer->goal.washout);
     const TrainerOptions *options = &trainer->options;
-    double bytes = job_bytes(trainer) + sums_rest_bytes(options->spec, &trainer->goal);
+    double bytes =
+        job_bytes(trainer) + (theirs->banded ? 0 : sums_rest_bytes(options->spec, theirs));
     return memory_allows(options->max_memory, bytes, "use fewer units", error) &&
-           prepare(trainer, false, error);
+           prepare(trainer, false, error) && open_bands(trainer, error);
 }
 
 static bool merge_sums(Trainer *trainer, FrameReader *reader, Error *error)
 {
     const TrainerOptions *options = &trainer->options;
+    if (trainer->goal.banded)
+        return band_sums_read_rest(reader, &trainer->band_sums, &trainer->merged_rows, error);
     Sums *sums = sums_read_rest(reader, options->spec, &trainer->goal, error);
     if (!sums)
         return false;
@@ -252,7 +280,7 @@ static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)
         stepper_report(trainer->stepper);
-    if (!trainer->sums && !prepare(trainer, false, error))
+    if ((!trainer->examples.goal && !prepare(trainer, false, error)) || !open_bands(trainer, error))
         return false;
     double every = trainer->options.spec->every;
     take_step(trainer, every > 0 ? every : cadence_usual(&trainer->cadence).seconds);
@@ -263,7 +291,10 @@ bool trainer_solve(Trainer *trainer, const BandPenalties *penalties, Readout *re
 {
     if (!finish_reading(trainer, error))
         return false;
-    if (solve_by_band(trainer->sums, penalties, readout, reporter_of(trainer), error))
+    const Reporter *reporter = reporter_of(trainer);
+    if (trainer->goal.banded
+            ? band_sums_solve(&trainer->band_sums, penalties, readout, reporter, error)
+            : solve_by_band(trainer->sums, penalties, readout, reporter, error))
         return true;
     Buffer counts = {0};
     trainer_add_counts(trainer, &counts);
@@ -276,9 +307,10 @@ bool trainer_solve(Trainer *trainer, const BandPenalties *penalties, Readout *re
 bool trainer_write_sums(Trainer *trainer, Output *output, Error *error)
 {
     ShardList list = {0};
-    bool ok =
-        finish_reading(trainer, error) && shards_list(&trainer->shards, &list, error) &&
-        sums_write(output, trainer->options.spec, &trainer->goal, &list, trainer->sums, error);
+    bool ok = finish_reading(trainer, error) && shards_list(&trainer->shards, &list, error) &&
+              (trainer->goal.banded ? band_sums_write(output, &list, &trainer->band_sums, error)
+                                    : sums_write(output, trainer->options.spec, &trainer->goal,
+                                                 &list, trainer->sums, error));
     free(list.ids);
     return ok;
 }

@@ -26,7 +26,9 @@ typedef struct {
 typedef struct {
     TrainerOptions options;
     Goal goal;
-    Sums *sums; /* NULL until the spec and the goal are known */
+    Sums *sums; /* NULL until the spec and the goal are known; a banded goal has the next two */
+    BandSums band_sums;
+    Outlook outlook;
     ExampleMaker examples;
     uint64_t merged_rows; /* those that came as sums */
     Shards shards;

@@ -5,6 +5,7 @@
 #include "fit/bands.h"
 #include "format/shared_frames.h"
 #include "format/spec_file.h"
+#include "outlook/band_sums.h"
 
 enum { ERRORS_PER_OUTPUT = 5 };
 _Static_assert(sizeof(OutputErrors) == ERRORS_PER_OUTPUT * sizeof(double), "stored as it lies");
@@ -36,6 +37,58 @@ static void take_band_penalties(Cursor *in, const Goal *goal, BandPenalties *pen
     }
 }
 
+static bool write_arrays(FrameWriter *writer, const Readout *readout, Error *error)
+{
+    size_t outputs = readout->output_count, features = readout->feature_count;
+    return doubles_write(writer, readout->intercepts, outputs, error) &&
+           doubles_write(writer, readout->weights, outputs * features, error) &&
+           doubles_write(writer, readout->feature_means, features, error) &&
+           doubles_write(writer, readout->feature_variances, features, error) &&
+           container_write_array(writer, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
+                                 error);
+}
+
+static bool read_arrays(FrameReader *reader, Readout *readout, Error *error)
+{
+    size_t outputs = readout->output_count, features = readout->feature_count;
+    return doubles_read(reader, readout->intercepts, outputs, error) &&
+           doubles_read(reader, readout->weights, outputs * features, error) &&
+           doubles_read(reader, readout->feature_means, features, error) &&
+           doubles_read(reader, readout->feature_variances, features, error) &&
+           container_read_array(reader, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
+                                error);
+}
+
+static bool write_band(FrameWriter *writer, const Readout *band, Error *error)
+{
+    Buffer *out = frame_begin(writer, "BAND");
+    put_u64(out, band->rows);
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        put_f64(out, band->penalty.on[i]);
+    put_band_record(out, &band->record);
+    return frame_end(writer, error) && write_arrays(writer, band, error);
+}
+
+static bool read_band(FrameReader *reader, const Blocks *blocks, Readout *readout, size_t index,
+                      Error *error)
+{
+    Readout *band = &readout->bands[index];
+    Cursor in;
+    if (!frame_read(reader, "BAND", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    band->rows = take_u64(&in);
+    band->penalty.mode = readout->penalty.mode;
+    for (size_t i = 0; i < GROUP_COUNT; i++) {
+        band->penalty.on[i] = take_f64(&in);
+        in.failed |= !(band->penalty.on[i] >= 0);
+    }
+    band->record = take_band_record(&in);
+    return (cursor_done(&in) || container_damaged(reader, "a band is malformed", error)) &&
+           band_goal(&band->goal, &readout->goal, index, error) &&
+           readout_allocate_on(band, blocks, readout->precision, error) &&
+           read_arrays(reader, band, error);
+}
+
 bool readout_write(Output *output, const Spec *spec, const Readout *readout, Error *error)
 {
     FrameWriter writer = {.output = output};
@@ -50,16 +103,11 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
     put_text_list(out, &readout->labels);
     if (writer.version >= 2)
         put_band_penalties(out, &readout->by_band);
-    size_t outputs = readout->output_count;
-    size_t features = readout->feature_count;
-    return frame_end(&writer, error) &&
-           doubles_write(&writer, readout->intercepts, outputs, error) &&
-           doubles_write(&writer, readout->weights, outputs * features, error) &&
-           doubles_write(&writer, readout->feature_means, features, error) &&
-           doubles_write(&writer, readout->feature_variances, features, error) &&
-           container_write_array(&writer, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
-                                 error) &&
-           container_write_end(&writer, error);
+
+    bool ok = frame_end(&writer, error) && write_arrays(&writer, readout, error);
+    for (size_t i = 0; ok && i < readout->band_count; i++)
+        ok = write_band(&writer, &readout->bands[i], error);
+    return ok && container_write_end(&writer, error);
 }
 
 static bool read_description(FrameReader *reader, const Spec *spec, Readout *readout, Error *error)
@@ -92,19 +140,18 @@ bool readout_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Readout 
         !spec_read_or_match(reader, max_memory, spec, "the readout in use", error) ||
         !read_description(reader, spec, readout, error))
         return false;
-    size_t outputs = max_size(readout->labels.count, goal_output_count(&readout->goal));
-    size_t features = spec_feature_count(spec);
-    double bytes = spec_memory_bytes(spec) + (double)((outputs + 2) * features * sizeof(double));
+    const Goal *goal = &readout->goal;
+    Blocks blocks = goal->banded ? outlook_blocks(spec, goal) : spec_blocks(spec);
+    size_t vectors = goal->banded ? 3 * band_sum_count(goal)
+                                  : 2 + max_size(readout->labels.count, goal_output_count(goal));
+    double bytes = spec_memory_bytes(spec) + (double)(vectors * blocks.features * sizeof(double));
     if (!memory_allows(max_memory, bytes, NULL, error))
         return FAIL_AT(error, "%s: ", reader->input->name);
-    return readout_allocate(readout, spec, error) &&
-           doubles_read(reader, readout->intercepts, outputs, error) &&
-           doubles_read(reader, readout->weights, outputs * features, error) &&
-           doubles_read(reader, readout->feature_means, features, error) &&
-           doubles_read(reader, readout->feature_variances, features, error) &&
-           container_read_array(reader, readout->errors, 1, outputs * sizeof(OutputErrors), 0,
-                                error) &&
-           container_read_end(reader, error);
+    bool ok = (goal->banded ? banded_readout_allocate : readout_allocate)(readout, spec, error) &&
+              read_arrays(reader, readout, error);
+    for (size_t i = 0; ok && i < readout->band_count; i++)
+        ok = read_band(reader, &blocks, readout, i, error);
+    return ok && container_read_end(reader, error);
 }
 
 bool model_load(Spec *spec, Readout *readout, const char *path, uint64_t max_memory, Error *error)
@@ -123,8 +170,11 @@ Digest readout_fingerprint(const Readout *readout)
 {
     Hasher hasher;
     hasher_start(&hasher);
-    hasher_add(&hasher, readout->intercepts, readout->output_count * sizeof(double));
-    hasher_add(&hasher, readout->weights,
-               readout->output_count * readout->feature_count * sizeof(double));
+    for (size_t i = 0; i < readout_part_count(readout); i++) {
+        const Readout *part = readout_parts(readout) + i;
+        hasher_add(&hasher, part->intercepts, part->output_count * sizeof(double));
+        hasher_add(&hasher, part->weights,
+                   part->output_count * part->feature_count * sizeof(double));
+    }
     return hasher_finish(&hasher);
 }

@@ -139,6 +139,33 @@ bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
            container_damaged(reader, "a target does not suit its input", error);
 }
 
+double take_between(Cursor *cursor, double low, double high)
+{
+    double value = take_f64(cursor);
+    cursor->failed |= !(isfinite(value) && value >= low && value <= high);
+    return value;
+}
+
+enum { RECORD_SUMS = 7 };
+_Static_assert(sizeof(BandRecord) == RECORD_SUMS * sizeof(double), "stored as it lies");
+
+void put_band_record(Buffer *out, const BandRecord *record)
+{
+    buffer_add(out, record, sizeof *record);
+}
+
+BandRecord take_band_record(Cursor *cursor)
+{
+    double sums[RECORD_SUMS];
+    for (size_t i = 0; i < RECORD_SUMS; i++) {
+        sums[i] = take_f64(cursor);
+        cursor->failed |= !(sums[i] >= 0);
+    }
+    BandRecord record;
+    memcpy(&record, sums, sizeof record);
+    return record;
+}
+
 bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error)
 {
     return container_write_array(writer, values, 1, count * sizeof *values, 0, error);

@@ -3,6 +3,7 @@
 #define ESN_FORMAT_SHARED_FRAMES_H
 
 #include "fit/angle_targets.h"
+#include "fit/readout.h"
 #include "format/container.h"
 
 /* Frames that hold a few names and numbers. */
@@ -21,6 +22,11 @@ bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
 uint32_t goal_version(const Goal *goal);
 bool goal_write(FrameWriter *writer, const Goal *goal, Error *error);
 bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error);
+
+void put_band_record(Buffer *out, const BandRecord *record);
+BandRecord take_band_record(Cursor *cursor);
+/* A finite number within those limits. */
+double take_between(Cursor *cursor, double low, double high);
 
 bool doubles_write(FrameWriter *writer, const double *values, size_t count, Error *error);
 /* Refuses values that are not finite. */

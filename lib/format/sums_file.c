@@ -40,6 +40,9 @@ static bool write_fold(FrameWriter *writer, const Sums *sums, const Fold *fold, 
 {
     Buffer *payload = frame_begin(writer, "FOLD");
     put_u64(payload, fold->rows);
+    if (sums->goal->banded)
+        put_f64(payload, fold->weight);
+
     for (size_t i = 0; i < sums->output_count; i++) {
         put_f64(payload, fold->outputs[i].sum);
         put_f64(payload, fold->outputs[i].squares);
@@ -56,7 +59,7 @@ static bool write_fold(FrameWriter *writer, const Sums *sums, const Fold *fold, 
     return ok;
 }
 
-bool sums_write_rest(FrameWriter *writer, Sums *sums, Error *error)
+static bool write_body(FrameWriter *writer, Sums *sums, Error *error)
 {
     if (!sums_settle(sums, error))
         return false;
@@ -79,14 +82,12 @@ bool sums_write_rest(FrameWriter *writer, Sums *sums, Error *error)
     ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < sums->fold_count; i++)
         ok = sums->folds[i].rows == 0 || write_fold(writer, sums, &sums->folds[i], error);
-    return ok && container_write_end(writer, error);
+    return ok;
 }
 
-static double take_between(Cursor *payload, double low, double high)
+bool sums_write_rest(FrameWriter *writer, Sums *sums, Error *error)
 {
-    double value = take_f64(payload);
-    payload->failed |= !(isfinite(value) && value >= low && value <= high);
-    return value;
+    return write_body(writer, sums, error) && container_write_end(writer, error);
 }
 
 static bool read_labels(FrameReader *reader, Sums *sums, size_t count, Error *error)
@@ -137,9 +138,11 @@ static bool read_fold(FrameReader *reader, Sums *sums, Error *error)
 {
     Fold *fold = &sums->folds[sums->fold_count];
     Cursor payload;
-    if (!frame_read(reader, "FOLD", 8 + sums->output_count * OUTPUT_BYTES, &payload, error))
+    if (!frame_read(reader, "FOLD", 16 + sums->output_count * OUTPUT_BYTES, &payload, error))
         return false;
     fold->rows = take_u64(&payload);
+    fold->weight = sums->goal->banded ? take_between(&payload, 0, INFINITY) : (double)fold->rows;
+
     payload.failed |= fold->rows == 0 || fold->rows > MAX_SUMMED_ROWS - sums->rows;
     for (size_t i = 0; i < sums->output_count; i++) {
         OutputSums *output = &fold->outputs[i];
@@ -195,18 +198,71 @@ Sums *sums_read_rest(FrameReader *reader, const Spec *spec, const Goal *goal, Er
     return sums;
 }
 
+static bool read_band(FrameReader *reader, BandSums *sums, BandSum *band, uint64_t *rows,
+                      Error *error)
+{
+    Cursor in;
+    if (!frame_read(reader, "BAND", SMALL_FRAME_BYTES, &in, error))
+        return false;
+    BandRecord record = take_band_record(&in);
+    Moments actual = {.count = take_u64(&in)};
+    actual.mean = take_between(&in, -INFINITY, INFINITY);
+    actual.squares = take_between(&in, 0, INFINITY);
+    if (!cursor_done(&in) || actual.count > MAX_SUMMED_ROWS)
+        return container_damaged(reader, "a band's totals", error);
+    band_record_add(&band->record, &record, 1);
+    moments_merge(&band->actual, &actual);
+    Sums *more = sums_open_on(sums->spec, &sums->blocks, &band->goal, band->sums->folding,
+                              sums->pool, error);
+    bool ok = more && read_body(reader, more, error) &&
+              (sums_merge(band->sums, more, error) || FAIL_AT(error, "%s: ", reader->input->name));
+    if (ok && more->rows > *rows)
+        *rows = more->rows;
+    sums_close(more);
+    return ok;
+}
+
+bool band_sums_read_rest(FrameReader *reader, BandSums *sums, uint64_t *rows, Error *error)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < sums->count; i++)
+        if (!read_band(reader, sums, &sums->bands[i], &most, error))
+            return false;
+    *rows += most;
+    return container_read_end(reader, error);
+}
+
+static bool write_start(FrameWriter *writer, const Spec *spec, const Goal *goal,
+                        const ShardList *shards, Error *error)
+{
+    if (!container_write_head(writer, FILE_SUMS, goal_version(goal), error) ||
+        !spec_write(writer->output, spec, error) || !goal_write(writer, goal, error))
+        return false;
+    put_u32(frame_begin(writer, "SHRD"), (uint32_t)shards->count);
+    return frame_end(writer, error) &&
+           container_write_array(writer, shards->ids, 1, shards->count * sizeof(Digest), 0, error);
+}
+
 bool sums_write(Output *output, const Spec *spec, const Goal *goal, const ShardList *shards,
                 Sums *sums, Error *error)
 {
     FrameWriter writer = {.output = output};
-    if (!container_write_head(&writer, FILE_SUMS, goal_version(goal), error) ||
-        !spec_write(output, spec, error) || !goal_write(&writer, goal, error))
-        return false;
-    put_u32(frame_begin(&writer, "SHRD"), (uint32_t)shards->count);
-    return frame_end(&writer, error) &&
-           container_write_array(&writer, shards->ids, 1, shards->count * sizeof(Digest), 0,
-                                 error) &&
-           sums_write_rest(&writer, sums, error);
+    return write_start(&writer, spec, goal, shards, error) && sums_write_rest(&writer, sums, error);
+}
+
+bool band_sums_write(Output *output, const ShardList *shards, const BandSums *sums, Error *error)
+{
+    FrameWriter writer = {.output = output};
+    bool ok = write_start(&writer, sums->spec, sums->goal, shards, error);
+    for (const BandSum *band = sums->bands; ok && band < sums->bands + sums->count; band++) {
+        Buffer *out = frame_begin(&writer, "BAND");
+        put_band_record(out, &band->record);
+        put_u64(out, band->actual.count);
+        put_f64(out, band->actual.mean);
+        put_f64(out, band->actual.squares);
+        ok = frame_end(&writer, error) && write_body(&writer, band->sums, error);
+    }
+    return ok && container_write_end(&writer, error);
 }
 
 bool sums_read_start(FrameReader *reader, uint64_t max_memory, Spec *spec, const char *owner,

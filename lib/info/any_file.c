@@ -22,20 +22,38 @@ static bool read_stream(AnyFile *file, Input *input, uint64_t max_memory, Error 
     return status == READ_END;
 }
 
+static bool count_plain_sums(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
+{
+    const Goal *goal = &file->sums_goal;
+    Sums *sums = NULL;
+    if (!memory_allows(max_memory, sums_rest_bytes(&file->spec, goal), NULL, error) ||
+        !(sums = sums_read_rest(reader, &file->spec, goal, error)))
+        return false;
+    file->rows += sums->rows;
+    sums_close(sums);
+    return true;
+}
+
+static bool count_band_sums(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
+{
+    const Goal *goal = &file->sums_goal;
+    BandSums sums = {0};
+    bool ok =
+        memory_allows(max_memory, band_sums_bytes(&file->spec, goal, FOLDS_ONE, 1), NULL, error) &&
+        band_sums_open(&sums, &file->spec, goal, FOLDS_ONE, 1, error) &&
+        band_sums_read_rest(reader, &sums, &file->rows, error);
+    band_sums_close(&sums);
+    return ok;
+}
+
 static bool read_sums(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
 {
     Goal *goal = &file->sums_goal;
     goal_free(goal);
     ShardList shards = {0};
-    Sums *sums = NULL;
     bool ok = sums_read_start(reader, max_memory, &file->spec, OWNER, goal, &shards, error) &&
-              memory_allows(max_memory, sums_rest_bytes(&file->spec, goal), NULL, error) &&
-              (sums = sums_read_rest(reader, &file->spec, goal, error));
-    if (ok) {
-        file->rows += sums->rows;
-        file->shards += shards.count;
-        sums_close(sums);
-    }
+              (goal->banded ? count_band_sums : count_plain_sums)(file, reader, max_memory, error);
+    file->shards += shards.count;
     free(shards.ids);
     return ok;
 }

@@ -13,6 +13,7 @@ typedef struct {
 } Moments;
 
 void moments_add(Moments *moments, double value);
+void moments_merge(Moments *moments, const Moments *more);
 double moments_deviation(const Moments *moments); /* divides by n */
 
 #endif

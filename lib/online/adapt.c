@@ -18,14 +18,22 @@ typedef struct {
     double values[]; /* the triangle, the intercepts, the weights */
 } Learned;
 
-struct Adapter {
-    Readout readout; /* the trained one, but for its intercepts and weights */
+/* For a plain readout, or for one band. */
+typedef struct {
+    Readout *readout;
     const DenseKernels *kernels;
     double forget;
     double prior, head_start; /* information on each weight: at the least, and more at first */
     size_t size;              /* the features and the intercept */
     Learned *learned;
     double *inverse_deviations, *standard, *gain, *predictions;
+} Learner;
+
+struct Adapter {
+    Readout readout; /* the trained one, but for its bands, intercepts and weights */
+    size_t count, part_bytes;
+    Learner *learners;
+    char *learned; /* each learner's in turn */
 };
 
 static size_t triangle_cells(size_t size)
@@ -41,20 +49,21 @@ static size_t learned_bytes(const Readout *readout)
 
 double adapter_memory_bytes(const Readout *readout)
 {
-    return 2 * (double)learned_bytes(readout); /* the second while a checkpoint is read */
+    /* The second is held while a checkpoint is read. */
+    return 2 * (double)(readout_part_count(readout) * learned_bytes(readout_parts(readout)));
 }
 
-static double *row_of(const Adapter *adapter, size_t row)
+static double *row_of(const Learner *learner, size_t row)
 {
-    return adapter->learned->values + triangle_cells(row);
+    return learner->learned->values + triangle_cells(row);
 }
 
-static void reset_covariance(Adapter *adapter)
+static void reset_covariance(Learner *learner)
 {
-    memset(row_of(adapter, 0), 0, triangle_cells(adapter->size) * sizeof(double));
-    for (size_t i = 0; i < adapter->size; i++)
-        row_of(adapter, i)[i] = 1;
-    adapter->learned->scale = 1 / (adapter->prior + adapter->head_start);
+    memset(row_of(learner, 0), 0, triangle_cells(learner->size) * sizeof(double));
+    for (size_t i = 0; i < learner->size; i++)
+        row_of(learner, i)[i] = 1;
+    learner->learned->scale = 1 / (learner->prior + learner->head_start);
 }
 
 /* The error's share of the target's variance, over the outputs. */
@@ -79,45 +88,66 @@ static void standardise_by(const Readout *readout, double *inverse_deviations)
     }
 }
 
+static bool learner_open(Learner *learner, Readout *readout, double forget, void *learned,
+                         Error *error)
+{
+    size_t size = readout->feature_count + 1, outputs = readout->output_count;
+    *learner = (Learner){
+        readout,
+        dense_kernels(),
+        forget,
+        .prior = (double)size * noise_of(readout) / EXPECTED_DRIFT,
+        .head_start = fmin((double)readout->rows, 1 / (1 - forget)),
+        .size = size,
+        .learned = learned,
+        .inverse_deviations = allocate(3 * size + outputs, sizeof(double), error),
+    };
+    if (!learner->inverse_deviations)
+        return false;
+    learner->standard = learner->inverse_deviations + size;
+    learner->gain = learner->standard + size;
+    learner->predictions = learner->gain + size;
+    standardise_by(readout, learner->inverse_deviations);
+    reset_covariance(learner);
+    readout->intercepts =
+        memcpy(row_of(learner, size), readout->intercepts, outputs * sizeof(double));
+    readout->weights = memcpy(row_of(learner, size) + outputs, readout->weights,
+                              outputs * readout->feature_count * sizeof(double));
+    return true;
+}
+
 Adapter *adapter_open(const Readout *trained, double forget, Error *error)
 {
     Adapter *adapter = allocate(1, sizeof *adapter, error);
     if (!adapter)
         return NULL;
-    size_t size = trained->feature_count + 1;
-    size_t outputs = trained->output_count;
-    *adapter = (Adapter){
-        *trained,
-        dense_kernels(),
-        forget,
-        .prior = (double)size * noise_of(trained) / EXPECTED_DRIFT,
-        .head_start = fmin((double)trained->rows, 1 / (1 - forget)),
-        .size = size,
-        .learned = allocate(1, learned_bytes(trained), error),
-        .inverse_deviations = allocate(3 * size + outputs, sizeof(double), error),
-    };
-    if (!adapter->learned || !adapter->inverse_deviations) {
-        adapter_close(adapter);
-        return NULL;
+    size_t count = readout_part_count(trained), bytes = learned_bytes(readout_parts(trained));
+    *adapter = (Adapter){*trained, count, bytes, allocate(count, sizeof(Learner), error),
+                         allocate(count, bytes, error)};
+    Readout *parts = &adapter->readout;
+    if (trained->bands)
+        parts = adapter->readout.bands = allocate(count, sizeof *parts, error);
+    bool ok = parts && adapter->learners && adapter->learned;
+    for (size_t i = 0; ok && i < count; i++) {
+        parts[i] = readout_parts(trained)[i];
+        ok = learner_open(&adapter->learners[i], &parts[i], forget, adapter->learned + i * bytes,
+                          error);
     }
-    adapter->standard = adapter->inverse_deviations + size;
-    adapter->gain = adapter->standard + size;
-    adapter->predictions = adapter->gain + size;
-    standardise_by(trained, adapter->inverse_deviations);
-    reset_covariance(adapter);
-    adapter->readout.intercepts =
-        memcpy(row_of(adapter, size), trained->intercepts, outputs * sizeof(double));
-    adapter->readout.weights = memcpy(row_of(adapter, size) + outputs, trained->weights,
-                                      outputs * trained->feature_count * sizeof(double));
-    return adapter;
+    if (ok)
+        return adapter;
+    adapter_close(adapter);
+    return NULL;
 }
 
 void adapter_close(Adapter *adapter)
 {
     if (!adapter)
         return;
+    for (size_t i = 0; adapter->learners && i < adapter->count; i++)
+        free(adapter->learners[i].inverse_deviations);
+    free(adapter->learners);
     free(adapter->learned);
-    free(adapter->inverse_deviations);
+    free(adapter->readout.bands);
     free(adapter);
 }
 
@@ -127,90 +157,90 @@ const Readout *adapter_readout(const Adapter *adapter)
 }
 
 /* triangle -= factor * gain * gain' */
-static void shrink(Adapter *adapter, double factor)
+static void shrink(Learner *learner, double factor)
 {
-    for (size_t i = 0; i < adapter->size; i++)
-        adapter->kernels->add_multiple(row_of(adapter, i), -factor * adapter->gain[i],
-                                       adapter->gain, i + 1);
+    for (size_t i = 0; i < learner->size; i++)
+        learner->kernels->add_multiple(row_of(learner, i), -factor * learner->gain[i],
+                                       learner->gain, i + 1);
 }
 
 /* gain = triangle * standard; gives standard' * gain. */
-static double multiply(Adapter *adapter)
+static double multiply(Learner *learner)
 {
-    Dot *dot = adapter->kernels->dot[PRECISION_F64];
-    for (size_t i = 0; i < adapter->size; i++) {
-        adapter->gain[i] = dot(row_of(adapter, i), adapter->standard, i + 1);
-        adapter->kernels->add_multiple(adapter->gain, adapter->standard[i], row_of(adapter, i), i);
+    Dot *dot = learner->kernels->dot[PRECISION_F64];
+    for (size_t i = 0; i < learner->size; i++) {
+        learner->gain[i] = dot(row_of(learner, i), learner->standard, i + 1);
+        learner->kernels->add_multiple(learner->gain, learner->standard[i], row_of(learner, i), i);
     }
-    return dot(adapter->gain, adapter->standard, adapter->size);
+    return dot(learner->gain, learner->standard, learner->size);
 }
 
-static void observe_next_weight(Adapter *adapter)
+static void observe_next_weight(Learner *learner)
 {
-    Learned *learned = adapter->learned;
+    Learned *learned = learner->learned;
     size_t turn = (size_t)learned->turn;
-    learned->turn = (double)((turn + 1) % adapter->size);
-    for (size_t i = 0; i < adapter->size; i++)
-        adapter->gain[i] = i < turn ? row_of(adapter, turn)[i] : row_of(adapter, i)[turn];
-    if (adapter->gain[turn] > 0)
-        shrink(adapter, 1 / (adapter->gain[turn] + 1 / (adapter->prior * learned->scale)));
+    learned->turn = (double)((turn + 1) % learner->size);
+    for (size_t i = 0; i < learner->size; i++)
+        learner->gain[i] = i < turn ? row_of(learner, turn)[i] : row_of(learner, i)[turn];
+    if (learner->gain[turn] > 0)
+        shrink(learner, 1 / (learner->gain[turn] + 1 / (learner->prior * learned->scale)));
     else
-        reset_covariance(adapter);
+        reset_covariance(learner);
 }
 
-static void forget_a_little(Adapter *adapter)
+static void forget_a_little(Learner *learner)
 {
-    Learned *learned = adapter->learned;
-    learned->scale /= adapter->forget;
-    learned->credit += (double)adapter->size * (1 - adapter->forget);
+    Learned *learned = learner->learned;
+    learned->scale /= learner->forget;
+    learned->credit += (double)learner->size * (1 - learner->forget);
     while (learned->credit >= 1) {
         learned->credit -= 1;
-        observe_next_weight(adapter);
+        observe_next_weight(learner);
     }
     if (learned->scale < 0x1p32)
         return;
     /* Cells between weights that no longer meet fade, and would become slow subnormals. */
-    double *cells = row_of(adapter, 0);
-    for (size_t i = 0; i < triangle_cells(adapter->size); i++)
+    double *cells = row_of(learner, 0);
+    for (size_t i = 0; i < triangle_cells(learner->size); i++)
         cells[i] = fabs(cells[i]) < 0x1p-200 ? 0 : cells[i] * learned->scale;
     learned->scale = 1;
 }
 
-static bool standardise(Adapter *adapter, const void *features)
+static bool standardise(Learner *learner, const void *features)
 {
-    const Readout *readout = &adapter->readout;
+    const Readout *readout = learner->readout;
     double squares = 0;
     for (size_t i = 0; i < readout->feature_count; i++) {
         double value = element_get(readout->precision, features, i) - readout->feature_means[i];
-        adapter->standard[i] = value * adapter->inverse_deviations[i];
-        squares += adapter->standard[i] * adapter->standard[i];
+        learner->standard[i] = value * learner->inverse_deviations[i];
+        squares += learner->standard[i] * learner->standard[i];
     }
-    adapter->standard[readout->feature_count] = 1;
-    return squares < GLITCH * (double)adapter->size;
+    learner->standard[readout->feature_count] = 1;
+    return squares < GLITCH * (double)learner->size;
 }
 
 /* Turns the gain from standardised features to raw ones, and moves each output by its error. */
-static void correct(Adapter *adapter, double factor, const double *wanted)
+static void correct(Learner *learner, double factor, const double *wanted)
 {
-    Readout *readout = &adapter->readout;
+    Readout *readout = learner->readout;
     size_t count = readout->feature_count;
-    double *gain = adapter->gain;
+    double *gain = learner->gain;
     for (size_t i = 0; i < count; i++)
-        gain[i] *= adapter->inverse_deviations[i];
-    gain[count] -= adapter->kernels->dot[PRECISION_F64](gain, readout->feature_means, count);
+        gain[i] *= learner->inverse_deviations[i];
+    gain[count] -= learner->kernels->dot[PRECISION_F64](gain, readout->feature_means, count);
     for (size_t i = 0; i < readout->output_count; i++) {
-        double step = factor * (wanted[i] - adapter->predictions[i]);
-        adapter->kernels->add_multiple(readout->weights + i * count, step, gain, count);
+        double step = factor * (wanted[i] - learner->predictions[i]);
+        learner->kernels->add_multiple(readout->weights + i * count, step, gain, count);
         readout->intercepts[i] += step * gain[count];
     }
 }
 
-static bool predict_plausibly(Adapter *adapter, const void *features, const double *wanted)
+static bool predict_plausibly(Learner *learner, const void *features, const double *wanted)
 {
-    const Readout *readout = &adapter->readout;
-    readout_weigh(readout, features, adapter->predictions);
+    const Readout *readout = learner->readout;
+    readout_weigh(readout, features, learner->predictions);
     for (size_t i = 0; i < readout->output_count; i++) {
-        double miss = wanted[i] - adapter->predictions[i];
+        double miss = wanted[i] - learner->predictions[i];
         double deviation = readout->errors[i].deviation;
         if (deviation > 0 && miss * miss > GLITCH * deviation * deviation)
             return false;
@@ -218,48 +248,53 @@ static bool predict_plausibly(Adapter *adapter, const void *features, const doub
     return true;
 }
 
-void adapter_learn(Adapter *adapter, const void *features, const double *wanted)
+void adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted)
 {
-    if (!standardise(adapter, features) || !predict_plausibly(adapter, features, wanted))
+    Learner *learner = &adapter->learners[part];
+    if (!standardise(learner, features) || !predict_plausibly(learner, features, wanted))
         return;
-    forget_a_little(adapter);
-    double spread = multiply(adapter);
+    forget_a_little(learner);
+    double spread = multiply(learner);
     if (!(spread > 0 && isfinite(spread))) {
-        reset_covariance(adapter); /* rounding has cost it its positiveness */
-        spread = multiply(adapter);
+        reset_covariance(learner); /* rounding has cost it its positiveness */
+        spread = multiply(learner);
     }
-    double factor = 1 / (spread + 1 / adapter->learned->scale);
-    shrink(adapter, factor);
-    correct(adapter, factor, wanted);
+    double factor = 1 / (spread + 1 / learner->learned->scale);
+    shrink(learner, factor);
+    correct(learner, factor, wanted);
 }
 
 Span adapter_learned(const Adapter *adapter)
 {
-    return adapter ? (Span){(const char *)adapter->learned, learned_bytes(&adapter->readout)}
-                   : (Span){0};
+    return adapter ? (Span){adapter->learned, adapter->count * adapter->part_bytes} : (Span){0};
 }
 
 bool adapter_has_weights_of(const Adapter *adapter, Span learned)
 {
-    Span ours = adapter_learned(adapter);
-    size_t weights_at = (size_t)((const char *)adapter->readout.intercepts - ours.text);
-    return learned.length == ours.length &&
-           memcmp(learned.text + weights_at, ours.text + weights_at, ours.length - weights_at) == 0;
+    size_t bytes = adapter->part_bytes;
+    size_t weights_at =
+        (size_t)((const char *)adapter->learners->readout->intercepts - adapter->learned);
+    bool same = learned.length == adapter_learned(adapter).length;
+    for (size_t at = weights_at; same && at < learned.length; at += bytes)
+        same = memcmp(learned.text + at, adapter->learned + at, bytes - weights_at) == 0;
+    return same;
 }
 
 bool adapter_restore(Adapter *adapter, Span learned, Error *error)
 {
-    bool sound = learned.length == learned_bytes(&adapter->readout);
+    bool sound = learned.length == adapter_learned(adapter).length;
     for (size_t at = 0; sound && at < learned.length; at += sizeof(double)) {
         double value;
         memcpy(&value, learned.text + at, sizeof value);
         sound = isfinite(value);
     }
-    Learned head = {0};
-    if (sound)
-        memcpy(&head, learned.text, sizeof head);
-    if (!(head.scale > 0 && head.credit >= 0 && head.credit < 1 && head.turn >= 0 &&
-          head.turn < (double)adapter->size))
+    for (size_t at = 0; sound && at < learned.length; at += adapter->part_bytes) {
+        Learned head;
+        memcpy(&head, learned.text + at, sizeof head);
+        sound = head.scale > 0 && head.credit >= 0 && head.credit < 1 && head.turn >= 0 &&
+                head.turn < (double)adapter->learners->size;
+    }
+    if (!sound)
         return FAIL(error, "what --adapt learned is damaged; remove the checkpoint to start cold");
     memcpy(adapter->learned, learned.text, learned.length);
     return true;

@@ -22,8 +22,8 @@ void adapter_close(Adapter *adapter);
 /* It changes with every adapter_learn. */
 const Readout *adapter_readout(const Adapter *adapter);
 
-/* `wanted` has a finite value for each output. */
-void adapter_learn(Adapter *adapter, const void *features, const double *wanted);
+/* Teaches one of the readout's parts. `wanted` has a finite value for each of its outputs. */
+void adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted);
 
 /* As esn(5) lays it out. Empty for NULL. */
 Span adapter_learned(const Adapter *adapter);

@@ -4,12 +4,13 @@
 
 #include "base/memory.h"
 #include "fit/angle_targets.h"
+#include "online/band_examples.h"
 #include "online/monitor.h"
 
 typedef struct {
     StateLayout parts;
     MonitorLayout monitor;
-    size_t history_at;
+    size_t history_at, outlook_at, examples_at;
     Pending pending;
 } ForecastLayout;
 
@@ -19,6 +20,9 @@ struct Forecaster {
     ForecastLayout layout;
     Adapter *adapter;
     Monitor *monitor;
+    Outlook outlook; /* with the next, for a banded readout */
+    BandExamples examples;
+
     double *predictions, *low, *high, *wanted, *anomaly;
     double *units; /* [target] that this row's errors are multiples of; 1 for a plain readout */
     bool *alarm;
@@ -35,16 +39,22 @@ static MonitorOptions monitor_options(ForecastOptions options)
     return (MonitorOptions){options.coverage, options.alarm_rate, options.unbanded};
 }
 
-static ForecastLayout layout_of(const Readout *readout, ForecastOptions options)
+static ForecastLayout layout_of(const Spec *spec, const Readout *readout, ForecastOptions options)
 {
     const Goal *goal = &readout->goal;
     ForecastLayout layout = {0};
     StateLayout *parts = &layout.parts;
     state_layout_add(parts, "VOTE", goal->classify && options.running ? readout->output_count : 0,
                      sizeof(double));
+    if (goal->banded)
+        layout.outlook_at =
+            state_layout_add(parts, TAG_OUTLOOK, outlook_state_size(spec, goal), sizeof(double));
     if (goal->classify || !forecast_needs_targets(options))
         return layout;
 
+    if (goal->banded && options.forget > 0)
+        layout.examples_at =
+            state_layout_add(parts, "LATE", band_examples_bytes(spec, goal) / 8, 8);
     size_t feature_bytes = readout->feature_count * precision_bytes(readout->precision);
     layout.monitor = monitor_plan(goal, monitor_options(options), parts);
     layout.pending =
@@ -55,9 +65,10 @@ static ForecastLayout layout_of(const Readout *readout, ForecastOptions options)
     return layout;
 }
 
-StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options)
+StateLayout forecaster_state_layout(const Spec *spec, const Readout *readout,
+                                    ForecastOptions options)
 {
-    return layout_of(readout, options).parts;
+    return layout_of(spec, readout, options).parts;
 }
 
 bool forecaster_shares_checks(const Readout *readout, ForecastOptions options)
@@ -66,10 +77,11 @@ bool forecaster_shares_checks(const Readout *readout, ForecastOptions options)
            monitor_shares_checks(&readout->goal, monitor_options(options));
 }
 
-double forecaster_memory_bytes(const Readout *readout, ForecastOptions options)
+double forecaster_memory_bytes(const Spec *spec, const Readout *readout, ForecastOptions options)
 {
     return (double)(readout->output_count * 7 * sizeof(double)) +
            monitor_memory_bytes(&readout->goal) +
+           (readout->bands ? outlook_memory_bytes(spec, &readout->goal) : 0) +
            (options.forget > 0 ? adapter_memory_bytes(readout) : 0);
 }
 
@@ -100,7 +112,8 @@ static bool allocate_arrays(Forecaster *forecaster, Error *error)
     return true;
 }
 
-Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Error *error)
+Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOptions options,
+                            Error *error)
 {
     if (readout->goal.classify && forecast_needs_targets(options)) {
         error_set(error, ERROR_USAGE,
@@ -111,14 +124,17 @@ Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Err
     Forecaster *forecaster = allocate(1, sizeof *forecaster, error);
     if (!forecaster)
         return NULL;
-    *forecaster = (Forecaster){readout, options, .layout = layout_of(readout, options)};
+    *forecaster = (Forecaster){readout, options, .layout = layout_of(spec, readout, options)};
     if (!allocate_arrays(forecaster, error) ||
+        (readout->bands && !outlook_open(&forecaster->outlook, spec, &readout->goal, error)) ||
         (forecast_needs_targets(options) && !open_monitor(forecaster, error)) ||
         (options.forget > 0 &&
          !(forecaster->adapter = adapter_open(readout, options.forget, error)))) {
         forecaster_close(forecaster);
         return NULL;
     }
+    if (readout->bands)
+        forecaster->examples = band_examples_on(&forecaster->outlook);
     if (forecaster->adapter)
         forecaster->readout = adapter_readout(forecaster->adapter);
     return forecaster;
@@ -130,6 +146,7 @@ void forecaster_close(Forecaster *forecaster)
         return;
     adapter_close(forecaster->adapter);
     monitor_close(forecaster->monitor);
+    outlook_close(&forecaster->outlook);
     free(forecaster->predictions);
     free(forecaster->alarm);
     free(forecaster);
@@ -155,25 +172,49 @@ static void judge_class(Forecaster *forecaster, double *summed)
     forecaster->forecast.confidence = total > 0 ? scores[best] / total : 0;
 }
 
-static double predict_output(Forecaster *forecaster, const ForecasterRow *row, size_t output)
-{
-    return readout_predict_output(forecaster->readout, row->features, output);
-}
+/* The horizons that the caller or the monitor will read. */
+typedef struct {
+    size_t count;
+    const size_t *indices; /* NULL for all */
+} Wanted;
 
-/* The outputs that the caller or the monitor will read. */
-static void predict(Forecaster *forecaster, const ForecasterRow *row)
+static void predict_bands(Forecaster *forecaster, const double *state, const ForecasterRow *row,
+                          Wanted wanted)
 {
     const Readout *readout = forecaster->readout;
-    if (row->every_horizon || readout->goal.classify) {
-        for (size_t i = 0; i < readout->output_count; i++)
-            forecaster->predictions[i] = predict_output(forecaster, row, i);
-        return;
+    const Goal *goal = &readout->goal;
+    Outlook *outlook = &forecaster->outlook;
+    for (size_t i = 0; outlook->plan.known_count > 0 && i < goal_reach(goal); i++)
+        outlook_set_ahead(outlook, state, i + 1,
+                          row->ahead ? row->ahead + i * outlook->spec->input_count : NULL);
+    for (size_t target = 0; target < goal->target_count; target++) {
+        outlook_begin(outlook, state, target, row->features);
+        forecaster->units[target] = outlook->origin.unit;
+        for (size_t i = 0; i < wanted.count; i++) {
+            size_t index = wanted.indices ? wanted.indices[i] : i,
+                   band = band_of(&outlook->bands, index);
+            double units;
+            readout_weigh(&readout->bands[target * outlook->bands.count + band],
+                          outlook_features(outlook, &outlook->bands.at[band], index), &units);
+            forecaster->predictions[target * goal->horizon_count + index] =
+                goal_limit(goal, target, outlook_from_units(outlook, target, units));
+        }
     }
-    const size_t *checked;
-    size_t count = forecaster->monitor ? monitor_checked(forecaster->monitor, &checked) : 0;
-    for (size_t i = 0; i < count; i++)
-        for (size_t at = checked[i]; at < readout->output_count; at += readout->goal.horizon_count)
-            forecaster->predictions[at] = predict_output(forecaster, row, at);
+}
+
+static void predict_some(Forecaster *forecaster, const double *state, const ForecasterRow *row)
+{
+    const Readout *readout = forecaster->readout;
+    size_t horizons = readout->goal.horizon_count;
+    Wanted wanted = {horizons, NULL};
+    if (!row->every_horizon)
+        wanted.count =
+            forecaster->monitor ? monitor_checked(forecaster->monitor, &wanted.indices) : 0;
+    if (readout->bands && wanted.count > 0)
+        predict_bands(forecaster, state, row, wanted);
+    for (size_t i = 0; !readout->bands && i < wanted.count; i++)
+        for (size_t at = wanted.indices[i]; at < readout->output_count; at += horizons)
+            forecaster->predictions[at] = readout_predict_output(readout, row->features, at);
 }
 
 static void set_bounds(Forecaster *forecaster, const MonitoredKey *key)
@@ -195,7 +236,29 @@ static void adapt(Forecaster *forecaster, History *history, const void *features
         return;
     angle_targets_to_turns(pending->goal, forecaster->readout->precision, example.features,
                            forecaster->wanted);
-    adapter_learn(forecaster->adapter, example.features, forecaster->wanted);
+    adapter_learn(forecaster->adapter, 0, example.features, forecaster->wanted);
+}
+
+/* Under the absolute loss, a far miss pulls no harder than a usual one. */
+static bool adapt_band(void *context, const BandExample *example, Error *error)
+{
+    (void)error;
+    Forecaster *forecaster = context;
+    const Readout *band = &forecaster->readout->bands[example->band];
+    double wanted = band_wanted(example), predicted;
+    if (forecaster->readout->goal.loss == LOSS_ABSOLUTE) {
+        readout_weigh(band, example->features, &predicted);
+        wanted = predicted + clipped(wanted - predicted, readout_expected_error(band, 0));
+    }
+    adapter_learn(forecaster->adapter, example->band, example->features, &wanted);
+    return true;
+}
+
+static void adapt_bands(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
+{
+    BandRow taken = {row->age, row->features, row->actual, row->values, row->local_time};
+    (void)band_examples_add(&forecaster->examples, key_state + forecaster->layout.examples_at,
+                            &taken, adapt_band, forecaster, &(int){0}, NULL);
 }
 
 static void follow_targets(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
@@ -209,15 +272,23 @@ static void follow_targets(Forecaster *forecaster, char *key_state, const Foreca
     monitor_check(forecaster->monitor, &key, row->actual, forecaster->anomaly);
     for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
         forecaster->alarm[i] = forecaster->anomaly[i] > 1;
-    if (forecaster->adapter)
+    if (forecaster->adapter && forecaster->readout->bands)
+        adapt_bands(forecaster, key_state, row);
+    else if (forecaster->adapter)
         adapt(forecaster, key.history, row->features);
 }
 
 const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const ForecasterRow *row)
 {
     const Goal *goal = &forecaster->readout->goal;
-    if (row->features)
-        predict(forecaster, row);
+    double *outlook_state =
+        goal->banded ? (double *)((char *)key_state + forecaster->layout.outlook_at) : NULL;
+    if (outlook_state)
+        outlook_step(&forecaster->outlook, outlook_state, row->values, row->local_time);
+    if (row->features && !outlook_state && (row->every_horizon || goal->classify))
+        readout_predict(forecaster->readout, row->features, forecaster->predictions);
+    else if (row->features)
+        predict_some(forecaster, outlook_state, row);
     if (forecaster->monitor)
         follow_targets(forecaster, key_state, row);
     if (row->features && goal->classify)

@@ -9,6 +9,9 @@
 #include "base/state_layout.h"
 #include "online/adapt.h"
 
+/* The part of a key state that depends on the readout's goal, but on none of the options. */
+#define TAG_OUTLOOK "OUTL"
+
 /* A zero turns each off. */
 typedef struct {
     double coverage;   /* --interval */
@@ -31,13 +34,15 @@ typedef struct {
 
 typedef struct Forecaster Forecaster;
 
-/* `readout` must outlive it. Refuses, as usage errors, options that do not suit the readout. */
-Forecaster *forecaster_open(const Readout *readout, ForecastOptions options, Error *error);
+/* Both must outlive it. Refuses, as usage errors, options that do not suit the readout. */
+Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOptions options,
+                            Error *error);
 void forecaster_close(Forecaster *forecaster);
 
 /* Both are known before anything is allocated.  */
-double forecaster_memory_bytes(const Readout *readout, ForecastOptions options);
-StateLayout forecaster_state_layout(const Readout *readout, ForecastOptions options);
+double forecaster_memory_bytes(const Spec *spec, const Readout *readout, ForecastOptions options);
+StateLayout forecaster_state_layout(const Spec *spec, const Readout *readout,
+                                    ForecastOptions options);
 /* Whether that layout is the one in which a band's horizons share their checks. */
 bool forecaster_shares_checks(const Readout *readout, ForecastOptions options);
 

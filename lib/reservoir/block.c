@@ -16,3 +16,10 @@ Blocks spec_blocks(const Spec *spec)
     }
     return blocks;
 }
+
+void blocks_set(Blocks *blocks, size_t index, const BlockType *type, size_t width)
+{
+    blocks->at[index] = (Block){type, {.width = width}, .first = blocks->features};
+    blocks->features += width;
+    blocks->in_group[type->group] += width;
+}

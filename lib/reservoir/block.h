@@ -13,7 +13,7 @@
 typedef enum { BLOCK_UNITS, BLOCK_TAPS, BLOCK_COUNT } BlockId;
 
 /* The features of one group share a penalty. The first group alone is the linear model. */
-typedef enum { GROUP_TAPS, GROUP_UNITS, GROUP_COUNT } PenaltyGroup;
+typedef enum { GROUP_TAPS, GROUP_UNITS, GROUP_MIXERS, GROUP_COUNT } PenaltyGroup;
 
 /* A spec without the block gives it no width. */
 typedef struct {
@@ -65,13 +65,18 @@ typedef struct {
     size_t first, first_hidden; /* elements of the state */
 } Block;
 
+/* A spec's, and the two that a banded readout puts after them. */
+enum { MAX_BLOCKS = BLOCK_COUNT + 2 };
+
 typedef struct {
-    Block at[BLOCK_COUNT];
+    Block at[MAX_BLOCKS];
     size_t features, elements;
     size_t in_group[GROUP_COUNT]; /* features */
 } Blocks;
 
 Blocks spec_blocks(const Spec *spec);
+/* Features that are no part of a state. */
+void blocks_set(Blocks *blocks, size_t index, const BlockType *type, size_t width);
 
 static inline const Block *block_of(const Blocks *blocks, size_t feature)
 {

@@ -7,6 +7,8 @@
 #include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 
+enum { MOST_SEASONAL_WASHOUT = 600 };
+
 double spec_memory_bytes(const Spec *spec)
 {
     Array arrays[SPEC_ARRAYS];
@@ -33,8 +35,10 @@ bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)
     if (!inputs_set_scaling(spec, error) || !spec_allocate(spec, error) ||
         !kind_rules(spec->recipe.kind)->draw(spec, reporter, error))
         return false;
-    if (spec->washout < spec->recipe.taps)
-        spec->washout = spec->recipe.taps;
+    /* A profile needs its period twice, but a long one must not use up the data. */
+    uint32_t profiles = spec->outlook.season_count > 0 ? 2 * spec->outlook.periods[0] : 0;
+    spec->washout = (uint32_t)max_size(max_size(spec->washout, spec->recipe.taps),
+                                       min_size(profiles, MOST_SEASONAL_WASHOUT));
     return spec_validate(spec, error);
 }
 

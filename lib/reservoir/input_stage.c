@@ -49,7 +49,7 @@ bool inputs_set_scaling(Spec *spec, Error *error)
 
 Range input_range(const Spec *spec, const SpecInput *input)
 {
-    if (input->form == INPUT_ANGLE)
+    if (input->form == INPUT_ANGLE || input_scale_runs(spec, input))
         return (Range){-INFINITY, INFINITY};
     if (input->seen.count > 0)
         return (Range){input->seen.low, input->seen.high};
@@ -63,17 +63,24 @@ Range input_far_range(const Spec *spec, const SpecInput *input)
     return (Range){range.low - margin, range.high + margin};
 }
 
+static size_t running_size(const Spec *spec)
+{
+    return spec->outlook.scale == SCALE_RUNNING ? RUNNING_SIZE * spec->input_count : 0;
+}
+
 StateLayout input_state_layout(const Spec *spec)
 {
     StateLayout layout = {0};
     state_layout_add(&layout, "TIME", 1, sizeof(double));
     state_layout_add(&layout, "HELD", spec->input_count, sizeof(double));
+    state_layout_add(&layout, "LEVL", running_size(spec), sizeof(double));
     return layout;
 }
 
 void input_state_start(const Spec *spec, InputState *state)
 {
     state->time = NAN;
+    memset(state->held + spec->input_count, 0, running_size(spec) * sizeof(double));
     for (size_t i = 0; i < spec->input_count; i++)
         state->held[i] = input_rule(&spec->inputs[i]).mean;
 }
@@ -102,19 +109,40 @@ void input_stage_close(InputStage *stage)
     free(stage->own);
 }
 
+static void scale_by_key(InputStage *stage, InputState *state, const double *values)
+{
+    const Spec *spec = stage->spec;
+    for (size_t i = 0; i < spec->input_count; i++) {
+        double *running = state->held + spec->input_count + RUNNING_SIZE * i;
+        if (!input_scale_runs(spec, &spec->inputs[i]))
+            continue;
+        if (values && !isnan(values[i]))
+            running_add(running, values[i], spec_running_rows(spec));
+        stage->scaled[i] = running[RUNNING_COUNT] > 0 ? running_scaled(running, state->held[i]) : 0;
+    }
+}
+
 const double *input_stage_take(InputStage *stage, InputState *state, const double *values)
 {
     const Spec *spec = stage->spec;
     for (size_t i = 0; spec->missing != MISSING_HOLD && i < spec->input_count; i++)
         if (isnan(values[i]))
             return NULL;
+    return input_stage_hold(stage, state, values);
+}
+
+const double *input_stage_hold(InputStage *stage, InputState *state, const double *values)
+{
+    const Spec *spec = stage->spec;
     for (size_t i = 0; i < spec->input_count; i++) {
-        if (!isnan(values[i]))
+        if (values && !isnan(values[i]))
             state->held[i] = values[i];
         const InputRule *rule = &stage->rules[i];
         for (unsigned part = 0; part < rule->channel_count; part++)
             stage->scaled[input_channel(rule, i, part)] = input_derive(rule, state->held[i], part);
     }
+    if (spec->outlook.scale == SCALE_RUNNING)
+        scale_by_key(stage, state, values);
     for (size_t i = 0; stage->noise > 0 && i < spec_channel_count(spec); i++)
         stage->scaled[i] += stage->noise * random_normal(&stage->random);
     return stage->scaled;

@@ -11,6 +11,7 @@
 #include "base/state_layout.h"
 #include "num/random.h"
 #include "reservoir/plain_input.h"
+#include "reservoir/plain_running.h"
 #include "reservoir/spec.h"
 
 /* From the inputs' moments. Refuses a constant one. */
@@ -44,10 +45,25 @@ static inline bool range_excludes(Range range, double value)
     return value < range.low || value > range.high;
 }
 
+/* A known input keeps its fixed scale, since 30 degrees is hot for every key. */
+static inline bool input_scale_runs(const Spec *spec, const SpecInput *input)
+{
+    return spec->outlook.scale == SCALE_RUNNING && input->form == INPUT_NUMBER && !input->known;
+}
+
+/* The time scale of running levels: the shortest season, unless that is very short. */
+static inline double spec_running_rows(const Spec *spec)
+{
+    return spec->outlook.season_count > 0 && spec->outlook.periods[0] > 24
+               ? spec->outlook.periods[0]
+               : 24;
+}
+
 /* What the stage keeps for one sequence. */
 typedef struct {
-    double time;   /* of the latest row that had one, or NaN; input_clock.h keeps it */
-    double held[]; /* each input's last value */
+    double time; /* of the latest row that had one, or NaN; input_clock.h keeps it */
+    double
+        held[]; /* each input's last value; then, with --scale running, each one's RUNNING_SIZE */
 } InputState;
 
 StateLayout input_state_layout(const Spec *spec);
@@ -68,5 +84,8 @@ bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_
 void input_stage_close(InputStage *stage);
 /* NaN is missing. Gives the channels, or NULL if the spec's rule is to skip the row. */
 const double *input_stage_take(InputStage *stage, InputState *state, const double *values);
+
+/* The same whatever the rule. With no `values`, all are missing. */
+const double *input_stage_hold(InputStage *stage, InputState *state, const double *values);
 
 #endif

@@ -1,0 +1,51 @@
+/* A level and a spread that follow a series. */
+#ifndef ESN_RESERVOIR_PLAIN_RUNNING_H
+#define ESN_RESERVOIR_PLAIN_RUNNING_H
+
+#include "kernel/precision.h"
+
+/* Doubles of state, all zero at first. */
+enum { RUNNING_COUNT, RUNNING_LEVEL, RUNNING_SPREAD, RUNNING_SLOW_SPREAD, RUNNING_SIZE };
+
+INLINE double clipped(double value, double limit)
+{
+    return value > limit ? limit : value < -limit ? -limit : value;
+}
+
+INLINE double absolute(double value)
+{
+    return value < 0 ? -value : value;
+}
+
+/* A running mean over about `rows` values, which is the plain mean until there are so many. */
+INLINE double mean_after(double mean, double value, double count, double rows)
+{
+    return mean + (value - mean) / (count < rows ? count : rows);
+}
+
+/* `rows` is the shortest season, or its like. */
+INLINE void running_add(double *running, double value, double rows)
+{
+    double count = running[RUNNING_COUNT] += 1;
+    double level = mean_after(running[RUNNING_LEVEL], value, count, 2 * rows);
+    double away = absolute(value - level);
+    running[RUNNING_LEVEL] = level;
+    running[RUNNING_SPREAD] = mean_after(running[RUNNING_SPREAD], away, count, 7 * rows);
+    running[RUNNING_SLOW_SPREAD] =
+        mean_after(running[RUNNING_SLOW_SPREAD], away, count, 200 * rows);
+}
+
+/* About a deviation. An idle stretch cannot take it to nothing, and it is never 0. */
+INLINE double running_unit(const double *running, double spread)
+{
+    return multiply_doubles(1.25, spread) + running[RUNNING_SLOW_SPREAD] / 8 +
+           absolute(running[RUNNING_LEVEL]) / 1e12 + 1e-100;
+}
+
+INLINE double running_scaled(const double *running, double value)
+{
+    return clipped(
+        (value - running[RUNNING_LEVEL]) / running_unit(running, running[RUNNING_SPREAD]), 20);
+}
+
+#endif
