@@ -110,10 +110,10 @@ INLINE void series_learn(const OutlookPlan *plan, double *series, size_t season,
     }
 }
 
-/* A missing value goes on as the shortest season would, and teaches nothing. */
+/* A missing or wild value goes on as the shortest season would, and teaches nothing. */
 INLINE void series_add(const OutlookPlan *plan, double *series, double value)
 {
-    bool real = value == value;
+    bool real = value == value && running_believes(series, value, plan->running_rows);
     if (!real && series_rows(series) == 0)
         return;
     if (!real)

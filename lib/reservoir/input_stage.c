@@ -116,7 +116,8 @@ static void scale_by_key(InputStage *stage, InputState *state, const double *val
         double *running = state->held + spec->input_count + RUNNING_SIZE * i;
         if (!input_scale_runs(spec, &spec->inputs[i]))
             continue;
-        if (values && !isnan(values[i]))
+        if (values && !isnan(values[i]) &&
+            running_believes(running, values[i], spec_running_rows(spec)))
             running_add(running, values[i], spec_running_rows(spec));
         stage->scaled[i] = running[RUNNING_COUNT] > 0 ? running_scaled(running, state->held[i]) : 0;
     }

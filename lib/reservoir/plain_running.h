@@ -2,10 +2,19 @@
 #ifndef ESN_RESERVOIR_PLAIN_RUNNING_H
 #define ESN_RESERVOIR_PLAIN_RUNNING_H
 
+#include <stdbool.h>
+
 #include "kernel/precision.h"
 
 /* Doubles of state, all zero at first. */
-enum { RUNNING_COUNT, RUNNING_LEVEL, RUNNING_SPREAD, RUNNING_SLOW_SPREAD, RUNNING_SIZE };
+enum {
+    RUNNING_COUNT,
+    RUNNING_LEVEL,
+    RUNNING_SPREAD,
+    RUNNING_SLOW_SPREAD,
+    RUNNING_DOUBT,
+    RUNNING_SIZE
+};
 
 INLINE double clipped(double value, double limit)
 {
@@ -21,6 +30,20 @@ INLINE double absolute(double value)
 INLINE double mean_after(double mean, double value, double count, double rows)
 {
     return mean + (value - mean) / (count < rows ? count : rows);
+}
+
+/*
+ * One wild value would stay in the means for months, so it is not believed. Each such value
+ * quadruples the limit for a while, so a real jump, or a kind of spike that recurs, soon is.
+ */
+INLINE bool running_believes(double *running, double value, double rows)
+{
+    double *doubt = running + RUNNING_DOUBT,
+           spread = running[RUNNING_SPREAD] + running[RUNNING_SLOW_SPREAD];
+    bool wild = running[RUNNING_COUNT] > rows && spread > 0 &&
+                absolute(value - running[RUNNING_LEVEL]) / spread / 25 > 1 + *doubt;
+    *doubt = wild ? multiply_doubles(4, *doubt) + 3 : *doubt - *doubt / (7 * rows);
+    return !wild;
 }
 
 /* `rows` is the shortest season, or its like. */
