@@ -11,10 +11,10 @@ enum { DEFAULT_TRIALS = 64, MOST_TRIALS = 10000 };
 
 static const About about = {
     .name = "esn-tune",
-    .usage = "--inputs COLS --target COLS [--horizon LIST] [OPTION...] [FILE...]",
-    .summary = "Search for the reservoir that suits the data, and write a finished readout.",
-    .example = "esn-signal narma10 --rows 2000 > train.csv\n"
-               "esn-tune --inputs u --target y --units 100 train.csv > narma.readout\n",
+    .usage = "[--inputs COLS] --target COLS [--horizon LIST] [OPTION...] [FILE...]",
+    .summary = "Search for the model that suits the data, and write a finished readout.",
+    .example = "esn-signal load > train.csv\n"
+               "esn-tune --time time --target power --horizon 1-24 train.csv > load.readout\n",
     .most_operands = ANY_NUMBER,
 };
 
@@ -59,6 +59,11 @@ static bool check_usage(const Tool *tool, const TunerOptions *options, Error *er
         return FAIL_USAGE(error, "--target is missing; name the columns to predict");
     if (options->run_length > 0 && !options->simulate)
         return FAIL_USAGE(error, "--run-length is the length of a free run; give --simulate too");
+    const Spec *spec = options->inputs;
+    if (options->simulate && (spec_looks_ahead(spec) || spec->outlook.find_seasons ||
+                              spec->outlook.asked_count > 0 || options->goal->loss != LOSS_SQUARED))
+        return FAIL_USAGE(error, "--simulate tunes only plain readouts; leave out --season, "
+                                 "--known, --scale, --mixers and --loss");
     if (tool->operand_count == 0 && isatty(STDIN_FILENO))
         return FAIL_USAGE(error, "there is no input; name files, or pipe text in");
     return goal_request_check(options->goal, error);
@@ -67,7 +72,7 @@ static bool check_usage(const Tool *tool, const TunerOptions *options, Error *er
 int main(int argc, char **argv)
 {
     Tool tool;
-    Spec spec = {.every = EVERY_IF_REGULAR};
+    Spec spec = {.every = EVERY_IF_REGULAR, .outlook.scale = SCALE_UNSAID};
     InputNames inputs = {0};
     GoalRequest goal = {0};
     TextOptions text = {0};
@@ -76,7 +81,7 @@ int main(int argc, char **argv)
                            .trials = DEFAULT_TRIALS};
     bool verbose = false;
     const Option options[] = {
-        {"trials", 0, "N", "reservoirs to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
+        {"trials", 0, "N", "the most models to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
         {"simulate", 0, NULL, "judge them by their error in a closed loop",
          AS_FLAG(&tuning.simulate)},
         {"run-length", 0, "N", "rows in each free run (100, or 1000 with a driving input)",
@@ -96,7 +101,9 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     tuning.max_memory = tool.max_memory;
-    bool ok = input_options_finish(&inputs, &spec, &tool.error) &&
+    bool own_past = inputs.all.count == 0 && goal_request_is_ahead(&goal) && !goal.classify;
+    bool ok = (!own_past || text_list_add_all(&inputs.all, &goal.targets, &tool.error)) &&
+              input_options_finish(&inputs, &spec, &tool.error) &&
               check_usage(&tool, &tuning, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
               tune_on_files(&tool, tuning, verbose);
     spec_free(&spec);

@@ -32,6 +32,7 @@ static bool parse_extent(Span text, double most_rows, Extent *extent)
 static bool option_seasons(const Option *option, const char *text, Error *error)
 {
     OutlookSettings *outlook = option->target.other;
+    outlook->seasons_said = true;
     outlook->find_seasons = strcmp(text, "auto") == 0;
     if (outlook->find_seasons || strcmp(text, "none") == 0) {
         outlook->asked_count = 0;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "clock/civil.h"
+#include "num/moments.h"
 
 /* In values. A series of that length holds three weeks of minutes. */
 enum { KEPT_VALUES = 1 << 17, LONGEST_SERIES = 1 << 15, SEARCHED_VALUES = 1 << 15 };
@@ -73,6 +74,49 @@ static int compare_rows(const void *first, const void *second)
     return (a->number < b->number) - (a->number > b->number);
 }
 
+static size_t kept_rows(const SeasonSample *sample)
+{
+    return sample->row_count < sample->capacity ? sample->row_count : sample->capacity;
+}
+
+void season_sample_finish(SeasonSample *sample)
+{
+    qsort(sample->rows, kept_rows(sample), row_bytes(sample), compare_rows);
+}
+
+static size_t sequence_end(const SeasonSample *sample, size_t first)
+{
+    size_t end = first;
+    while (end < kept_rows(sample) &&
+           row_at(sample, end)->sequence == row_at(sample, first)->sequence)
+        end++;
+    return end;
+}
+
+SequenceSizes season_sample_sizes(const SeasonSample *sample)
+{
+    SequenceSizes sizes = {0};
+    double ascending[4 * SEASON_SEQUENCES];
+    size_t count = 0;
+    for (size_t first = 0, end; first < kept_rows(sample) && count < COUNT_OF(ascending);
+         first = end) {
+        end = sequence_end(sample, first);
+        sizes.longest = max_size(sizes.longest, end - first);
+        Moments moments = {0};
+        for (size_t i = first; sample->column_count > 0 && i < end; i++)
+            if (!isnan(row_at(sample, i)->values[0]))
+                moments_add(&moments, row_at(sample, i)->values[0]);
+        if (moments.count < SHORTEST_SERIES || moments.squares == 0)
+            continue;
+        size_t place = count++;
+        for (; place > 0 && ascending[place - 1] > moments_deviation(&moments); place--)
+            ascending[place] = ascending[place - 1];
+        ascending[place] = moments_deviation(&moments);
+    }
+    sizes.small_deviation = count > 1 ? ascending[(count - 1) / 4] : NAN;
+    return sizes;
+}
+
 /*
  * Fills `values` backward in time from the rows `first` to `end`, which are the latest first: a
  * period is the same both ways. A row whose time is out of line is left out.
@@ -100,8 +144,7 @@ static size_t lay_out(const SeasonSample *sample, size_t first, size_t end, size
     return count;
 }
 
-/* The day and the week, or for daily rows and coarser ones the week and the year. */
-static Periods calendar_periods(double step)
+Periods calendar_periods(double step)
 {
     static const double days[] = {1, 7, 365.25};
     Periods periods = {0};
@@ -113,20 +156,17 @@ static Periods calendar_periods(double step)
     return periods;
 }
 
-bool season_sample_find(SeasonSample *sample, double step, Periods *found, Error *error)
+bool season_sample_find(const SeasonSample *sample, double step, Periods *found, Error *error)
 {
-    size_t rows = sample->row_count < sample->capacity ? sample->row_count : sample->capacity;
-    size_t columns = sample->column_count, count = 0, used = 0;
+    size_t rows = kept_rows(sample), columns = sample->column_count, count = 0, used = 0;
     Series series[SEASON_SEQUENCES * MOST_SEASON_COLUMNS];
     double *values = allocate(SEARCHED_VALUES + columns * LONGEST_SERIES, sizeof *values, error);
     if (!values)
         return false;
-    qsort(sample->rows, rows, row_bytes(sample), compare_rows);
     for (size_t first = 0, end = 0;
          first < rows && used < SEARCHED_VALUES && count + columns <= COUNT_OF(series);
          first = end) {
-        while (end < rows && row_at(sample, end)->sequence == row_at(sample, first)->sequence)
-            end++;
+        end = sequence_end(sample, first);
         for (size_t column = 0; column < columns; column++) {
             series[count] =
                 (Series){values + used, lay_out(sample, first, end, column, step, values + used)};

@@ -24,7 +24,20 @@ void season_sample_close(SeasonSample *sample);
 void season_sample_add(SeasonSample *sample, uint64_t sequence, double seconds,
                        const double *values);
 
+/* Call it after the last row, and before those below. */
+void season_sample_finish(SeasonSample *sample);
+
+typedef struct {
+    size_t longest;         /* rows of a sequence */
+    double small_deviation; /* of the first column: a quarter of the sequences vary no more */
+} SequenceSizes;
+
+SequenceSizes season_sample_sizes(const SeasonSample *sample);
+
+/* The day and the week, or for daily rows and coarser ones the week and the year. */
+Periods calendar_periods(double step);
+
 /* With a step, rows are placed by their times, and the calendar's seasons are expected. */
-bool season_sample_find(SeasonSample *sample, double step, Periods *found, Error *error);
+bool season_sample_find(const SeasonSample *sample, double step, Periods *found, Error *error);
 
 #endif

@@ -75,6 +75,7 @@ static bool open_season_sample(Calibration *job, Error *error)
         if (target == any_target && count < MOST_SEASON_COLUMNS)
             calibrator->seasonal_inputs[count++] = i;
     }
+    calibrator->samples_targets = any_target;
     return season_sample_open(&calibrator->seasons, count, error);
 }
 
@@ -92,11 +93,11 @@ static bool settle_columns(Calibration *job, Error *error)
     if (!input_reader_want_time(reader, error))
         return false;
     const KeyOptions *keys = job->calibrator->keys;
-    bool find_seasons = spec->outlook.find_seasons;
-    if ((spec->every < 0 || find_seasons) &&
+    bool samples = spec->outlook.find_seasons || job->calibrator->targets;
+    if ((spec->every < 0 || samples) &&
         !key_reader_open(&job->keys, reader->records.fields, &keys->column, error))
         return FAIL_AT(error, "%s: ", reader->records.name);
-    if (find_seasons && !job->calibrator->seasons.rows && !open_season_sample(job, error))
+    if (samples && !job->calibrator->seasons.rows && !open_season_sample(job, error))
         return false;
     if (spec->every < 0) {
         uint64_t cap;
@@ -171,7 +172,7 @@ static bool add_row(Calibration *job, Error *error)
         else
             moments_add(&input->seen, reader->values[i]);
     }
-    if (spec->outlook.find_seasons)
+    if (job->calibrator->seasons.rows)
         add_to_season_sample(job, key, seconds);
     job->rows++;
     job->incomplete_rows += !complete;
@@ -255,6 +256,8 @@ bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error)
             return FAIL(error,
                         "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
+    if (calibrator->seasons.rows)
+        season_sample_finish(&calibrator->seasons);
     return (spec->every >= 0 || find_step(calibrator, name, error)) &&
            (!spec->outlook.find_seasons || find_seasons(calibrator, error)) &&
            spec_settle_seasons(calibrator->spec, error);

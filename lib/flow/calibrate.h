@@ -20,14 +20,16 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error);
 typedef struct {
     Spec *spec;
     const TextOptions *text;
-    const KeyOptions *keys;  /* only for finding the step and the seasons */
-    const TextList *targets; /* may be NULL; seasons are sought in those that are inputs, if any */
+    const KeyOptions *keys; /* only for finding the step and the seasons */
+    const TextList
+        *targets; /* may be NULL; those that are inputs, if any, are sampled for seasons */
 
     Cadence cadence;
     uint64_t stale_rows; /* no later than an earlier one */
     uint64_t text_count;
     SeasonSample seasons;
     size_t seasonal_inputs[MOST_SEASON_COLUMNS];
+    bool samples_targets;
 } Calibrator;
 
 /* Adds one text to the moments. The first also settles what the columns' names refer to. */

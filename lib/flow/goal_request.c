@@ -75,6 +75,14 @@ bool goal_request_in_rows(GoalRequest *request, const Spec *spec, Error *error)
     return true;
 }
 
+bool goal_request_is_ahead(const GoalRequest *request)
+{
+    bool ahead = request->horizon_count > 0 ? request->horizons[0] > 0 : request->timed_count > 0;
+    for (size_t i = 0; i < request->timed_count; i++)
+        ahead &= request->timed_horizons[i].from.amount > 0;
+    return ahead;
+}
+
 bool goal_request_check(const GoalRequest *request, Error *error)
 {
     size_t outputs = request->targets.count * max_size(request->horizon_count, 1);

@@ -32,6 +32,8 @@ bool goal_request_add_horizons(GoalRequest *request, ExtentRange range, Error *e
 /* Turns the times into rows, which needs a spec with a step. */
 bool goal_request_in_rows(GoalRequest *request, const Spec *spec, Error *error);
 
+/* Is every horizon above 0? */
+bool goal_request_is_ahead(const GoalRequest *request);
 /* What can be refused before any input is read. */
 bool goal_request_check(const GoalRequest *request, Error *error);
 /* `goal` starts from {0}. Its columns stay as typed until goal_bind. */

@@ -58,7 +58,7 @@ typedef struct {
     unsigned mixers; /* 0 is DEFAULT_MIXERS */
 
     /* Until calibration ends. */
-    bool find_seasons;
+    bool seasons_said, find_seasons;
     Extent asked[MAX_SEASONS];
     size_t asked_count;
 } OutlookSettings;

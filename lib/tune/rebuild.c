@@ -128,6 +128,15 @@ void recipe_add_options(Buffer *out, const Recipe *recipe)
     }
 }
 
+void outlook_add_options(Buffer *out, const OutlookSettings *outlook)
+{
+    for (size_t i = 0; i < outlook->season_count; i++)
+        buffer_printf(out, "%s%u", i > 0 ? "," : " --season ", outlook->periods[i]);
+    add_text(out, "scale", outlook->scale == SCALE_RUNNING ? "running" : NULL);
+    if (outlook->mixers > 0)
+        buffer_printf(out, " --mixers %u", outlook->mixers);
+}
+
 static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
 {
     const Corpus *corpus = &tuner->options.corpus;
@@ -150,9 +159,12 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     if (inputs->missing != MISSING_HOLD)
         add_text(out, "missing", missing_rule_names[inputs->missing]);
     add_time(out, &inputs->time);
-    add_text(out, "every", tuner->spec.every > 0 ? DURATION(tuner->spec.every) : NULL);
-    if (inputs->max_gap > 0)
+    const Spec *spec = &tuner->spec;
+    bool step_implied = spec->outlook.season_count > 0 && spec->time.column.name;
+    add_text(out, "every", spec->every > 0 ? DURATION(spec->every) : step_implied ? "none" : NULL);
+    if (inputs->max_gap > 0 && !inputs->gap_defaulted)
         add_number(out, "max-gap", inputs->max_gap);
+    outlook_add_options(out, &spec->outlook);
     add_reading(out, corpus->options);
     recipe_add_options(out, &tuner->spec.recipe);
 }
@@ -160,7 +172,7 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
 static void add_run(Buffer *out, const Tuner *tuner)
 {
     const Corpus *corpus = &tuner->options.corpus;
-    const Candidate *candidate = &tuner->choice->candidate;
+    const Candidate *candidate = &tuner->candidate;
     buffer_add_text(out, "esn-run");
     if (candidate->noise > 0) {
         add_number(out, "noise", candidate->noise);
@@ -198,8 +210,12 @@ static void add_fit(Buffer *out, const Tuner *tuner)
         add_number(out, "min", request->limits.min);
     if (request->limits.has_max)
         add_number(out, "max", request->limits.max);
-    buffer_printf(out, " --washout %u ", request->washout);
-    penalties_add_text(out, &tuner->readout);
+    add_text(out, "loss", request->loss != LOSS_SQUARED ? loss_names[request->loss] : NULL);
+    buffer_printf(out, " --washout %u", tuner->trainer.goal.washout);
+    if (!tuner->readout.bands) { /* the bands' own search is quick, and gives the same again */
+        buffer_add_char(out, ' ');
+        penalties_add_text(out, &tuner->readout);
+    }
     add_key_memory(out, corpus->keys);
     buffer_add_text(out, corpus->options->keep_going ? " --keep-going" : "");
 }

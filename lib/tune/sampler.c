@@ -92,3 +92,17 @@ bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const 
     spec_free(&sampler.spec);
     return ok;
 }
+
+static bool train_on_text(void *trainer, Input *input, Error *error)
+{
+    ReadStatus status = input_need(input, 1, error);
+    return status == READ_END || (status == READ_OK && trainer_read(trainer, input, error));
+}
+
+bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error)
+{
+    for (size_t i = 0; i < corpus->count; i++)
+        if (!rereadable_read(&corpus->texts[i], train_on_text, trainer, error))
+            return false;
+    return true;
+}

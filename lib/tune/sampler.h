@@ -4,7 +4,7 @@
 
 #include "base/rereadable.h"
 #include "flow/goal_request.h"
-#include "flow/stepper.h"
+#include "flow/trainer.h"
 #include "tune/sample.h"
 
 /* The texts to learn from, and how to read them. */
@@ -14,6 +14,9 @@ typedef struct {
     const TextOptions *options;
     const KeyOptions *keys;
 } Corpus;
+
+/* Passes over empty texts. */
+bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error);
 
 /* `spec` is calibrated. `goal` is the sample's own, and the first text settles its columns. */
 bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const Spec *spec,

@@ -6,6 +6,7 @@
 #include "cli/fit_report.h"
 #include "cli/model_options.h"
 #include "tune/rebuild.h"
+#include "tune/verdict.h"
 
 static void list_trials(const Reporter *reporter, const Tuning *tuning)
 {
@@ -56,6 +57,47 @@ static void report_search(const Reporter *reporter, const Tuner *tuner)
                        score_wins(tuned, defaults), tuned->fold_count);
 }
 
+static void list_designs(const Reporter *reporter, const BandedSearch *search)
+{
+    for (size_t i = 0; i < search->count; i++) {
+        const BandedTrial *trial = &search->trials[i];
+        Buffer line = {0};
+        outlook_add_options(&line, &trial->design.outlook);
+        buffer_printf(&line, " --units %u --taps %u", trial->design.recipe.units,
+                      trial->design.recipe.taps);
+        if (!line.failed)
+            report_warning(reporter, "banded trial %zu: absolute error %.4g of persistence's:%.*s",
+                           i + 1, trial->score.absolute, (int)line.length, line.data);
+        buffer_free(&line);
+    }
+}
+
+static void report_findings(const Reporter *reporter, const Tuner *tuner)
+{
+    const OutlookSettings *found = &tuner->found, *used = &tuner->spec.outlook;
+    const BandedSearch *search = &tuner->banded;
+    Buffer line = {0};
+    buffer_add_text(&line, "found ");
+    seasons_add_words(&line, found, tuner->spec.every);
+    if (search->chosen && memcmp(found->periods, used->periods, sizeof used->periods) != 0) {
+        buffer_add_text(&line, "; the forecasts were better with ");
+        seasons_add_words(&line, used, tuner->spec.every);
+    } else if (!search->chosen && search->plain.rows > 0) {
+        buffer_add_text(&line, "; the forecasts were as good without");
+    }
+    if (found->find_seasons && !line.failed)
+        report_warning(reporter, "%.*s", (int)line.length, line.data);
+    buffer_free(&line);
+    if (used->scale == SCALE_RUNNING && found->scale == SCALE_UNSAID)
+        report_warning(reporter,
+                       tuner->survey.unlike_keys
+                           ? "the keys differ in level or size, so each is scaled by its own"
+                           : "the model follows the running level and spread of the data");
+    if (search->chosen && search->count > 0)
+        report_warning(reporter, "trials: %zu, on %" PRIu64 " rows", search->count,
+                       search->trials[0].score.rows);
+}
+
 static void report_commands(const Reporter *reporter, const Tuner *tuner, const Spec *inputs,
                             Buffer *commands)
 {
@@ -73,9 +115,14 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
 {
     if (!reporter->warn)
         return;
-    if (verbose)
+    if (verbose) {
+        list_designs(reporter, &tuner->banded);
         list_trials(reporter, &tuner->tuning);
-    report_search(reporter, tuner);
+    }
+    report_findings(reporter, tuner);
+    if (!tuner->banded.chosen)
+        report_search(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
+    verdict_report(reporter, &tuner->spec, &tuner->readout);
     report_commands(reporter, tuner, inputs, commands);
 }

@@ -17,6 +17,9 @@
 enum { AUTONOMOUS_RUN = 100, DRIVEN_RUN = 1000 };
 enum { MOST_REFITS = 4 };
 
+/* Keys are unlike if many of them vary so much less than all of them together. */
+#define UNLIKE_FACTOR 3
+
 static const Reporter *reporter_of(const Tuner *tuner)
 {
     return tuner->options.corpus.options->reporter;
@@ -41,18 +44,44 @@ static bool calibrate_text(void *context, Input *input, Error *error)
     return expect_plain_text(input, error) && calibrate_add(&job->calibrator, input, error);
 }
 
+/* Only a forecast, with the loop open, has seasons and a scale found for it unasked. */
+static bool is_forecast(const TunerOptions *options)
+{
+    return goal_request_is_ahead(options->goal) && !options->goal->classify && !options->simulate;
+}
+
+static Survey survey_of(const Calibrator *calibrator)
+{
+    Survey survey = {.forecasts_input = calibrator->samples_targets};
+    SequenceSizes sizes = season_sample_sizes(&calibrator->seasons);
+    const Moments *pooled = &calibrator->spec->inputs[calibrator->seasonal_inputs[0]].seen;
+    survey.longest_sequence = sizes.longest;
+    survey.unlike_keys = survey.forecasts_input && calibrator->keys->column.name &&
+                         UNLIKE_FACTOR * sizes.small_deviation < moments_deviation(pooled);
+    return survey;
+}
+
 static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
 {
+    const TunerOptions *options = &tuner->options;
+    OutlookSettings *outlook = &options->inputs->outlook;
     Calibrating job = {
-        tuner, .calibrator = {tuner->options.inputs, corpus->options, .keys = corpus->keys}};
-    for (size_t i = 0; i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
+        tuner, .calibrator = {options->inputs, corpus->options, corpus->keys,
+                              .targets = is_forecast(options) ? &options->goal->targets : NULL}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
         job.text = &corpus->texts[i];
-        if (!rereadable_read(&corpus->texts[i], calibrate_text, &job, error))
-            return false;
+        ok = rereadable_read(&corpus->texts[i], calibrate_text, &job, error);
     }
-    if (tuner->calibrated_count == 0)
-        return FAIL(error, "%s: is empty; give a text with data rows", job.name);
-    return calibrate_finish(&job.calibrator, job.name, error);
+    if (ok && tuner->calibrated_count == 0)
+        ok = FAIL(error, "%s: is empty; give a text with data rows", job.name);
+    outlook->find_seasons |= !outlook->seasons_said && job.calibrator.samples_targets;
+    ok = ok && calibrate_finish(&job.calibrator, job.name, error);
+    if (ok)
+        tuner->survey = survey_of(&job.calibrator);
+    tuner->found = *outlook;
+    calibrator_close(&job.calibrator);
+    return ok;
 }
 
 static bool settle_space(const TunerOptions *options, Space *space, Error *error)
@@ -91,19 +120,11 @@ static bool plan_sample(Tuner *tuner, Space *space, Error *error)
     return ok;
 }
 
-/* The final fit reads every row again, and gives the warnings then. */
-static bool read_sample(Tuner *tuner, Space *space, Error *error)
+static bool read_sample(Tuner *tuner, const Corpus *corpus, Space *space, Error *error)
 {
     const TunerOptions *options = &tuner->options;
-    Reporter progress_only = *reporter_of(tuner);
-    progress_only.warn = NULL;
-    TextOptions text = *options->corpus.options;
-    text.reporter = &progress_only;
-    Corpus corpus = options->corpus;
-    corpus.options = &text;
-    return calibrate(tuner, &corpus, error) && settle_space(options, space, error) &&
-           plan_sample(tuner, space, error) &&
-           sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, &corpus,
+    return settle_space(options, space, error) && plan_sample(tuner, space, error) &&
+           sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, corpus,
                         options->max_memory, error) &&
            angle_targets_find(&tuner->goal,
                               &(Spec){space->defaults, options->inputs->input_count,
@@ -191,36 +212,65 @@ static bool run_rounds(Tuner *tuner, Error *error)
     return ok;
 }
 
-bool tuner_search(Tuner *tuner, Error *error)
+static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
 {
     Space space;
-    /* Modes are counted only in calibration, but most bad options need not wait for that. */
-    if (!settle_space(&tuner->options, &space, error) || !read_sample(tuner, &space, error) ||
-        !choose_run_length(tuner, error) ||
+    if (!read_sample(tuner, corpus, &space, error) || !choose_run_length(tuner, error) ||
         !tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
         !run_rounds(tuner, error))
         return false;
     tuner->choice = tuning_choice(&tuner->tuning);
+    tuner->candidate = tuner->choice->candidate;
     free(tuner->sample.rows);
     tuner->sample.rows = NULL;
     return true;
 }
 
-static bool train_on_text(void *trainer, Input *input, Error *error)
+/* Leaves the inputs with the outlook that the final fit is to have. */
+static bool search_banded(Tuner *tuner, const Corpus *corpus, Error *error)
 {
-    ReadStatus status = input_need(input, 1, error);
-    return status == READ_END || (status == READ_OK && trainer_read(trainer, input, error));
+    const TunerOptions *options = &tuner->options;
+    Spec *inputs = options->inputs;
+    BandedSetting setting = {inputs, corpus, options->goal, options->threads, options->max_memory};
+    Recipe asked = options->recipe;
+    if ((unsigned)asked.precision == UNSET)
+        asked.precision = recipe_blank().precision;
+    if (!goal_request_in_rows(options->goal, inputs, error) ||
+        !banded_search(&tuner->banded, &setting, &tuner->survey, &asked, options->trials, error))
+        return false;
+    const Design *design = &tuner->banded.choice;
+    if (!tuner->banded.chosen)
+        return spec_take_outlook(inputs, &(OutlookSettings){0}, error);
+    tuner->candidate.recipe = design->recipe;
+    return spec_take_outlook(inputs, &design->outlook, error);
+}
+
+bool tuner_search(Tuner *tuner, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    /* The final fit reads every row again, and gives the warnings then. */
+    Reporter progress_only = *reporter_of(tuner);
+    progress_only.warn = NULL;
+    TextOptions text = *options->corpus.options;
+    text.reporter = &progress_only;
+    Corpus corpus = options->corpus;
+    corpus.options = &text;
+    Space space;
+    /* Modes are counted only in calibration, but most bad options need not wait for that. */
+    return settle_space(options, &space, error) && calibrate(tuner, &corpus, error) &&
+           (options->goal->classify || search_banded(tuner, &corpus, error)) &&
+           (tuner->banded.chosen || search_plain(tuner, &corpus, error));
 }
 
 /* A closed loop keeps the penalties that its free runs chose, in proportion to the rows. */
 static bool solve(Tuner *tuner, Error *error)
 {
-    const TrialScore *score = &tuner->choice->score;
     Trainer *trainer = &tuner->trainer;
     if (!trainer_solve(trainer, &(BandPenalties){0}, &tuner->readout, error))
         return false;
-    if (tuner->run_length == 0 || isinf(score->overall))
+    if (tuner->run_length == 0 || isinf(tuner->choice->score.overall))
         return true;
+    const TrialScore *score = &tuner->choice->score;
     double growth = (double)tuner->readout.rows / (double)score->rows;
     /* At the edge of rounding, every fold may be solved and yet not the whole. */
     for (int decades = 0; decades < MOST_REFITS; decades++) {
@@ -238,17 +288,16 @@ bool tuner_fit(Tuner *tuner, Error *error)
 {
     const TunerOptions *options = &tuner->options;
     const Corpus *corpus = &options->corpus;
-    const Candidate *candidate = &tuner->choice->candidate;
+    const Candidate *candidate = &tuner->candidate;
     tuner->request = *options->goal;
-    tuner->request.washout = tuner->goal.washout;
+    if (!tuner->banded.chosen)
+        tuner->request.washout = tuner->goal.washout;
     bool ok = candidate_make_spec(candidate, options->inputs, &tuner->spec, error);
     trainer_init(&tuner->trainer,
                  &(TrainerOptions){&tuner->spec, &tuner->request, corpus->options, corpus->keys,
                                    FOLDS_MANY, options->threads, options->max_memory,
                                    candidate->noise, candidate->recipe.seed});
-    for (size_t i = 0; ok && i < corpus->count; i++)
-        ok = rereadable_read(&corpus->texts[i], train_on_text, &tuner->trainer, error);
-    return ok && solve(tuner, error);
+    return ok && corpus_train(corpus, &tuner->trainer, error) && solve(tuner, error);
 }
 
 void tuner_close(Tuner *tuner)

@@ -3,7 +3,7 @@
 #define ESN_TUNE_TUNER_H
 
 #include "flow/trainer.h"
-#include "tune/sampler.h"
+#include "tune/banded_search.h"
 #include "tune/tuning.h"
 
 /* All that it points to must outlive the tuner. */
@@ -24,12 +24,19 @@ typedef struct {
     TunerOptions options;
     const Rereadable *calibrated[MAX_MARKERS]; /* as many as a repeated option can name */
     size_t calibrated_count;
+    Survey survey;
+    OutlookSettings found; /* as calibration left them */
+    BandedSearch banded;
+
+    /* Of the plain search, which follows unless a banded design was chosen. */
     Goal goal;
     Sample sample;
     Tuning tuning;
     size_t run_length;   /* 0 with an open loop */
     const Trial *choice; /* after the search */
-    GoalRequest request; /* of the final fit, with the washout that the search used */
+
+    Candidate candidate; /* of the final fit */
+    GoalRequest request;
     Spec spec;
     Trainer trainer;
     Readout readout;

@@ -1,0 +1,173 @@
+#include "tune/banded_search.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "clock/season_sample.h"
+#include "reservoir/kind.h"
+
+/* The outlook has lags of its own, and mixers gain more than as many units. */
+enum { START_UNITS = 32, START_TAPS = 2, MORE_UNITS = 160, MORE_TAPS = 16, MORE_MIXERS = 384 };
+/* With more horizons, a plain readout has too many weights to be worth its search. */
+enum { FEW_HORIZONS = 8 };
+
+/* A change must take the error down to this share, since the best of several looks too good. */
+#define CLEAR_GAIN 0.99
+
+typedef struct {
+    BandedSearch *search;
+    BandedSetting setting; /* with the trials' own request */
+    const Survey *survey;
+    const Recipe *asked;
+} Job;
+
+/* Changes a design in one way, or gives false if that is not for the search to change. */
+typedef bool Change(const Job *job, Design *design);
+
+static bool scale_is_open(const Job *job)
+{
+    return job->setting.inputs->outlook.scale == SCALE_UNSAID && !job->survey->unlike_keys;
+}
+
+static bool other_scale(const Job *job, Design *design)
+{
+    ScaleRule *scale = &design->outlook.scale;
+    *scale = *scale == SCALE_RUNNING ? SCALE_FIXED : SCALE_RUNNING;
+    return scale_is_open(job);
+}
+
+/* A day or a week that is too faint to be found may still help a forecast. */
+static bool add_calendar(const Job *job, Design *design)
+{
+    Periods calendar = calendar_periods(job->setting.inputs->every);
+    Spec spec = {.outlook = design->outlook};
+    for (size_t i = 0; i < calendar.count && spec.outlook.season_count < MAX_SEASONS; i++)
+        if (2 * calendar.rows[i] <= job->survey->longest_sequence)
+            spec_add_season(&spec, (uint32_t)calendar.rows[i]);
+    bool added = spec.outlook.season_count > design->outlook.season_count;
+    design->outlook = spec.outlook;
+    return added && design->outlook.find_seasons;
+}
+
+static bool drop_longest_season(const Job *job, Design *design)
+{
+    (void)job;
+    OutlookSettings *outlook = &design->outlook;
+    if (!outlook->find_seasons || outlook->season_count < 2)
+        return false;
+    outlook->periods[--outlook->season_count] = 0;
+    return true;
+}
+
+static bool more_mixers(const Job *job, Design *design)
+{
+    design->outlook.mixers = MORE_MIXERS;
+    return job->setting.inputs->outlook.mixers == 0;
+}
+
+static bool more_units(const Job *job, Design *design)
+{
+    design->recipe.units = MORE_UNITS;
+    return job->asked->units == UNSET;
+}
+
+static bool more_taps(const Job *job, Design *design)
+{
+    design->recipe.taps = MORE_TAPS;
+    return job->setting.inputs->input_count > 1;
+}
+
+static Change *const changes[] = {other_scale, add_calendar, drop_longest_season,
+                                  more_mixers, more_units,   more_taps};
+
+static bool try_design(Job *job, const Design *design, size_t total, Error *error)
+{
+    BandedSearch *search = job->search;
+    BandedTrial *trial = &search->trials[search->count];
+    report_progress(job->setting.corpus->options->reporter, "searching", (double)search->count,
+                    (double)total);
+    trial->design = *design;
+    if (!banded_trial_run(&job->setting, design, &trial->score, error))
+        return false;
+    if (trial->score.absolute < CLEAR_GAIN * search->trials[search->best].score.absolute)
+        search->best = search->count;
+    search->count++;
+    return true;
+}
+
+/* Each change is tried once, on the best design so far. */
+static bool try_changes(Job *job, size_t budget, Error *error)
+{
+    _Static_assert(COUNT_OF(changes) < MOST_BANDED_TRIALS, "every trial is kept");
+    BandedSearch *search = job->search;
+    budget = min_size(budget, 1 + COUNT_OF(changes));
+    for (size_t i = 0; i < COUNT_OF(changes) && search->count < budget; i++) {
+        Design design = search->trials[search->best].design;
+        if (isfinite(search->trials[0].score.absolute) && changes[i](job, &design) &&
+            !try_design(job, &design, budget, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_design(const Job *job, bool forecasts_input, Design *design, Error *error)
+{
+    const Spec *inputs = job->setting.inputs;
+    *design = (Design){*job->asked, inputs->outlook};
+    if (design->outlook.scale == SCALE_UNSAID)
+        design->outlook.scale = forecasts_input ? SCALE_RUNNING : SCALE_FIXED;
+    /* A target that is no input has only the reservoir for a memory. */
+    if (forecasts_input) {
+        design->recipe.units = job->asked->units == UNSET ? START_UNITS : job->asked->units;
+        design->recipe.taps = START_TAPS;
+    }
+    return recipe_settle(&design->recipe, spec_channel_count(inputs), NULL, error);
+}
+
+/* A near and a far one stand for them all. */
+static void thin_horizons(GoalRequest *request)
+{
+    size_t count = request->horizon_count;
+    if (count <= 2)
+        return;
+    request->horizons[0] = request->horizons[count / 4];
+    request->horizons[1] = request->horizons[3 * count / 4];
+    request->horizon_count = 2;
+}
+
+static bool try_plain(Job *job, Error *error)
+{
+    Design plain = {.recipe = *job->asked};
+    return recipe_settle(&plain.recipe, spec_channel_count(job->setting.inputs), NULL, error) &&
+           banded_trial_run(&job->setting, &plain, &job->search->plain, error);
+}
+
+bool banded_search(BandedSearch *search, const BandedSetting *setting, const Survey *survey,
+                   const Recipe *asked, size_t budget, Error *error)
+{
+    GoalRequest request = *setting->request;
+    Job job = {search, *setting, survey, asked};
+    job.setting.request = &request;
+
+    Spec given = *setting->inputs;
+    if (given.outlook.find_seasons)
+        given.outlook.season_count = 0;
+    bool required = request.loss == LOSS_ABSOLUTE || spec_looks_ahead(&given) ||
+                    (survey->unlike_keys && given.outlook.scale == SCALE_UNSAID);
+    if (!required && setting->inputs->outlook.season_count == 0)
+        return true;
+    bool contested = !required && request.horizon_count <= FEW_HORIZONS;
+    thin_horizons(&request);
+    if (!start_design(&job, survey->forecasts_input, &search->choice, error))
+        return false;
+    if ((budget > 1 || contested) &&
+        !(try_design(&job, &search->choice, budget, error) && try_changes(&job, budget, error)))
+        return false;
+    if (contested && !try_plain(&job, error))
+        return false;
+    const BandedTrial *best = &search->trials[search->best];
+    if (search->count > 0)
+        search->choice = best->design;
+    search->chosen = !contested || best->score.squared < search->plain.squared;
+    return true;
+}
