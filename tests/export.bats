@@ -42,6 +42,25 @@ stated() {
     head -n 10 "$1.h" | grep -oE "$2:? +[0-9]+" | grep -oE '[0-9]+$'
 }
 
+# sizes_hold: on a Cortex-M4, for all of MODELS.
+sizes_hold() {
+    for level in O0 O2 Os; do
+        arm-none-eabi-gcc -std=c99 "${STRICT[@]}" "${CORTEX_M4[@]}" "-$level" -fcallgraph-info=su \
+            -ffunction-sections -fdata-sections -c "$ROOT/tests/export/firmware.c"
+        [[ -z $(arm-none-eabi-nm -u firmware.o | awk '$2 !~ /^__aeabi_(d[a-z]+|(f|i|ui)2d|d2(f|iz|uiz))$/') ]]
+        libgcc=$(arm-none-eabi-gcc "${CORTEX_M4[@]}" -print-libgcc-file-name)
+        for name in "${MODELS[@]}"; do
+            arm-none-eabi-ld --gc-sections -e "${name}_run" -o firmware firmware.o "$libgcc"
+            read -r text data _ < <(arm-none-eabi-size firmware | tail -n 1)
+            bss=$(arm-none-eabi-size -A firmware | awk '$1 == ".bss" { print $2 }')
+            stack=$(awk -v root="${name}_run" -f "$ROOT/tests/export/stack.awk" firmware.ci)
+            echo "$name -$level: flash $text, constants $(stated "$name" constants), state $bss, stack $stack"
+            ((data == 0 && bss == $(stated "$name" state) && bss + stack <= $(stated "$name" RAM)))
+            ((text <= $(stated "$name" flash) && text > $(stated "$name" constants) && stack > 0))
+        done
+    done
+}
+
 # Every activation, kind and decoder in both precisions, at sizes that no vector width divides.
 setup_file() {
     set -o pipefail
@@ -95,21 +114,7 @@ use_every_model() {
 
 @test "on a Cortex-M4 nothing calls a library, and the stated sizes hold" {
     use_every_model
-    for level in O0 O2 Os; do
-        arm-none-eabi-gcc -std=c99 "${STRICT[@]}" "${CORTEX_M4[@]}" "-$level" -fcallgraph-info=su \
-            -ffunction-sections -fdata-sections -c "$ROOT/tests/export/firmware.c"
-        [[ -z $(arm-none-eabi-nm -u firmware.o | awk '$2 !~ /^__aeabi_(d[a-z]+|[fi]2d|d2f)$/') ]]
-        libgcc=$(arm-none-eabi-gcc "${CORTEX_M4[@]}" -print-libgcc-file-name)
-        for name in "${MODELS[@]}"; do
-            arm-none-eabi-ld --gc-sections -e "${name}_run" -o firmware firmware.o "$libgcc"
-            read -r text data _ < <(arm-none-eabi-size firmware | tail -n 1)
-            bss=$(arm-none-eabi-size -A firmware | awk '$1 == ".bss" { print $2 }')
-            stack=$(awk -v root="${name}_run" -f "$ROOT/tests/export/stack.awk" firmware.ci)
-            echo "$name -$level: flash $text, constants $(stated "$name" constants), state $bss, stack $stack"
-            ((data == 0 && bss == $(stated "$name" state) && bss + stack <= $(stated "$name" RAM)))
-            ((text <= $(stated "$name" flash) && text > $(stated "$name" constants) && stack > 0))
-        done
-    done
+    sizes_hold
 }
 
 @test "on this machine nothing calls a library either, not even the stack protector" {
@@ -225,4 +230,57 @@ END
     arm-none-eabi-ld --gc-sections -e plant_run -o firmware firmware.o "$(arm-none-eabi-gcc "${CORTEX_M4[@]}" -print-libgcc-file-name)"
     read -r text _ < <(arm-none-eabi-size firmware | tail -n 1)
     ((text <= $(stated plant flash)))
+}
+
+# plant_load ROWS SEED: an hourly load, with a mode and an angle.
+plant_load() {
+    esn-signal load --rows "$1" --seed "$2" | awk 'NR == 1 { print $0 ",shift,wind"; next }
+        { print $0 "," int(NR / 8) % 3 "," int(720 + 200 * sin(NR / 9) + 100 * sin(NR / 2)) % 360 }'
+}
+
+@test "a banded readout gives esn-forecast's bits, from the time and the known inputs' future" {
+    plant_load 900 1 >train.csv
+    plant_load 500 2 | awk -F, -v OFS=, 'NR % 41 == 0 { $2 = "" } NR % 67 == 0 { $5 = "" } 1' >test.csv
+    paste -d, <(tail -n +2 test.csv | cut -d, -f1 | date -u -f - +%s) <(tail -n +2 test.csv | cut -d, -f2-) >rows
+    local fma=() gen
+    ! grep -qw fma /proc/cpuinfo || fma=(-mfma)
+    for gen in '--known outside,shift --scale running' '--known outside --precision f64 --taps 1'; do
+        model model train.csv "-i power,outside,shift,wind --categorical shift --angle wind --time time --every 1h
+            --season 24,168 -n 21 -c train.csv $gen" -t power,wind -H 1-30 -w 20 --loss absolute --min 100
+        gcc -std=c99 "${STRICT[@]}" -O2 -ffp-contract=fast "${fma[@]}" -o driver "$ROOT/tests/export/banded.c"
+        ./driver <rows | sort >got
+        esn-forecast -q --from "$(sed -n 30p test.csv | cut -d, -f1)" model.readout test.csv |
+            awk -F, 'NR == FNR { row[$1] = NR - 2; next } FNR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+                row[$1] < 470 { printf "%d,%d,%.17g\n", row[$1], $3 - 1, $at["power_pred"]
+                                printf "%d,%d,%.17g\n", row[$1], $3 + 29, $at["wind_pred"] }' test.csv - | sort >expected
+        holds "$(cut -d, -f3 expected | sort -u | wc -l) > 15000"
+        [[ -z $(comm -23 expected got | head -n 3 | tee /dev/stderr) ]]
+    done
+    run ! grep -q model_step model.h
+}
+
+@test "with no clock or known input, a banded readout steps as a plain one does" {
+    plant_load 700 1 | cut -d, -f2- >train.csv
+    awk -F, -v OFS=, 'NR == 2 || NR % 50 == 0 { $1 = "" } NR == 77 { $2 = 1e15 } 1' train.csv >test.csv
+    model held train.csv '-i power,outside --season 24 --scale running -n 20 -c train.csv' -t power,shift -H 1-5,24 -w 9
+    model skipped train.csv '-i power,outside --missing skip --season 24 -n 20 -c train.csv' -t power -H 2 -w 9
+    model median train.csv '-i power,outside -n 20 -c train.csv' -t wind --loss absolute -w 9
+    build_driver -fsanitize=address,undefined -fno-sanitize-recover=all
+    for name in held skipped median; do agrees "$name" test.csv 1,2 --keep-going; done
+}
+
+@test "a banded header is C++ too, calls no library, and keeps to its stated sizes" {
+    plant_load 500 1 >data.csv
+    MODELS=(small large)
+    for precision in f32 f64; do
+        name=${MODELS[${precision#f} / 64]}
+        esn-gen -q -i power,outside,shift,wind --categorical shift --angle wind --known outside,shift --time time \
+            --every 1h --season 24,168 --scale running -n 21 --precision "$precision" -c data.csv |
+            esn-fit -q --spec - -t power,wind -H 1-24 -w 20 --min 0 data.csv >"$name.readout"
+        add_model "$name" FORECAST
+    done
+    arm-none-eabi-g++ -std=c++11 "${STRICT[@]}" -fsyntax-only -x c++ "$ROOT/tests/export/firmware.c"
+    sizes_hold
+    gcc -std=c99 "${STRICT[@]}" -Wcast-qual -O2 -fstack-protector-strong -c "$ROOT/tests/export/firmware.c"
+    [[ -z $(nm -u firmware.o) ]]
 }

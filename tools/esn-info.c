@@ -3,10 +3,11 @@
 #include "info/describe.h"
 #include "info/describe_text.h"
 #include "info/dump.h"
+#include "info/importance.h"
 
 static const About about = {
     .name = "esn-info",
-    .usage = "[--json] [--dump MATRIX] [OPTION...] FILE",
+    .usage = "[--json] [--importance | --dump MATRIX] [OPTION...] FILE",
     .summary = "Check and describe a file of esn, or say how a text is read.",
     .example = "esn-gen --inputs u --units 50 > small.spec\n"
                "esn-info small.spec\n"
@@ -32,12 +33,13 @@ static bool describe_rows(Tool *tool, const Records *records, bool json)
 int main(int argc, char **argv)
 {
     Tool tool;
-    bool json = false;
+    bool json = false, importance = false;
     unsigned matrix = UNSET;
     TextOptions text = {0};
     TextList inputs = {0}, markers = {0};
     const Option options[] = {
         {"json", 0, NULL, "write one JSON object", AS_FLAG(&json)},
+        {"importance", 0, NULL, "rank what a readout's predictions lean on", AS_FLAG(&importance)},
         {"dump", 0, "MATRIX", "write a matrix as CSV", AS_CHOICE(&matrix, matrix_names)},
         {"inputs", 'i', "COLS", "the columns that you will ask a text for", AS_COLUMNS(&inputs)},
         {"na", 0, "TEXT", "one more marker of a missing value; may be repeated",
@@ -55,14 +57,17 @@ int main(int argc, char **argv)
     Records records = {0};
     bool is_text = false;
     bool ok =
-        (!json || matrix == UNSET || FAIL_USAGE(error, "--dump writes CSV; drop it or --json")) &&
+        (!(json || importance) || matrix == UNSET ||
+         FAIL_USAGE(error, "--dump writes CSV; drop it or %s", json ? "--json" : "--importance")) &&
         tool_open_output(&tool, OUTPUT_TEXT) && input_open(&input, tool.operands[0], error) &&
-        (matrix != UNSET || text_ahead(&input, &is_text, error)) &&
+        (matrix != UNSET || importance || text_ahead(&input, &is_text, error)) &&
         (is_text ? expect_plain_text(&input, error) &&
                        records_open(&records, &input, &text, &inputs, &markers, error)
                  : any_file_read(&file, &input, tool.max_memory, error));
     if (ok && is_text)
         ok = describe_rows(&tool, &records, json);
+    else if (ok && importance)
+        ok = describe_importance(&tool.output.buffer, &file, json, error);
     else if (ok && matrix == UNSET)
         describe_file(&tool.output.buffer, &file, json);
     else if (ok)

@@ -30,16 +30,18 @@ static Span token_at(const char *text)
 static void learn_paragraph(CSource *source, Span paragraph)
 {
     int depth = 0;
-    bool in_directive = false, in_enum = false;
+    bool in_directive = false, in_enum = false, in_value = false;
     Span previous = {0};
     FOREACH_TOKEN (token, paragraph) {
         char first = *token.text;
         in_directive = first == '#' || (in_directive && first != '\n');
         in_enum |= span_equal(token, span_of("enum"));
+        in_value = first == '=' || (in_value && first != ',');
         depth += (strchr("([{", first) != NULL) - (strchr(")]}", first) != NULL);
         if (!isalpha(first) && first != '@')
             continue;
-        bool declared = depth == 0 ? strchr("([;", token.text[token.length]) != NULL : in_enum;
+        bool declared =
+            depth == 0 ? strchr("([;", token.text[token.length]) != NULL : in_enum && !in_value;
         if (in_directive ? span_equal(previous, span_of("define")) : declared)
             buffer_add(&source->definitions, &(Definition){token, paragraph, false},
                        sizeof(Definition));

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "export/banded.h"
 #include "export/c_source.h"
 #include "format/readout_file.h"
 #include "reservoir/block.h"
@@ -15,7 +16,7 @@ enum {
     LONGEST_PREFIX = 40, /* C99 tells names apart by their first 63 characters */
     WRAP_COLUMN = 76,
     POINTER_BYTES = 4,
-    TABLES = SPEC_ARRAYS + 2,
+    TABLES = SPEC_ARRAYS + 3,
 };
 
 /* A constant matrix. One without rows is left out. */
@@ -34,6 +35,8 @@ typedef struct {
     size_t name_bytes;
     Buffer model;    /* the definitions that differ from model to model */
     size_t elements; /* of the state */
+    InputStage stage;
+    BandedExport banded; /* all zero for a plain readout */
 } Exporter;
 
 bool export_check_prefix(const char *prefix, Error *error)
@@ -66,10 +69,16 @@ static void list_tables(Exporter *exporter)
         if (table->array.rows == 0)
             buffer_printf(&exporter->model, "#define @_%s 0\n\n", table->name);
     }
-    *table++ =
-        (Constant){"intercepts", doubles(1, readout->output_count, readout->intercepts), false};
-    *table = (Constant){
-        "readout", doubles(readout->output_count, readout->feature_count, readout->weights), false};
+    const BandedExport *banded = &exporter->banded;
+    size_t rows = readout->bands ? readout->band_count : readout->output_count;
+    *table++ = (Constant){
+        "intercepts", doubles(1, rows, readout->bands ? banded->intercepts : readout->intercepts),
+        false};
+    *table++ = (Constant){"readout",
+                          doubles(rows, readout_parts(readout)->feature_count,
+                                  readout->bands ? banded->weights : readout->weights),
+                          false};
+    *table = (Constant){"mixers", banded->mixers, false};
 }
 
 static void open_names(Exporter *exporter, const char *array, const char *length)
@@ -145,19 +154,28 @@ static const char *cell_type(const Exporter *exporter, const Constant *table)
     return bytes == sizeof(float) ? "float" : "double";
 }
 
-static void define_inputs(Buffer *model, const Spec *spec)
+static size_t held_count(const Spec *spec)
 {
+    return (input_state_layout(spec).end - sizeof(InputState)) / sizeof(double);
+}
+
+static void define_inputs(Buffer *model, const InputStage *stage)
+{
+    const Spec *spec = stage->spec;
     static const char *const statuses[] = {
         [MISSING_HOLD] = "READY", [MISSING_SKIP] = "SKIPPED", [MISSING_FAIL] = "REFUSED"};
     buffer_printf(model, "#define WHEN_MISSING @_%s\n\n", statuses[spec->missing]);
     buffer_add_text(model, "static const InputRule input_rules[] = {\n");
     for (size_t i = 0; i < spec->input_count; i++) {
-        InputRule rule = input_rule(&spec->inputs[i]);
-        buffer_printf(model, "    {%a, %a, %a, %a, (InputForm)%d, %u, %u},\n", rule.offset,
+        InputRule rule = stage->rules[i];
+        buffer_printf(model, "    {%a, %a, %a, %a, %a, (InputForm)%d, %u, %u},\n", rule.offset,
                       rule.scale, isnan(rule.mean) ? 0 : rule.mean, fmin(rule.reach, DBL_MAX),
-                      rule.form, rule.channel_count, rule.second_channel);
+                      rule.running_rows, rule.form, rule.channel_count, rule.second_channel);
     }
-    buffer_printf(model, "};\n\n#define CHANNELS %zu\n\n", spec_channel_count(spec));
+    buffer_printf(model, "};\n\n#define CHANNELS %zu\n#define HELD %zu\n\n",
+                  spec_channel_count(spec), held_count(spec));
+    if (spec->outlook.scale != SCALE_RUNNING) /* spares the code for that */
+        buffer_add_text(model, "#define running_take(running, value, fresh, rows) 0\n\n");
     buffer_add_text(model, "#define MENTION_MODES (void)0");
     for (size_t i = 0; i < spec->input_count; i++)
         if (spec->inputs[i].modes.count > 0)
@@ -184,7 +202,7 @@ static void define_finish(Buffer *model, const Goal *goal)
                            "    (void)features, (void)outputs;\n");
     for (size_t i = 0; i < goal->target_count; i++) {
         const Target *target = &goal->targets[i];
-        if (target->angle)
+        if (target->angle && !goal->banded)
             buffer_printf(model,
                           "    for (size_t i = %zu; i < %zu; i++)\n"
                           "        outputs[i] = angle_from(%g, angle_of((double)features[%zu], "
@@ -215,12 +233,11 @@ static void define_activate(Buffer *model, unsigned activations)
 }
 
 /* Returns the elements of the state: the features, then all that is hidden, then shared scratch. */
-static size_t define_blocks(Buffer *model, const Spec *spec)
+static size_t define_blocks(Buffer *model, const Spec *spec, unsigned activations)
 {
     Blocks blocks = spec_blocks(spec);
     BlockForm forms[BLOCK_COUNT] = {0};
     size_t hidden = blocks.features, scratch = 0;
-    unsigned activations = 0;
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         if (blocks.at[i].size.width == 0)
             continue;
@@ -251,10 +268,14 @@ static bool define_model(Exporter *exporter, Error *error)
 {
     const Spec *spec = exporter->spec;
     Buffer *model = &exporter->model;
+    const Readout *readout = exporter->readout;
+    if (!input_stage_open(&exporter->stage, spec, 0, 0, error) ||
+        (readout->bands && !banded_export_open(&exporter->banded, spec, readout, model, error)))
+        return false;
     list_tables(exporter);
-    define_inputs(model, spec);
+    define_inputs(model, &exporter->stage);
     define_finish(model, &exporter->readout->goal);
-    exporter->elements = define_blocks(model, spec);
+    exporter->elements = define_blocks(model, spec, exporter->banded.activations);
     buffer_printf(model, "#define STEP_BITS %zu\n\ntypedef %s UnitIndex;",
                   8 * precision_bytes(spec->recipe.precision),
                   cell_type(exporter, &exporter->tables[ARRAY_SOURCES]));
@@ -271,12 +292,15 @@ static Footprint measure(const Exporter *exporter)
     const Spec *spec = exporter->spec;
     size_t reals = spec_channel_count(spec) + exporter->elements;
     size_t state = round_up(reals * precision_bytes(spec->recipe.precision), sizeof(double)) +
-                   (1 + DOT_LANES) * sizeof(double);
-    size_t constants = exporter->name_bytes + spec->input_count * sizeof(InputRule);
+                   (1 + DOT_LANES + held_count(spec) + spec_channel_count(spec)) * sizeof(double) +
+                   exporter->banded.state_bytes;
+    size_t constants = exporter->name_bytes + spec->input_count * sizeof(InputRule) +
+                       exporter->banded.constant_bytes;
     for (const Constant *table = exporter->tables; table < exporter->tables + TABLES; table++)
         constants += round_up(
             table->array.rows * table->array.columns * cell_bytes(exporter, table), sizeof(double));
-    return (Footprint){state, constants, state + EXPORT_STACK_BYTES, constants + EXPORT_CODE_BYTES};
+    size_t code = exporter->readout->bands ? EXPORT_BANDED_CODE_BYTES : EXPORT_CODE_BYTES;
+    return (Footprint){state, constants, code, state + EXPORT_STACK_BYTES, constants + code};
 }
 
 static void add_define(const Exporter *exporter, const char *name, size_t value)
@@ -296,13 +320,13 @@ static void add_opening(const Exporter *exporter, const Footprint *footprint)
                   " *\n"
                   " * On a Cortex-M4 it needs at most:\n"
                   " *   RAM:   %zu bytes (state %zu, stack %d)\n"
-                  " *   flash: %zu bytes (constants %zu, code %d)\n"
+                  " *   flash: %zu bytes (constants %zu, code %zu)\n"
                   " * Each source file that calls it gets its own copy of the constants.\n"
                   " */\n",
                   kind_names[recipe->kind], recipe->units, activation_names[recipe->activation],
                   precision_names[recipe->precision], digest_hex(&exporter->spec->digest).text,
                   footprint->ram_bytes, footprint->state_bytes, EXPORT_STACK_BYTES,
-                  footprint->flash_bytes, footprint->constant_bytes, EXPORT_CODE_BYTES);
+                  footprint->flash_bytes, footprint->constant_bytes, footprint->code_bytes);
     /* With the model in the guard, two models of one name clash instead of one hiding the other. */
     Digest fingerprint = readout_fingerprint(exporter->readout);
     DigestHex model = digest_hex(&fingerprint);
@@ -332,21 +356,35 @@ static void add_sizes(const Exporter *exporter, const Footprint *footprint)
     add_define(exporter, "WASHOUT", exporter->readout->goal.washout);
     add_define(exporter, "RAM_BYTES", footprint->ram_bytes);
     add_define(exporter, "FLASH_BYTES", footprint->flash_bytes);
-    add_define(exporter, "FEATURES", exporter->readout->feature_count);
+    add_define(exporter, "FEATURES", readout_parts(exporter->readout)->feature_count);
+    if (exporter->readout->bands)
+        add_define(exporter, "REACH", goal_reach(&exporter->readout->goal));
 }
 
-static void add_prototypes(const CSource *source, bool classify)
+/* Not where it would have to guess the time or the future. */
+static bool has_step(const Exporter *exporter)
 {
-    c_add(
-        source,
-        "/* Starts a sequence. Call it before the first step, and after a gap in the data. */\n"
-        "static inline void @_reset(@_state *state);\n\n"
-        "/*\n"
-        " * Takes one row of raw inputs, with NaN for a missing one, and returns 1 if the outputs\n"
-        " * are predictions. Otherwise it returns 0, and state->status says why.\n"
-        " */\n"
-        "static inline int @_step(@_state *state, const double *inputs, double *outputs);\n\n");
-    if (classify)
+    return !exporter->readout->bands || !banded_needs_more(exporter->spec);
+}
+
+static void add_prototypes(const Exporter *exporter)
+{
+    const CSource *source = &exporter->source;
+    c_add(source,
+          "/* Starts a sequence. Call it before the first step, and after a gap in the data. */\n"
+          "static inline void @_reset(@_state *state);\n\n");
+    if (has_step(exporter))
+        c_add(
+            source,
+            "/*\n"
+            " * Takes one row of raw inputs, with NaN for a missing one, and returns 1 if the "
+            "outputs\n"
+            " * are predictions. Otherwise it returns 0, and state->status says why.\n"
+            " */\n"
+            "static inline int @_step(@_state *state, const double *inputs, double *outputs);\n\n");
+    if (exporter->readout->bands)
+        c_add(source, banded_prototype);
+    if (exporter->readout->goal.classify)
         c_add(source, "/* The outputs are the classes' scores. This names the highest. */\n"
                       "static inline const char *@_label(const double *scores);\n\n");
 }
@@ -394,13 +432,16 @@ static bool write_header(Output *output, const Exporter *exporter, const Footpri
     buffer_add_char(source->out, '\n');
     buffer_add_span(source->out, buffer_span(&exporter->names));
     c_define(source, span_of("@_state"));
-    add_prototypes(source, exporter->readout->goal.classify);
+    add_prototypes(exporter);
     c_add(source, "/* All that follows is private. */\n\n");
     for (const Constant *table = exporter->tables; table < exporter->tables + TABLES; table++)
         if (table->array.rows > 0 && !write_table(output, exporter, table, error))
             return false;
     c_define(source, span_of("@_reset"));
-    c_define(source, span_of("@_step"));
+    if (has_step(exporter))
+        c_define(source, span_of("@_step"));
+    if (exporter->readout->bands)
+        c_define(source, span_of("@_forecast"));
     if (exporter->readout->goal.classify)
         c_define(source, span_of("@_label"));
     c_add(source, "#endif\n");
@@ -417,6 +458,8 @@ bool export_write(Output *output, const char *prefix, const Spec *spec, const Re
         *footprint = measure(&exporter);
         ok = write_header(output, &exporter, footprint, error);
     }
+    banded_export_close(&exporter.banded);
+    input_stage_close(&exporter.stage);
     buffer_free(&exporter.model);
     buffer_free(&exporter.source.definitions);
     buffer_free(&exporter.names);

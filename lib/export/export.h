@@ -9,11 +9,12 @@
 enum {
     EXPORT_STACK_BYTES = 1024,
     EXPORT_CODE_BYTES = 8192, /* with the compiler's routines for double arithmetic */
+    EXPORT_BANDED_CODE_BYTES = 32768,
 };
 
 typedef struct {
-    size_t state_bytes, constant_bytes;
-    size_t ram_bytes, flash_bytes; /* those, with the stack and the code */
+    size_t state_bytes, constant_bytes, code_bytes;
+    size_t ram_bytes, flash_bytes; /* those, with the stack */
 } Footprint;
 
 bool export_check_prefix(const char *prefix, Error *error);

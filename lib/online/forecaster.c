@@ -191,13 +191,9 @@ static void predict_bands(Forecaster *forecaster, const double *state, const For
         outlook_begin(outlook, state, target, row->features);
         forecaster->units[target] = outlook->origin.unit;
         for (size_t i = 0; i < wanted.count; i++) {
-            size_t index = wanted.indices ? wanted.indices[i] : i,
-                   band = band_of(&outlook->bands, index);
-            double units;
-            readout_weigh(&readout->bands[target * outlook->bands.count + band],
-                          outlook_features(outlook, &outlook->bands.at[band], index), &units);
+            size_t index = wanted.indices ? wanted.indices[i] : i;
             forecaster->predictions[target * goal->horizon_count + index] =
-                goal_limit(goal, target, outlook_from_units(outlook, target, units));
+                outlook_predict(outlook, readout, target, index);
         }
     }
 }

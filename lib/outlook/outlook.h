@@ -10,7 +10,7 @@
 #include "base/state_layout.h"
 #include "fit/bands.h"
 #include "fit/readout.h"
-#include "outlook/plain_features.h"
+#include "outlook/plain_outlook.h"
 #include "reservoir/input_stage.h"
 
 enum { BLOCK_OUTLOOK = BLOCK_COUNT, BLOCK_MIXERS };
@@ -21,20 +21,23 @@ Blocks outlook_blocks(const Spec *spec, const Goal *goal);
 /* A key's doubles, all zero at first: an InputState, the shared part, each target's series. */
 size_t outlook_state_size(const Spec *spec, const Goal *goal);
 double outlook_memory_bytes(const Spec *spec, const Goal *goal);
+/* The doubles of an OutlookWork's scratch. */
+size_t outlook_scratch_size(const OutlookPlan *plan);
 
-/* Scratch space for one thread. Start from {0}. */
+/* Scratch space for one thread. Start from {0}. Once open it must not move. */
 typedef struct {
     const Spec *spec;
     const Goal *goal;
     OutlookPlan plan;
     Bands bands;
     Blocks blocks;
-    const StepKernel *kernel;
-    Layer mixers;
+    OutlookRules rules;
+    OutlookWork work;
     InputStage stage;
     size_t others_at;
-    double *channels, *path, *wide, *mixed;
-    void *mixer_weights, *mixer_inputs, *vector;
+    InputUse *uses;
+    TargetRule *targets;
+    void *mixer_weights;
     Origin origin; /* as outlook_begin left it */
 } Outlook;
 
@@ -53,6 +56,9 @@ void outlook_set_ahead(Outlook *outlook, const double *state, size_t ahead, cons
 void outlook_begin(Outlook *outlook, const double *state, size_t target, const void *features);
 /* A band's features for one of the goal's horizons, valid until the next call. */
 const void *outlook_features(Outlook *outlook, const Band *band, size_t horizon_index);
+/* The forecast itself, from a readout of this goal. */
+double outlook_predict(Outlook *outlook, const Readout *readout, size_t target,
+                       size_t horizon_index);
 
 /* Between a target's value and what a band weighs its features to. */
 double outlook_to_units(const Outlook *outlook, size_t target, double value);

@@ -96,8 +96,11 @@ bool input_stage_open(InputStage *stage, const Spec *spec, double noise, uint64_
         random_start(&stage->random, seed, "training noise");
     if (!stage->rules || !stage->scaled || !stage->own)
         return false;
-    for (size_t i = 0; i < spec->input_count; i++)
+    for (size_t i = 0; i < spec->input_count; i++) {
         stage->rules[i] = input_rule(&spec->inputs[i]);
+        if (input_scale_runs(spec, &spec->inputs[i]))
+            stage->rules[i].running_rows = spec_running_rows(spec);
+    }
     input_state_start(spec, stage->own);
     return true;
 }
@@ -107,20 +110,6 @@ void input_stage_close(InputStage *stage)
     free(stage->rules);
     free(stage->scaled);
     free(stage->own);
-}
-
-static void scale_by_key(InputStage *stage, InputState *state, const double *values)
-{
-    const Spec *spec = stage->spec;
-    for (size_t i = 0; i < spec->input_count; i++) {
-        double *running = state->held + spec->input_count + RUNNING_SIZE * i;
-        if (!input_scale_runs(spec, &spec->inputs[i]))
-            continue;
-        if (values && !isnan(values[i]) &&
-            running_believes(running, values[i], spec_running_rows(spec)))
-            running_add(running, values[i], spec_running_rows(spec));
-        stage->scaled[i] = running[RUNNING_COUNT] > 0 ? running_scaled(running, state->held[i]) : 0;
-    }
 }
 
 const double *input_stage_take(InputStage *stage, InputState *state, const double *values)
@@ -135,15 +124,7 @@ const double *input_stage_take(InputStage *stage, InputState *state, const doubl
 const double *input_stage_hold(InputStage *stage, InputState *state, const double *values)
 {
     const Spec *spec = stage->spec;
-    for (size_t i = 0; i < spec->input_count; i++) {
-        if (values && !isnan(values[i]))
-            state->held[i] = values[i];
-        const InputRule *rule = &stage->rules[i];
-        for (unsigned part = 0; part < rule->channel_count; part++)
-            stage->scaled[input_channel(rule, i, part)] = input_derive(rule, state->held[i], part);
-    }
-    if (spec->outlook.scale == SCALE_RUNNING)
-        scale_by_key(stage, state, values);
+    inputs_hold(stage->rules, spec->input_count, state->held, values, stage->scaled);
     for (size_t i = 0; stage->noise > 0 && i < spec_channel_count(spec); i++)
         stage->scaled[i] += stage->noise * random_normal(&stage->random);
     return stage->scaled;

@@ -30,6 +30,7 @@ static inline InputRule input_rule(const SpecInput *input)
                        input->scale,
                        mean,
                        calibrating ? uncalibrated : reach,
+                       0,
                        input->form,
                        (unsigned)input_channel_count(input),
                        (unsigned)input->second_channel};

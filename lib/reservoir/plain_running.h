@@ -71,4 +71,12 @@ INLINE double running_scaled(const double *running, double value)
         (value - running[RUNNING_LEVEL]) / running_unit(running, running[RUNNING_SPREAD]), 20);
 }
 
+/* The value on that scale, after learning from it if it is `fresh`. */
+INLINE double running_take(double *running, double value, bool fresh, double rows)
+{
+    if (fresh && running_believes(running, value, rows))
+        running_add(running, value, rows);
+    return running[RUNNING_COUNT] > 0 ? running_scaled(running, value) : 0;
+}
+
 #endif

@@ -1,0 +1,244 @@
+#include "info/importance.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "cli/printable.h"
+#include "cli/summary.h"
+#include "fit/angle_targets.h"
+#include "info/probe.h"
+#include "outlook/outlook.h"
+#include "reservoir/reservoir.h"
+
+enum {
+    SAMPLES = 256,
+    ROWS_PER_SAMPLE = 17, /* a prime, so that samples fall at every phase of a season */
+    WARMING_PERIODS = 8,
+    LONGEST_WASHOUT = 10000,
+};
+
+/* The golden section: a season or a clock that is off by this share lines up with nothing. */
+#define ASTRAY 0.618034
+#define SECONDS_IN_YEAR 31556952
+
+typedef enum { FACTOR_INPUT, FACTOR_SEASON, FACTOR_CALENDAR } FactorKind;
+
+typedef struct {
+    FactorKind kind;
+    size_t index;
+    double effect;
+} Factor;
+
+/* One run of the model. Start from {0}. */
+typedef struct {
+    const Spec *spec;
+    const Readout *readout;
+    Probe *probes;
+    double first_time;
+    InputStage stage;
+    Reservoir *reservoir;
+    Outlook outlook;
+    void *state;
+    double *outlook_state, *values, *predictions;
+} Run;
+
+static bool run_open(Run *run, const AnyFile *file, Random *random, Error *error)
+{
+    const Spec *spec = run->spec = &file->spec;
+    const Readout *readout = run->readout = &file->readout;
+    const Goal *goal = &readout->goal;
+    if (!(run->probes = allocate(spec->input_count, sizeof(Probe), error)))
+        return false;
+    random_start(random, 1, "importance");
+    for (size_t i = 0; i < spec->input_count; i++)
+        run->probes[i] = probe_draw(spec, readout, i, random);
+    return input_stage_open(&run->stage, spec, 0, 0, error) &&
+           (run->reservoir = reservoir_open(spec, error)) &&
+           (run->state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
+           (run->values = allocate(spec->input_count, sizeof(double), error)) &&
+           (run->predictions = allocate(readout->output_count, sizeof(double), error)) &&
+           (!goal->banded || (outlook_open(&run->outlook, spec, goal, error) &&
+                              (run->outlook_state = allocate(outlook_state_size(spec, goal),
+                                                             sizeof(double), error))));
+}
+
+static void run_close(Run *run)
+{
+    input_stage_close(&run->stage);
+    reservoir_close(run->reservoir);
+    outlook_close(&run->outlook);
+    free(run->probes);
+    free(run->state);
+    free(run->outlook_state);
+    free(run->values);
+    free(run->predictions);
+}
+
+static const double *values_at(Run *run, uint64_t row)
+{
+    for (size_t i = 0; i < run->spec->input_count; i++)
+        run->values[i] = probe_value(&run->probes[i], row);
+    return run->values;
+}
+
+static bool run_step(Run *run, uint64_t row, Error *error)
+{
+    const double *values = values_at(run, row);
+    if (run->outlook_state)
+        outlook_step(&run->outlook, run->outlook_state, values,
+                     run->first_time + (double)row * run->spec->every);
+    return reservoir_step(run->reservoir, run->state,
+                          input_stage_hold(&run->stage, run->stage.own, values)) ||
+           reservoir_diverged(run->spec, error);
+}
+
+static void run_predict(Run *run, uint64_t row)
+{
+    const Readout *readout = run->readout;
+    const Goal *goal = &readout->goal;
+    Outlook *outlook = &run->outlook;
+    if (!goal->banded) {
+        readout_predict(readout, run->state, run->predictions);
+        return;
+    }
+    for (size_t ahead = 1; spec_has_known_inputs(run->spec) && ahead <= goal_reach(goal); ahead++)
+        outlook_set_ahead(outlook, run->outlook_state, ahead, values_at(run, row + ahead));
+    for (size_t target = 0; target < goal->target_count; target++) {
+        outlook_begin(outlook, run->outlook_state, target, run->state);
+        for (size_t i = 0; i < goal->horizon_count; i++)
+            run->predictions[target * goal->horizon_count + i] =
+                outlook_predict(outlook, readout, target, i);
+    }
+}
+
+/* An input takes another course; a season gets a wrong length; the clock is set wrong. */
+static void disturb(Run *run, const Factor *factor, Random *random)
+{
+    if (factor->kind == FACTOR_INPUT) {
+        run->probes[factor->index] = probe_draw(run->spec, run->readout, factor->index, random);
+    } else if (factor->kind == FACTOR_SEASON) {
+        size_t *period = &run->outlook.plan.periods[factor->index];
+        *period = max_size((size_t)(ASTRAY * (double)*period), 1);
+    } else {
+        run->first_time = ASTRAY * SECONDS_IN_YEAR;
+    }
+}
+
+/* The mean square over the outputs, in their targets' deviations. */
+static double square_apart(const Run *usual, const Run *changed)
+{
+    const Readout *readout = usual->readout;
+    const Goal *goal = &readout->goal;
+    double sum = 0;
+    for (size_t i = 0; i < readout->output_count; i++) {
+        const Target *target = &goal->targets[goal->classify ? 0 : i / goal->horizon_count];
+        double deviation = readout->errors[i].deviation;
+        double apart = target_miss(target, usual->predictions[i], changed->predictions[i]);
+        sum += deviation > 0 ? (apart / deviation) * (apart / deviation) : 0;
+    }
+    return sum / (double)readout->output_count;
+}
+
+static uint64_t warming_rows(const AnyFile *file)
+{
+    const OutlookSettings *settings = &file->spec.outlook;
+    size_t longest = settings->season_count > 0 ? settings->periods[settings->season_count - 1] : 0;
+    return min_size(file->spec.washout, LONGEST_WASHOUT) + WARMING_PERIODS * longest;
+}
+
+static bool measure(const AnyFile *file, Factor *factor, Error *error)
+{
+    Run usual = {0}, changed = {0};
+    Random random;
+    bool ok = run_open(&usual, file, &random, error) && run_open(&changed, file, &random, error);
+    if (ok)
+        disturb(&changed, factor, &random);
+    double squares = 0;
+    for (uint64_t row = 0, samples = 0, next = warming_rows(file); ok && samples < SAMPLES; row++) {
+        ok = run_step(&usual, row, error) && run_step(&changed, row, error);
+        if (!ok || row < next)
+            continue;
+        run_predict(&usual, row);
+        run_predict(&changed, row);
+        squares += square_apart(&usual, &changed);
+        samples++;
+        next += ROWS_PER_SAMPLE;
+    }
+    /* Two independent courses differ by twice the variance of either. */
+    factor->effect = sqrt(squares / (2 * SAMPLES));
+    run_close(&usual);
+    run_close(&changed);
+    return ok && (isfinite(factor->effect) ||
+                  FAIL(error, "the predictions overflowed; try the spec with esn-check"));
+}
+
+static size_t list_factors(const AnyFile *file, Factor *factors)
+{
+    const Spec *spec = &file->spec;
+    bool banded = file->readout.goal.banded;
+    size_t count = 0;
+    for (size_t i = 0; i < spec->input_count; i++)
+        factors[count++] = (Factor){FACTOR_INPUT, .index = i};
+    for (size_t i = 0; banded && i < spec->outlook.season_count; i++)
+        factors[count++] = (Factor){FACTOR_SEASON, .index = i};
+    if (banded && spec->every > 0)
+        factors[count++] = (Factor){.kind = FACTOR_CALENDAR};
+    return count;
+}
+
+static int compare_factors(const void *first, const void *second)
+{
+    const Factor *a = first, *b = second;
+    if (a->effect != b->effect)
+        return a->effect > b->effect ? -1 : 1;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (int)a->index - (int)b->index;
+}
+
+static void add_factor(Summary *summary, const Spec *spec, const Factor *factor)
+{
+    static const char *const kinds[] = {"input", "season", "calendar"};
+    char season[48];
+    const char *name = kinds[factor->kind];
+    if (factor->kind == FACTOR_INPUT)
+        name = spec->inputs[factor->index].column.name;
+    if (factor->kind == FACTOR_SEASON) {
+        (void)snprintf(season, sizeof season, "season of %u rows",
+                       spec->outlook.periods[factor->index]);
+        name = season;
+    }
+    if (!summary->json) {
+        buffer_printf(summary->out, "%7.3f  ", factor->effect);
+        printable_add(summary->out, span_of(name));
+        buffer_add_char(summary->out, '\n');
+        return;
+    }
+    summary_item(summary, NULL);
+    summary_text(summary, "kind", NULL, kinds[factor->kind]);
+    summary_text(summary, "name", NULL, name);
+    summary_number(summary, "effect", NULL, factor->effect);
+}
+
+bool describe_importance(Buffer *out, const AnyFile *file, bool json, Error *error)
+{
+    if (file->kind != FILE_READOUT)
+        return FAIL(error, "a %s file predicts nothing; give --importance a readout",
+                    file_kind_name(file->kind));
+    Factor *factors = allocate(file->spec.input_count + MAX_SEASONS + 1, sizeof *factors, error);
+    size_t count = factors ? list_factors(file, factors) : 0;
+    bool ok = factors != NULL;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = measure(file, &factors[i], error);
+    if (ok) {
+        qsort(factors, count, sizeof *factors, compare_factors);
+        Summary summary = {out, .json = json};
+        summary_list_begin(&summary, "importance");
+        for (size_t i = 0; i < count; i++)
+            add_factor(&summary, &file->spec, &factors[i]);
+        summary_list_end(&summary);
+        if (json)
+            summary_end(&summary);
+    }
+    free(factors);
+    return ok;
+}
