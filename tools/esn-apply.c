@@ -2,6 +2,7 @@
 #include "cli/text_options.h"
 #include "flow/applier.h"
 #include "flow/frame_source.h"
+#include "forecast/future_feed.h"
 #include "text/number.h"
 
 #define DEFAULT_ALARM_RATE 0.01
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t generate;
     const char *save_path;
     Applier applier;
+    FutureFeed future;
     FrameSource frames;
     Service service;
 } Job;
@@ -38,7 +40,10 @@ static bool flush(void *context, Error *error)
 
 static bool reload(void *context, Error *error)
 {
-    return applier_reload(&((Job *)context)->applier, error);
+    Job *job = context;
+    if (!future_feed_reload(&job->future, error))
+        report_warning(&job->tool.reporter, "%s (keeping the old future values)", error->text);
+    return applier_reload(&job->applier, error);
 }
 
 static bool save_readout(void *context, Error *error)
@@ -129,23 +134,25 @@ static bool apply(Job *job)
     Error *error = &tool->error;
     Service *service = &job->service;
     if (!settle_options(job, error) || !service_check_paths(service, job->save_path) ||
-        !tool_open_output(tool, OUTPUT_TEXT) ||
+        !service_check_stdin(service, job->future.path) || !tool_open_output(tool, OUTPUT_TEXT) ||
         !applier_open(&job->applier, &job->applying, &tool->output, error) ||
-        (needs_text(job) && !open_stepper(job)) || !service_start(service) ||
-        !service_read_all(service, 1, read_input) || !service_take_checkpoint(service))
+        !future_feed_open(&job->future, error) || (needs_text(job) && !open_stepper(job)) ||
+        !service_start(service) || !service_read_all(service, 1, read_input) ||
+        !service_take_checkpoint(service))
         return false;
     /* The checkpoint is from before the made-up rows, so real ones can follow it. */
     if (!service_generate(service, job->generate))
         return false;
     applier_report(&job->applier);
     advise_scoring(job);
-    return service_commit(service);
+    return service_commit(service) && future_feed_conclude(&job->future, error);
 }
 
 int main(int argc, char **argv)
 {
     Job job = {
         .applying = {.keys = &job.keys, .reporter = &job.tool.reporter},
+        .future = {&job.applier, .text = &job.text},
         .frames = {&job.applier.spec, "the readout", &job.applier.sink, &job.text,
                    .key = &job.keys.column},
         .service = {&job.tool, &job, flush, .reload = reload},
@@ -154,6 +161,8 @@ int main(int argc, char **argv)
     const Option options[] = {
         {"interval", 0, "P", "append _lo and _hi, which hold this share of true values",
          AS_FRACTION(&forecast->coverage)},
+        {"future", 0, "FILE", "the coming values of the readout's known inputs",
+         AS_TEXT(&job.future.path)},
         {"digits", 0, "N", "round predictions to N significant digits",
          AS_COUNT(&job.applying.digits, 1, MOST_DIGITS)},
         {"alarm", 0, NULL, "append _anomaly, _alarm and esn_out_of_range", AS_FLAG(&job.alarm)},
@@ -182,6 +191,7 @@ int main(int argc, char **argv)
     bool ok = apply(&job);
     service_close(&job.service);
     frame_source_close(&job.frames);
+    future_feed_close(&job.future);
     applier_close(&job.applier);
     column_free(&job.keys.column);
     return tool_finish(&job.tool, ok);

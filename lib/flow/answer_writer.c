@@ -107,6 +107,7 @@ static void fill_values(const AnswerWriter *writer, const Readout *readout, cons
         *next++ = predicted(writer, shown, forecast->confidence);
     }
     for (size_t i = 0; !goal->classify && i < readout->output_count; i++) {
+        shown = answer->shown && goal->horizons[i % goal->horizon_count] <= answer->reach;
         *next++ = predicted(writer, shown, forecast->predictions[i]);
         if (writer->columns.intervals) {
             *next++ = predicted(writer, shown, forecast->low[i]);

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const Forecast *forecast; /* NULL for a foreign record */
     bool shown;               /* false during the washout */
+    uint32_t reach;           /* the furthest horizon that is shown */
     double out_of_range;      /* 0, 1, or NaN if unknown */
 } Answer;
 

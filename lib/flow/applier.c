@@ -186,6 +186,16 @@ void applier_watch_rate(Applier *applier, const Row *row)
                        applier->options.reporter);
 }
 
+static void tell_of_cold_start(Applier *applier)
+{
+    if (!applier->told_of_cold_start)
+        report_warning(applier->options.reporter,
+                       "the states go on from earlier rows, as after esn-run --state, but this "
+                       "readout's seasons and level start cold; give the rows straight to "
+                       "esn-apply --state");
+    applier->told_of_cold_start = true;
+}
+
 static bool take_row(void *context, const Row *row, Error *error)
 {
     Applier *applier = context;
@@ -196,10 +206,16 @@ static bool take_row(void *context, const Row *row, Error *error)
         applier_watch_rate(applier, row);
         if (forecast_needs_targets(applier->options.forecast) && !read_actual(applier, row, error))
             return false;
+        KnownAhead known = {NULL, UINT32_MAX};
+        if (applier->known_ahead)
+            known = applier->known_ahead(applier->known_context, applier->writer.segment, row);
+        if (row->joined_late && readout->goal.banded)
+            tell_of_cold_start(applier);
+        answer.reach = known.reach;
         answer.forecast =
             forecaster_row(predictor->forecaster, row->key_state,
                            &(ForecasterRow){row->age, row->features, applier->actual, true,
-                                            row->values, row->local_time, NULL});
+                                            row->values, row->local_time, known.values});
         answer.shown = row->features && row->age >= readout->goal.washout;
         applier->bridged |= row->line == 0 && !row->generated;
         applier->rows++;
@@ -274,12 +290,17 @@ void applier_report(Applier *applier)
                        QUOTED(goal->targets[0].column.name));
 }
 
+bool can_be_read_again(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
 bool applier_reload(Applier *applier, Error *error)
 {
     const ApplierOptions *options = &applier->options;
     const char *path = options->readout_path;
-    struct stat status;
-    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (!can_be_read_again(path))
         return FAIL(error, "%s: only a regular file can be read again; restart instead", path);
     Predictor *old = applier->predictor;
     Predictor *fresh = predictor_load(applier, error);

@@ -20,6 +20,11 @@ typedef struct {
     const Reporter *reporter;
 } ApplierOptions;
 
+typedef struct {
+    const double *values; /* a ForecasterRow's `ahead` */
+    uint32_t reach;       /* the horizons beyond it lack one, and are not shown */
+} KnownAhead;
+
 /* What a reload replaces. */
 typedef struct {
     Readout readout;
@@ -39,7 +44,11 @@ typedef struct {
     AnswerWriter writer;
     size_t *target_slots, *input_slots;
     double *actual;
+    /* Set after applier_open, for a readout with known inputs. */
+    KnownAhead (*known_ahead)(void *context, const Segment *segment, const Row *row);
+    void *known_context;
     RateWatch rate;
+    bool told_of_cold_start;
     bool bridged; /* any step */
     uint64_t rows, rows_shown, true_values;
 } Applier;
@@ -60,6 +69,8 @@ void applier_watch_rate(Applier *applier, const Row *row);
 /* Says so if the rows came at another rate, or gave nothing to predict or to learn from. */
 void applier_report(Applier *applier);
 
+/* Not stdin or a pipe. */
+bool can_be_read_again(const char *path);
 /* Loads the readout's file again. After a failure the old one is still in use. */
 bool applier_reload(Applier *applier, Error *error);
 /* Writes the readout as adapted so far. */

@@ -111,6 +111,7 @@ static bool begin_segment(FrameSource *source, const char *name, bool keyed, con
     source->timed = ok && spec->time.column.name && (spec->every == 0 || sink->wants_values) &&
                     time_reader_bind(&source->time, &spec->time, fields, &unreadable);
     ok = ok && (!sink->wants_values || bind_values(source, error));
+    source->segment.stamp = &source->stamp;
     source->segment.key_name = NULL; /* it was only borrowed */
     if (ok && source->key_table)
         keys_set_cap(source->key_table, sink->key_cap);
@@ -130,7 +131,11 @@ static void find_step(FrameSource *source, Row *row)
         *last = NAN;
     Stamp stamp;
     Error unreadable;
-    if (time_reader_read(&source->time, *last, &stamp, &unreadable) && !isnan(stamp.seconds)) {
+    if (row->line == 0) {
+        row->time = *last += source->spec->every;
+    } else if (time_reader_read(&source->time, *last, &stamp, &unreadable) &&
+               !isnan(stamp.seconds)) {
+        source->stamp = stamp;
         row->step = stamp.seconds - *last;
         row->time = stamp.seconds;
         row->local_time = stamp.seconds + stamp.offset;
@@ -143,13 +148,15 @@ static bool deliver(FrameSource *source, Row *row, Error *error)
     if (row->line > 0 && !fields_split(source->segment.fields, row->record, error))
         return segment_tolerate(&source->segment, row, error);
     if (source->key_table && row_is_in_sequence(row)) {
+        size_t known_keys = keys_count(source->key_table);
         row->key_state = keys_find(source->key_table, row->key, error);
+        row->joined_late = row->age > 0 && keys_count(source->key_table) > known_keys;
         if (!row->key_state)
             return segment_tolerate(&source->segment, row, error);
         if (row->age == 0)
             memset(row->key_state, 0, source->sink->key_state_bytes);
         row->time = row->local_time = NAN;
-        if (source->timed && row->line > 0)
+        if (source->timed)
             find_step(source, row);
         if (source->values && row->features)
             find_values(source, row);

@@ -34,6 +34,7 @@ typedef struct {
     Segment segment;
     bool timed; /* the rows' distances are to be found */
     TimeReader time;
+    Stamp stamp; /* the latest that was not missing */
     size_t *slots;
     double *values;
 } FrameSource;

@@ -19,9 +19,8 @@ typedef struct {
     const char *key_name; /* NULL where that is not known */
     KeyReader *keys;      /* NULL unless we step the text ourselves */
     const Spec *spec;
-    /* As `keys`: the time columns, and a stamp that shows how the text writes them. */
-    const TimeReader *time;
-    const Stamp *stamp;
+    const TimeReader *time; /* as `keys` */
+    const Stamp *stamp;     /* shows how the text writes its times */
 } Segment;
 
 typedef struct {

@@ -130,8 +130,7 @@ bool future_read(Future *future, const char *path, const Spec *spec, const Timel
 {
     *future = (Future){spec, .step = timeline->step};
     if (!spec_has_known_inputs(spec)) {
-        report_warning(text->reporter, "the readout has no --known inputs, so %s is not read",
-                       path);
+        report_warning(text->reporter, FUTURE_UNUSED, path);
         return true;
     }
     Input input = {0};

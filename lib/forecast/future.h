@@ -6,6 +6,8 @@
 #include "flow/records.h"
 #include "forecast/timeline.h"
 
+#define FUTURE_UNUSED "the readout needs no --known inputs, so %s is not read"
+
 /* {0} is an empty one. */
 typedef struct {
     const Spec *spec;

@@ -26,13 +26,13 @@ typedef struct {
     /* The rest never leaves the process. */
     void *key_state; /* the receiver's own bytes for this key, zeroed at age 0 */
     double step;     /* seconds since the sequence's last row, if that is known and above 0 */
+    double time;     /* in seconds since 1970, or NaN */
     /* For a banded readout. */
-    const double
-        *values; /* the inputs as read or fed back, with NaN for the missing; NULL if skipped */
+    const double *values; /* the inputs as read or fed back, or NaN; NULL if skipped */
     double local_time;    /* seconds on the local clock; NaN if the row has no stamp */
-                          /* These only when we step the text ourselves. */
+    bool joined_late;     /* the first row of its key here, but not of its sequence */
+    /* These only when we step the text ourselves. */
     bool generated;       /* made up after the input's end, and so to be shown */
-    double time;          /* of such a row, or NaN */
     const double *inputs; /* as they were stepped, in their own units */
     double *next_inputs;  /* where their predicted next values go */
 } Row;
