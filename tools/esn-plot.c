@@ -9,8 +9,9 @@
 
 static const About about = {
     .name = "esn-plot",
-    .usage = "[--target COLS] [--horizon N] [--key COLS [--only KEY]] [--last N] [-o FILE] [FILE]",
-    .summary = "Draw the predictions of esn-apply over the true values.",
+    .usage = "[--history FILE] [--target COLS] [--horizon N] [--key COLS] [--only KEY] [--last N] "
+             "[-o FILE] [FILE]",
+    .summary = "Draw the predictions of esn-apply or esn-forecast over the true values.",
     .example = "esn-signal tanks > train.csv\n"
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"
                "esn-run tanks.spec train.csv | esn-fit --target y > tanks.readout\n"
@@ -45,8 +46,10 @@ static bool wait_unless_stopped(void *context, int fd, bool may_block, Error *er
 static bool plot(Tool *tool, const AlignOptions *options, const SelectOptions *choice, Chart *chart)
 {
     Error *error = &tool->error;
-    if (options->only_key && !options->keys.column.name)
-        return FAIL_USAGE(error, "--only picks a key; name its column with --key");
+    if (choice->history && strcmp(choice->history, "-") == 0 &&
+        strcmp(tool_operand(tool, 0), "-") == 0)
+        return FAIL_USAGE(
+            error, "stdin cannot give both the forecast and the history; name a file for one");
     if (choice->from > choice->to)
         return FAIL_USAGE(error, "--to is before --from; give the first row and then the last");
     Input input = {0};
@@ -70,9 +73,11 @@ int main(int argc, char **argv)
     SelectOptions choice = {.horizon = ANY_HORIZON, .from = 1, .to = UINT64_MAX};
     Chart chart = {.type = CHART_UNSAID};
     const Option own[] = {
+        {"history", 0, "FILE", "draw the end of this text before a forecast",
+         AS_TEXT(&choice.history)},
         {"target", 't', "COLS", "draw these targets only", AS_COLUMNS(&choice.targets)},
         {"horizon", 0, "N", "draw this horizon only", AS_COUNT(&choice.horizon, 0, MAX_HORIZON)},
-        {"only", 0, "KEY", "with --key, the key to draw (the first)", AS_TEXT(&options.only_key)},
+        {"only", 0, "KEY", "the key to draw (the first)", AS_TEXT(&options.only_key)},
         {"from", 0, "ROW", "the first row to draw, counted from 1", AS_U64(&choice.from)},
         {"to", 0, "ROW", "the last row to draw", AS_U64(&choice.to)},
         {"last", 'n', "N", "draw the last N rows only", AS_COUNT(&choice.last, 1, MAX_LAST_ROWS)},
@@ -88,6 +93,7 @@ int main(int argc, char **argv)
     tool_add_options(&tool, own);
     time_options_add(&tool, &choice.time);
     align_options_parse(&tool, &options, argc, argv);
+    options.zone = choice.time.zone;
     bool ok =
         time_options_check(&choice.time, &tool.error) && plot(&tool, &options, &choice, &chart);
     align_options_free(&options);

@@ -136,7 +136,7 @@ static ChartSize panel_size(const Chart *chart, size_t count)
 
 static const char *x_name(const Selection *selection)
 {
-    return selection->choice->time.column.name ? "time" : "row";
+    return selection->timed ? "time" : "row";
 }
 
 static void add_setup(Buffer *script, const Chart *chart, ChartSize size)
@@ -168,11 +168,15 @@ static void add_heading(Buffer *script, const Chart *chart, const Selection *sel
     if (chart->title && index == 0)
         buffer_printf(&heading, "%s: ", chart->title);
     buffer_add_text(&heading, prediction->target);
-    if (selection->aligner.options->keys.column.name)
+    if (selection->aligner.keys.count > 0)
         buffer_printf(&heading, " of %s", selection->aligner.chosen_key);
-    if (prediction->horizon > 0)
-        buffer_printf(&heading, ", %" PRIu32 " row%s ahead", prediction->horizon,
-                      prediction->horizon > 1 ? "s" : "");
+    uint32_t horizon = selection->origins > 1 ? selection->horizon : prediction->horizon;
+    const char *origin = selection->origin_text.text; /* in quotes */
+    if (selection->origins == 1)
+        buffer_printf(&heading, ", forecast from %s%.*s", selection->timed ? "" : "row ",
+                      (int)strlen(origin) - 2, origin + 1);
+    else if (horizon > 0)
+        buffer_printf(&heading, ", %" PRIu32 " row%s ahead", horizon, horizon > 1 ? "s" : "");
     buffer_add_text(script, "set label 1 ");
     gnuplot_add_string(script, buffer_span(&heading));
     buffer_printf(script, " at graph 0, 1 left offset 0, %s\n", rise_and_font[chart->type]);

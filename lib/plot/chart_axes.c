@@ -97,6 +97,6 @@ void axes_add(Buffer *script, const Selection *selection, size_t index, unsigned
     add_axis(script, 'y', y_axis(selection->panels[index].curves, y_ticks));
     Axis x = x_axis(selection, x_ticks);
     add_axis(script, 'x', x);
-    if (selection->choice->time.column.name)
+    if (selection->timed)
         add_time_ticks(script, (x.high - x.low) / x_ticks);
 }

@@ -4,13 +4,19 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "plot/history.h"
+
+/* The history that is drawn unasked: so many times the furthest horizon, and at least so many rows.
+ */
+enum { HISTORY_HORIZONS = 4, LEAST_HISTORY = 48 };
 
 static bool wants_panel(void *context, Span target, uint32_t horizon)
 {
     Selection *selection = context;
     const SelectOptions *choice = selection->choice;
     const TextList *targets = &choice->targets;
-    return (choice->horizon == ANY_HORIZON || choice->horizon == horizon) &&
+    return (choice->horizon == ANY_HORIZON || selection->aligner.is_table ||
+            choice->horizon == horizon) &&
            (targets->count == 0 || text_list_find(targets, target) < targets->count) &&
            ++selection->matches <= MAX_PANELS;
 }
@@ -24,11 +30,10 @@ static bool start_panel(Selection *selection, Panel *panel, Error *error)
                        "lower --last, or draw less with --target and --horizon", error))
         return false;
     panel->curves = allocate(1, sizeof(Downsampler), error);
-    panel->latest = allocate(choice->last, sizeof(PlotRow), error);
-    return panel->curves && panel->latest;
+    return panel->curves && panel_keep_last(panel, choice->last, error);
 }
 
-/* As the clock of --zone shows it. The rows after the last have no time. */
+/* The rows after the last have no time. */
 static bool read_time(Selection *selection, double *seconds, Error *error)
 {
     Records *records = &selection->aligner.records;
@@ -40,16 +45,51 @@ static bool read_time(Selection *selection, double *seconds, Error *error)
         time_reader_read(&selection->time, selection->stamp.seconds, &selection->stamp, error) ||
         records_tolerate(records, error);
     selection->stamp_line = records->record.line;
-    int64_t utc = floor_divide(selection->stamp.micros, MICROS_PER_SECOND);
-    *seconds = selection->stamp.seconds + zone_offset(&selection->choice->time.zone, utc);
+    *seconds = axis_time(&selection->stamp, &selection->choice->time.zone);
     return ok;
 }
 
-static void empty_ring(Panel *panel, size_t size)
+static bool counts_as_chosen(const SelectOptions *choice, Panel *panel)
 {
-    for (uint64_t i = panel->kept > size ? panel->kept - size : 0; i < panel->kept; i++)
-        downsample_add(panel->curves, &panel->latest[i % size]);
-    panel->kept = 0;
+    return ++panel->rows >= choice->from && panel->rows <= choice->to;
+}
+
+/* Adds the rows of the first origin from the index `first` on. */
+static void add_forecast(const SelectOptions *choice, Panel *panel, size_t first)
+{
+    const PlotRow *rows = (const PlotRow *)panel->forecast.data;
+    for (size_t i = first; i < panel->forecast.length / sizeof *rows; i++)
+        if (counts_as_chosen(choice, panel))
+            panel_add(panel, &rows[i]);
+    panel->forecast.length = 0;
+}
+
+static bool take_table_row(Selection *selection, size_t output, PlotRow row, Error *error)
+{
+    const SelectOptions *choice = selection->choice;
+    const Aligner *aligner = &selection->aligner;
+    const Place *place = &aligner->place;
+    Panel *panel = &selection->panels[output];
+    if (output == 0 && place->new_origin && selection->origins++ == 0) {
+        selection->origin = place->origin;
+        selection->origin_text =
+            quoted(fields_text(aligner->records.fields, aligner->table.origin.slot));
+        selection->timed = place->origin.form != STAMP_EPOCH;
+        selection->horizon = choice->horizon;
+    }
+    row.x = selection->timed ? axis_time(&place->time, &choice->time.zone) : place->time.seconds;
+    if (isnan(row.x) || (choice->horizon != ANY_HORIZON && place->horizon != choice->horizon))
+        return true;
+    if (selection->origins == 1) {
+        selection->horizon = place->horizon;
+        buffer_add(&panel->forecast, &row, sizeof row);
+        return buffer_check(&panel->forecast, error);
+    }
+    if (panel->forecast.length > 0)
+        add_forecast(choice, panel, panel->forecast.length / sizeof row - 1);
+    if (place->horizon == selection->horizon && counts_as_chosen(choice, panel))
+        panel_add(panel, &row);
+    return true;
 }
 
 static bool take_pair(void *context, size_t output, const Pair *pair, Error *error)
@@ -65,22 +105,46 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
     Panel *panel = &selection->panels[output];
     if (!panel->curves && !start_panel(selection, panel, error))
         return false;
-    if (++panel->rows < choice->from || panel->rows > choice->to)
-        return true;
     PlotRow row = {
-        (double)panel->rows,
+        (double)panel->rows + 1,
         {pair->actual, pair->predicted, pair->low, pair->high,
          pair->alarm > 0 ? pair->actual : NAN},
     };
-    if (choice->time.column.name && !read_time(selection, &row.x, error))
+    if (selection->aligner.is_table)
+        return take_table_row(selection, output, row, error);
+    if (!counts_as_chosen(choice, panel))
+        return true;
+    if (selection->timed && !read_time(selection, &row.x, error))
         return false;
     if (isnan(row.x))
         return true;
-    if (choice->last > 0 && !selection->aligner.at_end) {
-        panel->latest[panel->kept++ % choice->last] = row;
-    } else {
-        empty_ring(panel, choice->last);
-        downsample_add(panel->curves, &row);
+    if (selection->aligner.at_end)
+        panel_empty_ring(panel);
+    panel_add(panel, &row);
+    return true;
+}
+
+/* A lone forecast comes after its history. */
+static bool finish_panels(Selection *selection, Error *error)
+{
+    const SelectOptions *choice = selection->choice;
+    bool lone = selection->origins == 1 && selection->panels[0].forecast.length > 0;
+    if (choice->history && selection->origins > 1)
+        report_warning(selection->aligner.options->text.reporter,
+                       "a back-test has its own true values, so %s is not read", choice->history);
+    size_t count = choice->last
+                       ? choice->last
+                       : max_size(LEAST_HISTORY, HISTORY_HORIZONS * (size_t)selection->horizon);
+    if (choice->history && lone &&
+        !history_read(choice->history, &selection->aligner, &choice->time, &selection->origin,
+                      count, selection->panels, error))
+        return false;
+    for (size_t i = 0; i < selection->count; i++) {
+        Panel *panel = &selection->panels[i];
+        if (choice->history)
+            panel_empty_ring(panel);
+        add_forecast(choice, panel, 0);
+        panel_empty_ring(panel);
     }
     return true;
 }
@@ -115,6 +179,9 @@ static bool check_rows(const Selection *selection, Error *error)
         if (!panel->curves && aligner->options->only_key)
             return FAIL(error, "%s: no row has the key %s; give --only one that occurs",
                         aligner->records.name, QUOTED(aligner->options->only_key));
+        if (selection->origins > 0 && panel->rows == 0)
+            return FAIL(error, "%s: no row has that horizon; give --horizon one that occurs",
+                        aligner->records.name);
         if (!panel->curves || (!downsample_has(panel->curves, SERIES_ACTUAL) &&
                                !downsample_has(panel->curves, SERIES_PREDICTED)))
             return FAIL(error,
@@ -144,15 +211,21 @@ bool selection_read(Selection *selection, Input *input, const AlignOptions *opti
     *selection = (Selection){.choice = choice, .stamp.seconds = NAN};
     Aligner *aligner = &selection->aligner;
     PairSink sink = {wants_panel, take_pair, selection, sizeof(Downsampler)};
-    if (!aligner_open(aligner, input, options, sink, error) ||
-        (choice->time.column.name &&
+    if (!aligner_open(aligner, input, options, sink, error))
+        return false;
+    if (options->only_key && aligner->keys.count == 0)
+        return FAIL_USAGE(error, "--only picks a key; name its column with --key");
+    if (choice->history && !aligner->is_table)
+        return FAIL_USAGE(error, "--history goes before a table of esn-forecast, and %s is none",
+                          aligner->records.name);
+    selection->timed = choice->time.column.name && !aligner->is_table;
+    if ((selection->timed &&
          !time_reader_open(&selection->time, &choice->time, &aligner->records, error)) ||
         !aligner_run(aligner, error))
         return false;
     selection->count = aligner->output_count;
-    for (size_t i = 0; i < selection->count; i++)
-        empty_ring(&selection->panels[i], choice->last);
-    if (!check_targets(selection, error) || !check_rows(selection, error))
+    if (!check_targets(selection, error) || !finish_panels(selection, error) ||
+        !check_rows(selection, error))
         return false;
     warn_of_omissions(selection);
     return true;
@@ -160,9 +233,7 @@ bool selection_read(Selection *selection, Input *input, const AlignOptions *opti
 
 void selection_free(Selection *selection)
 {
-    for (size_t i = 0; i < MAX_PANELS; i++) {
-        free(selection->panels[i].curves);
-        free(selection->panels[i].latest);
-    }
+    for (size_t i = 0; i < MAX_PANELS; i++)
+        panel_free(&selection->panels[i]);
     aligner_close(&selection->aligner);
 }

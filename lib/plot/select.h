@@ -3,26 +3,21 @@
 #define ESN_PLOT_SELECT_H
 
 #include "flow/time_reader.h"
-#include "plot/downsample.h"
+#include "plot/panel.h"
 #include "score/align.h"
 
-enum { MAX_PANELS = 6, MAX_LAST_ROWS = 1000000 };
+enum { MAX_LAST_ROWS = 1000000 };
 
 #define ANY_HORIZON UINT32_MAX
 
 typedef struct {
     TextList targets; /* none is all */
     unsigned horizon;
-    uint64_t from, to; /* rows, from 1 */
-    unsigned last;     /* 0 is all */
-    TimeColumn time;   /* no name: x is the row's number */
+    uint64_t from, to;   /* rows, from 1 */
+    unsigned last;       /* 0 is all */
+    TimeColumn time;     /* no name: x is the row's number */
+    const char *history; /* a path, or NULL */
 } SelectOptions;
-
-typedef struct {
-    Downsampler *curves;
-    uint64_t rows, kept;
-    PlotRow *latest; /* a ring, with --last */
-} Panel;
 
 typedef struct {
     Panel panels[MAX_PANELS]; /* one for each of the aligner's outputs */
@@ -31,7 +26,14 @@ typedef struct {
     TimeReader time;
     Stamp stamp;         /* of the last row that was drawn */
     uint64_t stamp_line; /* every panel asks for it */
+    bool timed;          /* x is a time */
     Aligner aligner;
+
+    /* Of a forecast table. With one origin, every horizon is drawn; with more, one. */
+    uint64_t origins;
+    Stamp origin; /* the first */
+    Quoted origin_text;
+    uint32_t horizon; /* the furthest of the first origin's that are wanted */
 } Selection;
 
 /* It is an error if there is nothing to draw. Free it even if this fails. */

@@ -15,6 +15,7 @@ typedef struct {
     double known;                         /* the last true value */
     double final_actual, final_predicted; /* the sequence's latest classes, with `has_final` */
     uint64_t lost_records;                /* of the whole text, as of this track's last row */
+    uint64_t sequence;
     bool aged, predicting, has_final;
 } Track;
 
@@ -57,7 +58,7 @@ static Pair track_push(Track *track, const Prediction *prediction, uint64_t age,
 
 static bool keyed(const Aligner *aligner)
 {
-    return aligner->options->keys.column.name != NULL;
+    return aligner->keys.count > 0;
 }
 
 static bool present(const Aligner *aligner, size_t slot)
@@ -100,7 +101,7 @@ static bool finish_track(Aligner *aligner, size_t output, Track *track, Error *e
 static void finish_key_state(void *context, void *key_state)
 {
     Aligner *aligner = context;
-    for (size_t i = 0; i < aligner->output_count && !aligner->failed; i++)
+    for (size_t i = 0; !aligner->is_table && i < aligner->output_count && !aligner->failed; i++)
         aligner->failed =
             !finish_track(aligner, i, track_in(key_state, &aligner->outputs[i]), &aligner->failure);
 }
@@ -142,7 +143,10 @@ static bool add_output(Aligner *aligner, Span name, Error *error)
     Prediction *prediction = &outputs[aligner->output_count++];
     bool ok = prediction_open(prediction, &aligner->records, name, error);
     prediction->track_offset = aligner->key_state_bytes;
-    aligner->key_state_bytes += sizeof(Track) + history_bytes(shape_of(prediction));
+    if (aligner->is_table)
+        aligner->key_state_bytes = sizeof(OriginTrack);
+    else
+        aligner->key_state_bytes += sizeof(Track) + history_bytes(shape_of(prediction));
     return ok;
 }
 
@@ -214,7 +218,11 @@ bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, P
         !records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
         !records_want(records, &age, COLUMN_OPTIONAL, &aligner->age_slot, error))
         return false;
-    if (!key_reader_open(&aligner->keys, records->fields, &options->keys.column, error))
+    aligner->is_table = is_forecast_table(records->layout);
+    if (aligner->is_table && !forecast_table_open(&aligner->table, records, &options->zone, error))
+        return false;
+    const Column *key = options->keys.column.name ? &options->keys.column : &aligner->table.key;
+    if (!key_reader_open(&aligner->keys, records->fields, key, error))
         return FAIL_AT(error, "%s: ", records->name);
     if (records->layout->format != FORMAT_DELIMITED) {
         fields_on_unwanted(records->fields, meet_name, aligner);
@@ -235,6 +243,7 @@ void aligner_close(Aligner *aligner)
     free(aligner->chosen_key);
     text_list_free(&aligner->names_met);
     key_reader_close(&aligner->keys);
+    forecast_table_close(&aligner->table);
     records_close(&aligner->records);
 }
 
@@ -298,6 +307,10 @@ static bool pair_output(Aligner *aligner, size_t output, void *key_state, double
     while (history->held > 0 && age > history->next_age &&
            age - history->next_age <= prediction->horizon)
         track_push(track, prediction, history->next_age, &NO_PAIR);
+    if (history->held == 0 || age < history->next_age)
+        track->sequence = ++aligner->sequences;
+    aligner->place =
+        (Place){aligner->place.key, track->sequence, age, .horizon = prediction->horizon};
     Pair pair = track_push(track, prediction, age, &cells);
     if (!by_sequence(aligner, output))
         return give(aligner, output, pair, error);
@@ -305,6 +318,19 @@ static bool pair_output(Aligner *aligner, size_t output, void *key_state, double
         track->has_final = true;
         track->final_actual = pair.actual;
         track->final_predicted = pair.predicted;
+    }
+    return true;
+}
+
+static bool give_table_row(Aligner *aligner, OriginTrack *track, Error *error)
+{
+    if (!forecast_table_place(&aligner->table, track, &aligner->place, error))
+        return records_tolerate(&aligner->records, error);
+    for (size_t i = 0; i < aligner->output_count; i++) {
+        Pair cells;
+        if (!prediction_read(&aligner->outputs[i], &aligner->records, &cells, error) ||
+            !give(aligner, i, cells, error))
+            return false;
     }
     return true;
 }
@@ -348,6 +374,9 @@ static bool pair_record(Aligner *aligner, Error *error)
     void *key_state = keys_find(aligner->key_table, key, error);
     if (!key_state)
         return records_tolerate(records, error);
+    aligner->place.key = key;
+    if (aligner->is_table)
+        return give_table_row(aligner, key_state, error);
     for (size_t i = 0; i < aligner->output_count; i++)
         if (!pair_output(aligner, i, key_state, age, error))
             return false;

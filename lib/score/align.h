@@ -4,6 +4,7 @@
 
 #include "flow/key_reader.h"
 #include "flow/keys.h"
+#include "score/forecast_table.h"
 #include "score/prediction.h"
 
 /* What the user said. Start from {0}. */
@@ -12,13 +13,15 @@ typedef struct {
     KeyOptions keys;
     TextList markers;
     uint64_t max_memory;
+    Zone zone;            /* of a forecast table's local times; it is only borrowed */
     bool one_key;         /* pass over all keys but one, */
     const char *only_key; /* which is this or, if NULL, the first */
 } AlignOptions;
 
 /* Where the pairs go. */
 typedef struct {
-    /* Is this prediction wanted? Asked once for each. NULL wants all. */
+    /* Is this prediction wanted? Asked once for each, with a forecast table's at 0. NULL wants all.
+     */
     bool (*wants)(void *context, Span target, uint32_t horizon);
     /*
      * Called for every row, even with no values, and after the last for the rows that were only
@@ -37,13 +40,16 @@ typedef struct {
     char *chosen_key;   /* with `one_key` */
     bool other_keys;    /* were any passed over? */
     bool at_end;        /* the pairs no longer belong to a record */
+    bool is_table;      /* of esn-forecast, where an output has every horizon */
+    Place place;        /* of the pair at hand, unless `at_end` */
 
     const AlignOptions *options;
     PairSink sink;
+    ForecastTable table;
     KeyReader keys;
     size_t age_slot, key_state_bytes, names_weighed;
     KeyTable *key_table;
-    uint64_t lost_records, unexplained_stops, age_jumps;
+    uint64_t sequences, lost_records, unexplained_stops, age_jumps;
     bool failed; /* in a callback, which has no way to say so */
     Error failure;
 } Aligner;

@@ -1,12 +1,30 @@
 #include "score/metrics.h"
 
+#include "reservoir/plain_angle.h"
+
+double angle_beside(double actual, double angle)
+{
+    return actual + angle_nearest(angle - actual);
+}
+
+Pair pair_beside_actual(Pair pair)
+{
+    double turns = angle_beside(pair.actual, pair.predicted) - pair.predicted;
+    return (Pair){pair.actual,
+                  pair.predicted + turns,
+                  pair.low + turns,
+                  pair.high + turns,
+                  angle_beside(pair.actual, pair.persisted),
+                  pair.alarm};
+}
+
 static double ratio(double above, double below)
 {
     return below > 0 ? above / below : NAN;
 }
 
-/* Kahan's summation. A NaN is no value. */
-static void mean_add(Mean *mean, double value)
+/* Kahan's summation. */
+void mean_add(Mean *mean, double value)
 {
     if (isnan(value))
         return;
@@ -42,6 +60,8 @@ void error_sums_add(ErrorSums *sums, const Pair *pair)
         return;
     mean_add(&sums->squared, error * error);
     mean_add(&sums->absolute, error);
+    mean_add(&sums->symmetric,
+             error > 0 ? 200 * error / (fabs(pair->actual) + fabs(pair->predicted)) : 0);
     if (error > sums->largest)
         sums->largest = error;
     add_to_spread(sums, pair->actual);
@@ -52,6 +72,22 @@ void error_sums_add(ErrorSums *sums, const Pair *pair)
         mean_add(&sums->width, width);
         mean_add(&sums->covered, pair->low <= pair->actual && pair->actual <= pair->high);
     }
+}
+
+void error_sums_add_naive(ErrorSums *sums, const Pair *pair, double naive)
+{
+    if (isnan(pair->predicted) || isnan(pair->actual) || isnan(naive))
+        return;
+    mean_add(&sums->naive, fabs(naive - pair->actual));
+    mean_add(&sums->beside_naive, fabs(pair->predicted - pair->actual));
+}
+
+void error_sums_add_scaled(ErrorSums *sums, Mean errors, Mean changes)
+{
+    if (!(mean_of(changes) > 0))
+        return;
+    sums->scaled.sum += errors.sum / mean_of(changes);
+    sums->scaled.count += errors.count;
 }
 
 ErrorFigures error_figures(const ErrorSums *sums)
@@ -69,6 +105,10 @@ ErrorFigures error_figures(const ErrorSums *sums)
         .persistence_nrmse = ratio(sqrt(mean_of(sums->persistence_squared)), sqrt(variance)),
         .coverage = mean_of(sums->covered),
         .width = mean_of(sums->width),
+        .smape = mean_of(sums->symmetric),
+        .naive_mae = mean_of(sums->naive),
+        .relative_mae = ratio(sums->beside_naive.sum, sums->naive.sum),
+        .mase = mean_of(sums->scaled),
     };
 }
 

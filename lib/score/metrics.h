@@ -17,15 +17,25 @@ typedef struct {
 
 #define NO_PAIR ((Pair){NAN, NAN, NAN, NAN, NAN, NAN})
 
+/* `angle`, moved by whole turns to lie beside `actual`. */
+double angle_beside(double actual, double angle);
+/* The same for all that was said. */
+Pair pair_beside_actual(Pair pair);
+
 /* A mean that keeps what rounding drops from its sum. */
 typedef struct {
     uint64_t count;
     double sum, dropped;
 } Mean;
 
+/* A NaN is no value. */
+void mean_add(Mean *mean, double value);
+
 /* Start from {0}. */
 typedef struct {
-    Mean squared, absolute, persistence_squared, covered, width;
+    Mean squared, absolute, persistence_squared, covered, width, symmetric;
+    Mean naive, beside_naive; /* its errors, and ours in the same pairs */
+    Mean scaled;
     double largest;
     double origin, center, spread; /* of the true values, by Welford's method about the first */
     uint64_t alarms, alarm_rows;
@@ -35,9 +45,14 @@ typedef struct {
 typedef struct {
     uint64_t rows;
     double rmse, nrmse, mae, max_error, r2, persistence_nrmse, coverage, width;
+    double smape, naive_mae, relative_mae, mase;
 } ErrorFigures;
 
 void error_sums_add(ErrorSums *sums, const Pair *pair);
+/* `naive` is seasonal naive's forecast, or NaN. */
+void error_sums_add_naive(ErrorSums *sums, const Pair *pair, double naive);
+/* For MASE: the sizes of one series' errors, and of its changes over a season. */
+void error_sums_add_scaled(ErrorSums *sums, Mean errors, Mean changes);
 ErrorFigures error_figures(const ErrorSums *sums);
 
 /* Start from {0}. */

@@ -54,7 +54,14 @@ static void add_figure(Buffer *cells, double value)
 static void add_row_start(Buffer *cells, const OutputScore *score, uint64_t rows)
 {
     printable_add(cells, span_of(score->prediction->target));
-    buffer_printf(cells, "\t%" PRIu32 "\t%" PRIu64, score->prediction->horizon, rows);
+    if (score->key) {
+        buffer_add_char(cells, '\t');
+        printable_add(cells, span_of(score->key));
+    }
+    if (score->horizon == ALL_HORIZONS)
+        buffer_printf(cells, "\tall\t%" PRIu64, rows);
+    else
+        buffer_printf(cells, "\t%" PRIu32 "\t%" PRIu64, score->horizon, rows);
 }
 
 static void add_error_cells(Buffer *cells, const Scores *scores)
@@ -65,21 +72,38 @@ static void add_error_cells(Buffer *cells, const Scores *scores)
         intervals |= scores->items[i].sums.width.count > 0;
         alarms |= scores->items[i].sums.alarm_rows > 0;
     }
-    buffer_printf(cells, "target\thorizon\trows\tRMSE\tMAE\tlargest\tR2\tNRMSE\tpersistence%s%s\n",
-                  intervals ? "\tcoverage\twidth" : "", alarms ? "\talarms" : "");
+    bool smape = scores_are_broken_down(scores), seasonal = scores->choice->season > 0;
+    buffer_printf(cells,
+                  "target%s\thorizon\trows\tRMSE\tMAE\tlargest\tR2\tNRMSE\tpersistence%s%s%s%s\n",
+                  scores->choice->by == BY_KEY ? "\tkey" : "", smape ? "\tsMAPE" : "",
+                  seasonal ? "\tnaive\trelative\tMASE" : "", intervals ? "\tcoverage\twidth" : "",
+                  alarms ? "\talarms" : "");
     for (size_t i = 0; i < scores->count; i++) {
         const OutputScore *score = &scores->items[i];
         if (score->confusion)
             continue;
         ErrorFigures figures = error_figures(&score->sums);
         add_row_start(cells, score, figures.rows);
-        const double shown[] = {
-            figures.rmse,     figures.mae,   figures.max_error,
-            figures.r2,       figures.nrmse, figures.persistence_nrmse,
-            figures.coverage, figures.width,
+        const struct {
+            double value;
+            bool shown;
+        } columns[] = {
+            {figures.rmse, true},
+            {figures.mae, true},
+            {figures.max_error, true},
+            {figures.r2, true},
+            {figures.nrmse, true},
+            {figures.persistence_nrmse, true},
+            {figures.smape, smape},
+            {figures.naive_mae, seasonal},
+            {figures.relative_mae, seasonal},
+            {figures.mase, seasonal},
+            {figures.coverage, intervals},
+            {figures.width, intervals},
         };
-        for (size_t j = 0; j < COUNT_OF(shown) - (intervals ? 0 : 2); j++)
-            add_figure(cells, shown[j]);
+        for (size_t j = 0; j < COUNT_OF(columns); j++)
+            if (columns[j].shown)
+                add_figure(cells, columns[j].value);
         if (score->sums.alarm_rows > 0)
             buffer_printf(cells, "\t%" PRIu64, score->sums.alarms);
         else if (alarms)
@@ -175,12 +199,17 @@ static void add_class_members(Buffer *out, const OutputScore *score)
     buffer_add_char(out, ']');
 }
 
-static void add_score_json(Buffer *out, const OutputScore *score)
+static void add_score_json(Buffer *out, const OutputScore *score, bool seasonal)
 {
     ErrorFigures figures = error_figures(&score->sums);
     buffer_add_text(out, "  {\"target\": ");
     json_add_text(out, span_of(score->prediction->target));
-    buffer_printf(out, ", \"horizon\": %" PRIu32 ", \"rows\": %" PRIu64, score->prediction->horizon,
+    if (score->key) {
+        buffer_add_text(out, ", \"key\": ");
+        json_add_text(out, span_of(score->key));
+    }
+    add_member(out, "horizon", score->horizon == ALL_HORIZONS ? NAN : (double)score->horizon);
+    buffer_printf(out, ", \"rows\": %" PRIu64,
                   score->confusion ? score->confusion->rows : figures.rows);
     add_member(out, "rmse", figures.rmse);
     add_member(out, "nrmse", figures.nrmse);
@@ -188,6 +217,13 @@ static void add_score_json(Buffer *out, const OutputScore *score)
     add_member(out, "max_error", figures.max_error);
     add_member(out, "r2", figures.r2);
     add_member(out, "persistence_nrmse", figures.persistence_nrmse);
+    add_member(out, "smape", figures.smape);
+    if (seasonal) {
+        buffer_printf(out, ", \"naive_rows\": %" PRIu64, score->sums.naive.count);
+        add_member(out, "naive_mae", figures.naive_mae);
+        add_member(out, "relative_mae", figures.relative_mae);
+        add_member(out, "mase", figures.mase);
+    }
     if (score->sums.width.count > 0) {
         add_member(out, "coverage", figures.coverage);
         add_member(out, "width", figures.width);
@@ -204,7 +240,7 @@ void scores_add_json(Buffer *out, const Scores *scores)
 {
     buffer_add_text(out, "{\"outputs\": [\n");
     for (size_t i = 0; i < scores->count; i++) {
-        add_score_json(out, &scores->items[i]);
+        add_score_json(out, &scores->items[i], scores->choice->season > 0);
         buffer_add_text(out, i + 1 < scores->count ? ",\n" : "\n");
     }
     buffer_add_text(out, "]}\n");

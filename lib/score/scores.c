@@ -1,9 +1,9 @@
 #include "score/scores.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/memory.h"
-#include "reservoir/plain_angle.h"
 
 static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
 {
@@ -24,28 +24,16 @@ static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Er
 static bool is_angle(const Scores *scores, size_t output)
 {
     bool angle = false;
-    for (size_t i = 0; i < scores->angles->count; i++)
-        angle |= names_alike(span_of(scores->angles->items[i]),
+    for (size_t i = 0; i < scores->choice->angles.count; i++)
+        angle |= names_alike(span_of(scores->choice->angles.items[i]),
                              span_of(scores->aligner.outputs[output].target));
     return angle;
 }
 
-/* Moves what was said by whole turns, to lie beside the true value. */
-static Pair beside_actual(Pair pair)
-{
-    double turns = pair.actual + angle_nearest(pair.predicted - pair.actual) - pair.predicted;
-    return (Pair){pair.actual,
-                  pair.predicted + turns,
-                  pair.low + turns,
-                  pair.high + turns,
-                  pair.actual + angle_nearest(pair.persisted - pair.actual),
-                  pair.alarm};
-}
-
 static bool check_angles(const Scores *scores, Error *error)
 {
-    for (size_t i = 0; i < scores->angles->count; i++) {
-        Span name = span_of(scores->angles->items[i]);
+    for (size_t i = 0; i < scores->choice->angles.count; i++) {
+        Span name = span_of(scores->choice->angles.items[i]);
         bool found = false;
         for (size_t output = 0; output < scores->aligner.output_count; output++)
             found |= names_alike(name, span_of(scores->aligner.outputs[output].target));
@@ -56,14 +44,22 @@ static bool check_angles(const Scores *scores, Error *error)
     return true;
 }
 
+bool scores_are_broken_down(const Scores *scores)
+{
+    return scores->aligner.is_table || scores->choice->by != BY_NOTHING ||
+           scores->choice->season > 0;
+}
+
 static bool take_pair(void *context, size_t output, const Pair *pair, Error *error)
 {
     Scores *scores = context;
     if (scores->aligner.outputs[output].kind == PREDICTS_CLASSES)
         return add_classes(scores, &scores->items[output], pair, error);
-    Pair scored = is_angle(scores, output) ? beside_actual(*pair) : *pair;
+    bool angle = is_angle(scores, output);
+    Pair scored = angle ? pair_beside_actual(*pair) : *pair;
     error_sums_add(&scores->items[output].sums, &scored);
-    return true;
+    return !scores_are_broken_down(scores) || scores->aligner.at_end ||
+           breakdown_add(&scores->breakdown, output, *pair, angle, error);
 }
 
 static void explain_no_target(const Aligner *aligner, size_t output, Error *error)
@@ -84,6 +80,7 @@ static bool keep_those_with_targets(Scores *scores, Error *error)
         OutputScore score = scores->items[i];
         scores->items[i].confusion = NULL;
         score.prediction = &aligner->outputs[i];
+        score.horizon = score.prediction->horizon;
         any_rows |= score.confusion || score.sums.squared.count > 0;
         if (score.prediction->target_seen)
             scores->items[scores->count++] = score;
@@ -96,6 +93,10 @@ static bool keep_those_with_targets(Scores *scores, Error *error)
             return false;
         report_warning(aligner->options->text.reporter, "%s", error->text);
     }
+    if (!any_rows && aligner->is_table)
+        return FAIL(error,
+                    "%s: no forecast has its true value; make a back-test with esn-forecast --from",
+                    aligner->records.name);
     return any_rows ||
            FAIL(error,
                 "%s: no row has both a prediction and a true value; give esn-apply the true "
@@ -103,21 +104,76 @@ static bool keep_those_with_targets(Scores *scores, Error *error)
                 aligner->records.name);
 }
 
-bool scores_read(Scores *scores, Input *input, const AlignOptions *options, const TextList *angles,
-                 Error *error)
+/* Puts the breakdown's groups in place of the scores of numbers. */
+static bool take_groups(Scores *scores, Error *error)
 {
-    *scores =
-        (Scores){.angles = angles, .items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error)};
+    size_t group_count, count = 0;
+    const Group *groups = breakdown_finish(&scores->breakdown, &group_count);
+    OutputScore *items = allocate(group_count + scores->count, sizeof *items, error);
+    if (!items)
+        return false;
+    for (const Group *group = groups; group < groups + group_count; group++) {
+        const Prediction *prediction = &scores->aligner.outputs[group->output];
+        if (prediction->target_seen && prediction->kind != PREDICTS_CLASSES)
+            items[count++] =
+                (OutputScore){prediction, group->horizon, group->key, .sums = group->sums};
+    }
+    for (size_t i = 0; i < scores->count; i++)
+        if (scores->items[i].confusion)
+            items[count++] = scores->items[i];
+    free(scores->items);
+    scores->items = items;
+    scores->count = count;
+    return true;
+}
+
+static void tell_what_naive_lacked(const Scores *scores)
+{
+    uint64_t pairs = 0, with_naive = 0, scaled = 0;
+    for (size_t i = 0; i < scores->count; i++) {
+        pairs += scores->items[i].sums.absolute.count;
+        with_naive += scores->items[i].sums.naive.count;
+        scaled += scores->items[i].sums.scaled.count;
+    }
+    const Reporter *reporter = scores->aligner.options->text.reporter;
+    if (with_naive < pairs)
+        report_warning(
+            reporter,
+            "the comparison with seasonal naive leaves out %" PRIu64 " of %" PRIu64
+            " pairs, whose true value in the season before the origin is not in the text",
+            pairs - with_naive, pairs);
+    if (scaled < pairs)
+        report_warning(reporter,
+                       "MASE leaves out %" PRIu64 " of %" PRIu64
+                       " pairs, whose series shows no change over a season",
+                       pairs - scaled, pairs);
+}
+
+bool scores_read(Scores *scores, Input *input, const AlignOptions *options,
+                 const ScoreOptions *choice, Error *error)
+{
+    Aligner *aligner = &scores->aligner;
+    *scores = (Scores){.choice = choice,
+                       .items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error),
+                       .breakdown = {aligner, choice->by, .season = choice->season}};
     PairSink sink = {.take = take_pair, .context = scores, .memory_bytes = sizeof(Confusion)};
-    return scores->items && aligner_open(&scores->aligner, input, options, sink, error) &&
-           aligner_run(&scores->aligner, error) && check_angles(scores, error) &&
-           keep_those_with_targets(scores, error);
+    if (!scores->items || !aligner_open(aligner, input, options, sink, error))
+        return false;
+    if (choice->by == BY_KEY && aligner->keys.count == 0)
+        return FAIL_USAGE(error, "--by key needs keys; name their columns with --key");
+    bool ok = aligner_run(aligner, error) && check_angles(scores, error) &&
+              keep_those_with_targets(scores, error) &&
+              (!scores_are_broken_down(scores) || take_groups(scores, error));
+    if (ok && choice->season > 0)
+        tell_what_naive_lacked(scores);
+    return ok;
 }
 
 void scores_free(Scores *scores)
 {
-    for (size_t i = 0; i < scores->aligner.output_count; i++)
+    for (size_t i = 0; i < (scores->count ? scores->count : scores->aligner.output_count); i++)
         free(scores->items[i].confusion);
+    breakdown_free(&scores->breakdown);
     free(scores->items);
     aligner_close(&scores->aligner);
 }
