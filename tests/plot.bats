@@ -127,3 +127,22 @@ feed_is_drained() {
     refuses 2 '".pdf".*--type' esn-plot -o out.pdf in.csv
     [[ $(<out.svg) == old && $(echo *) == 'broken in.csv out.svg' ]]
 }
+
+@test "a forecast is drawn after its history, and a back-test at one horizon" {
+    printf '%s\n' id,origin,time,horizon,y,y_pred,y_pred_lo,y_pred_hi a,3,4,1,,7,6,8 a,3,5,2,,8,6,9 b,2,3,1,,1,0,2 >table.csv
+    printf '%s\n' id,y a,1 b,50 a,2 b,60 a,3 a,4 >history.csv
+    [[ $(drawn predicted table.csv) == '4 7;5 8;' ]]
+    [[ $(drawn interval --history history.csv table.csv) == '4 6 8;5 6 9;' ]]
+    [[ $(drawn actual --history history.csv table.csv) == '1 1;2 2;3 3;4 4;' ]]
+    [[ $(drawn actual --history history.csv --last 2 --only b table.csv) == '1 50;2 60;' ]]
+    printf '%s\n' a,4,5,1,5,9,8,10 a,4,6,2,6,10,8,12 >>table.csv
+    [[ $(drawn predicted table.csv) == '5 8;6 10;' ]]
+    [[ $(drawn predicted --horizon 1 table.csv) == '4 7;5 9;' ]]
+    refuses 1 'no row has that horizon' esn-plot --horizon 3 table.csv
+    refuses 2 'table of esn-forecast' esn-plot --history history.csv <(ramp 4)
+
+    printf '%s\n' origin,time,horizon,y_pred 1970-01-02,1970-01-03,1,5 >table.csv
+    printf '%s\n' day,y 01.01.1970,3 02.01.1970,4 >history.csv
+    [[ $(drawn actual --history history.csv table.csv) == '0 3;86400 4;' ]]
+    refuses 1 'no row up to the forecast' esn-plot --history <(sed s/1970/1971/ history.csv) table.csv
+}

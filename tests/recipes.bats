@@ -344,3 +344,19 @@ END
     run -1 follow nightly
     cmp once.readout tanks.readout
 }
+
+@test "a forecast from cron takes overlapping exports, and outlasts a short weather forecast" {
+    esn-signal load --rows 400 >load.csv
+    train load load.csv '--time time --every 1h --inputs power --known outside --season 24' --target power --horizon 1-6
+    cut -d , -f 1,3 load.csv >weather.csv
+    head -n 200 load.csv >export.csv
+    follow cron
+    cp forecast.csv first.csv
+    sed -n '1p; 150,250p' load.csv >export.csv
+    sed -i 253d weather.csv
+    run -1 follow cron
+    cmp forecast.csv first.csv
+    sed -n '1p; 240,300p' load.csv >export.csv
+    follow cron
+    head -n 300 load.csv | esn-forecast --future weather.csv --interval 0.8 --digits 4 load.readout | cmp - forecast.csv
+}

@@ -199,7 +199,7 @@ static void add_class_members(Buffer *out, const OutputScore *score)
     buffer_add_char(out, ']');
 }
 
-static void add_score_json(Buffer *out, const OutputScore *score, bool seasonal)
+static void add_score_json(Buffer *out, const Scores *scores, const OutputScore *score)
 {
     ErrorFigures figures = error_figures(&score->sums);
     buffer_add_text(out, "  {\"target\": ");
@@ -217,8 +217,9 @@ static void add_score_json(Buffer *out, const OutputScore *score, bool seasonal)
     add_member(out, "max_error", figures.max_error);
     add_member(out, "r2", figures.r2);
     add_member(out, "persistence_nrmse", figures.persistence_nrmse);
-    add_member(out, "smape", figures.smape);
-    if (seasonal) {
+    if (scores_are_broken_down(scores))
+        add_member(out, "smape", figures.smape);
+    if (scores->choice->season > 0) {
         buffer_printf(out, ", \"naive_rows\": %" PRIu64, score->sums.naive.count);
         add_member(out, "naive_mae", figures.naive_mae);
         add_member(out, "relative_mae", figures.relative_mae);
@@ -240,7 +241,7 @@ void scores_add_json(Buffer *out, const Scores *scores)
 {
     buffer_add_text(out, "{\"outputs\": [\n");
     for (size_t i = 0; i < scores->count; i++) {
-        add_score_json(out, &scores->items[i], scores->choice->season > 0);
+        add_score_json(out, scores, &scores->items[i]);
         buffer_add_text(out, i + 1 < scores->count ? ",\n" : "\n");
     }
     buffer_add_text(out, "]}\n");
