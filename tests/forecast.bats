@@ -35,8 +35,9 @@ up_to() {
         oracle forecast same table.csv applied.csv
         grep -c '^a,2024-01-02T21:00:00,' table.csv | grep -x 6 # a bridged step is an origin too
     done
-    esn-run -q --key id known.spec fleet.csv |
-        esn-apply -q --interval 0.8 --future weather.csv known.readout | cmp - applied.csv
+    esn-run -q --key id known.spec fleet.csv >states
+    esn-apply -q --key id --interval 0.8 --future weather.csv known.readout states | cmp - applied.csv
+    refuses 2 'give --key here too' esn-apply --future weather.csv known.readout states
 }
 
 @test "a back-test equals the forecasts that were made at the time" {
@@ -62,6 +63,7 @@ up_to() {
 
     sed '1s/^/id,/; 2,$s/^/a,/' past.csv >keyed.csv
     sed '1s/^/id,/; 2,$ { h; s/^/a,/p; g; s/^/b,/; s/[^,]*$/0/; }' load.csv >both.csv
+    refuses 0 '600 rows repeat a time' esn-forecast --future both.csv known.readout past.csv
     for future in load.csv both.csv; do
         esn-forecast --key id --future $future known.readout keyed.csv | cut -d , -f 2- | cmp - wanted.csv
     done

@@ -116,6 +116,9 @@ static bool begin(void *context, const Segment *segment, Error *error)
                        "%s: the readout was trained with --key %s, but these states were made "
                        "without it; give that to esn-run too",
                        segment->name, key_name_quoted(goal->key.name).text);
+    if (segment->keyed && applier->known_ahead && !applier_key(applier)->name)
+        return FAIL_USAGE(error, "%s: the states have keys; give --key here too, for --future",
+                          segment->name);
     const ForecastOptions *forecast = &applier->options.forecast;
     /* Intervals can keep their trained width, but alarms and adaptation would silently do nothing.
      */

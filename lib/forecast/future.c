@@ -122,6 +122,15 @@ static bool read_rows(Future *future, FutureText *text, uint64_t max_memory, Err
             return false;
     if (future->count > 0)
         qsort(future->rows.data, future->count, row_bytes(future), compare_rows);
+    size_t repeats = 0;
+    for (size_t i = 1; i < future->count; i++)
+        repeats += row_at(future, i)->key_id == row_at(future, i - 1)->key_id &&
+                   row_at(future, i)->time == row_at(future, i - 1)->time;
+    if (repeats > 0)
+        report_warning(text->records.faults.reporter,
+                       "%s: %zu rows repeat a time, and the last of each is used; if they are "
+                       "other sensors', name the column as in the history",
+                       text->records.name, repeats);
     return status == READ_END;
 }
 
