@@ -140,6 +140,87 @@ nrmse() {
     grep '98000 rows used' report
 }
 
+DAY_AHEAD=(--time time --target power --horizon '1,12,24' --mixers 32 --units 8)
+
+# mae READOUT FILE FROM: of power, in a back-test.
+mae() {
+    esn-forecast -q --from "$3" "$1" "$2" | awk -F, '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+        $at["power"] != "" { miss = $at["power"] - $at["power_pred"]; sum += miss < 0 ? -miss : miss; n++ }
+        END { print sum / n }'
+}
+
+@test "one command finds the rhythms, and its claim against yesterday holds on later rows" {
+    esn-signal load --rows 4000 >all.csv
+    head -3001 all.csv >train.csv
+    rebuilds "${DAY_AHEAD[@]}" --known outside --loss absolute --min 0 train.csv
+    grep 'found a daily and a weekly rhythm' report
+    run ! grep warning report
+    claimed=$(sed -En 's/.* ([0-9]+)% less than that of the same time yesterday.*/\1/p' report)
+    naive=$(awk -F, '{ miss = $2 - seen[NR % 24]; seen[NR % 24] = $2 }
+        NR > 3001 { sum += miss < 0 ? -miss : miss } END { print sum / 1000 }' all.csv)
+    gained="100 * (1 - $(mae found.readout all.csv "$(sed -n '3002s/,.*//p' all.csv)") / $naive)"
+    holds "$claimed > 50 && $gained > $claimed - 5 && $gained < $claimed + 15"
+}
+
+@test "a banded search is rebuilt whatever the step, and threads and pipes leave its bytes alone" {
+    esn-signal load --rows 1400 | sed 700,900d >train.csv
+    for options in '--every 1h' '--every none --season 24' '--max-gap 2d' '--season 1d --scale fixed'; do
+        # shellcheck disable=SC2086 # a list of options
+        rebuilds "${DAY_AHEAD[@]}" --loss absolute --trials 3 $options train.csv
+    done
+    run ! grep -e found -e running report
+    esn-tune "${DAY_AHEAD[@]}" -j 1 train.csv >one
+    esn-tune "${DAY_AHEAD[@]}" -j 3 <train.csv | cmp - one
+}
+
+@test "a cycle that follows no clock is named in rows" {
+    esn-signal uniform --rows 2500 | awk 'NR == 1 { print; next } { print $1 + 4 * (NR % 25 < 3) }' >train.csv
+    rebuilds -t u -H 1-9 --mixers 16 --units 8 --trials 1 train.csv
+    grep 'found a cycle of 25 rows' report
+    grep 'less than that of the last cycle of 25 rows' report
+}
+
+@test "without a season, or where one does not help, the search is the plain one" {
+    for height in 0 3; do
+        esn-signal uniform --rows 1200 | awk -v height=$height 'NR == 1 { print "u,y"; next }
+            { print $1 "," past[NR - 40] + height * (NR % 12 < 2); past[NR] = $1 }' >train.csv
+        set -- -i u,y -t y -H 1 --units 10 --trials 2 train.csv
+        esn-tune "$@" >found.readout 2>$height.report
+        esn-tune "$@" --season none | cmp - found.readout
+    done
+    grep 'found no season$' 0.report
+    grep 'found a cycle of 12 rows.* as good without' 3.report
+}
+
+@test "unlike keys get their own scales, and the smallest is served too" {
+    for key in 1 2 3 4; do
+        esn-signal load --rows 1200 --seed $key |
+            awk -F, -v key=$key 'NR > 1 { print $1 ",k" key "," $2 * 30 ^ key }'
+    done | sort -s -t, -k1,1 | sed '1i time,id,power' >fleet.csv
+    set -- "${DAY_AHEAD[@]}" --key id --trials 1
+    rebuilds "$@" --season none fleet.csv
+    grep 'the keys differ' report
+    esn-tune "$@" --season none --scale fixed fleet.csv >fixed.readout
+    grep -e time -e k1 fleet.csv >small.csv
+    holds "$(mae found.readout small.csv 2024-02-01) < $(mae fixed.readout small.csv 2024-02-01) / 2"
+
+    esn-signal load --rows 2400 | awk '{ print $0 "," (NR == 1 ? "id" : NR > 1200) }' >alike.csv
+    rebuilds "$@" alike.csv
+    run ! grep 'the keys differ' report
+}
+
+@test "it warns when a model is no better than a naive one, or the rows are too few to tell" {
+    esn-signal uniform --rows 3000 | awk 'NR == 1 { print; next } { print walk += $1 }' >walk.csv
+    esn-signal load --rows 330 >short.csv
+    for loss in squared absolute; do
+        esn-tune -t u -H 1 --loss $loss --units 8 --trials 1 walk.csv 2>report >/dev/null
+        grep 'warning: it is no better' report
+        esn-tune "${DAY_AHEAD[@]}" --loss $loss short.csv 2>report >/dev/null
+        grep 'warning: there is too little data' report
+    done
+}
+
 @test "what cannot work is refused with a remedy, and -o is left alone" {
     esn-signal tanks --rows 400 >train.csv
     echo old >out
@@ -148,6 +229,8 @@ nrmse() {
     refuses 2 '--inputs is missing' esn-tune "$@" -t y train.csv
     refuses 2 'predict itself' esn-tune "$@" -i u,y -t y train.csv
     refuses 2 'one row ahead' esn-tune "$@" -i u -t y -H 1 --simulate train.csv
+    refuses 2 '--inputs is missing' esn-tune "$@" -t y -H 0,1 train.csv
+    refuses 2 'only plain readouts' esn-tune "$@" -t y -H 1 --simulate --season 12 train.csv
     refuses 2 'give --simulate too' esn-tune "$@" -i u -t y --run-length 5 train.csv
     refuses 1 'train.csv.*"z"' esn-tune "$@" -i u -t z train.csv
     refuses 1 'absent.csv: cannot open' esn-tune "$@" -i u -t y train.csv absent.csv

@@ -135,13 +135,6 @@ static void thin_horizons(GoalRequest *request)
     request->horizon_count = 2;
 }
 
-static bool try_plain(Job *job, Error *error)
-{
-    Design plain = {.recipe = *job->asked};
-    return recipe_settle(&plain.recipe, spec_channel_count(job->setting.inputs), NULL, error) &&
-           banded_trial_run(&job->setting, &plain, &job->search->plain, error);
-}
-
 bool banded_search(BandedSearch *search, const BandedSetting *setting, const Survey *survey,
                    const Recipe *asked, size_t budget, Error *error)
 {
@@ -156,18 +149,16 @@ bool banded_search(BandedSearch *search, const BandedSetting *setting, const Sur
                     (survey->unlike_keys && given.outlook.scale == SCALE_UNSAID);
     if (!required && setting->inputs->outlook.season_count == 0)
         return true;
-    bool contested = !required && request.horizon_count <= FEW_HORIZONS;
-    thin_horizons(&request);
+    search->suits = true;
+    search->contested = !required && request.horizon_count <= FEW_HORIZONS;
+    if (!search->contested)
+        thin_horizons(&request);
     if (!start_design(&job, survey->forecasts_input, &search->choice, error))
         return false;
-    if ((budget > 1 || contested) &&
-        !(try_design(&job, &search->choice, budget, error) && try_changes(&job, budget, error)))
+    if (budget == 1 && !search->contested)
+        return true;
+    if (!try_design(&job, &search->choice, budget, error) || !try_changes(&job, budget, error))
         return false;
-    if (contested && !try_plain(&job, error))
-        return false;
-    const BandedTrial *best = &search->trials[search->best];
-    if (search->count > 0)
-        search->choice = best->design;
-    search->chosen = !contested || best->score.squared < search->plain.squared;
+    search->choice = search->trials[search->best].design;
     return true;
 }

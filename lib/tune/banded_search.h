@@ -20,11 +20,11 @@ typedef struct {
 
 /* Start from {0}. */
 typedef struct {
-    bool chosen; /* or else a plain search is to follow */
+    bool suits;     /* or else nothing was searched */
+    bool contested; /* a plain readout may serve as well, so the choice has a score */
     Design choice;
     BandedTrial trials[MOST_BANDED_TRIALS]; /* the first is the start */
     size_t count, best;
-    BandedScore plain; /* of the default plain readout, if its rows are above 0 */
 } BandedSearch;
 
 /* The request is in rows. `asked` is the recipe as it was typed, but with a precision. */

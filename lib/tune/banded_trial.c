@@ -9,12 +9,15 @@
 
 enum { MOST_ROWS = 30000 };
 
+/* The rest of the rows are held out. */
+#define TAUGHT_SHARE 0.6
+
 /* Stands between the stepper and the trainer, and lets only a sample through. */
 typedef struct {
     Trainer trainer;
     RowSink inner;
     double key_share;
-    uint64_t first_key, rows;
+    uint64_t first_key, rows, taught_rows;
 } Gate;
 
 bool spec_take_outlook(Spec *spec, const OutlookSettings *outlook, Error *error)
@@ -27,6 +30,26 @@ static bool begin(void *context, const Segment *segment, Error *error)
 {
     Gate *gate = context;
     return gate->inner.begin(gate->inner.context, segment, error);
+}
+
+/*
+ * A provisional fit has penalties that nobody chose, and would flatter some designs. So a finished
+ * fit takes its place for good, and the records start again.
+ */
+static bool hold_out_rest(BandSums *sums, Error *error)
+{
+    Readout fit = {0};
+    bool ok = band_sums_solve(sums, &(BandPenalties){0}, &fit, NULL, error);
+    for (size_t i = 0; ok && i < sums->count; i++) {
+        BandSum *band = &sums->bands[i];
+        Readout provisional = band->provisional;
+        band->provisional = fit.bands[i];
+        fit.bands[i] = provisional;
+        band->renew_at = UINT64_MAX;
+        band->record = (BandRecord){0};
+    }
+    readout_free(&fit);
+    return ok;
 }
 
 /* Keys are taken whole, since a profile needs its past. */
@@ -42,7 +65,9 @@ static bool take_row(void *context, const Row *row, Error *error)
         return true;
     if (gate->rows == MOST_ROWS)
         return FAIL(error, "the sample is full");
-    gate->rows++;
+    BandSums *sums = &gate->trainer.band_sums;
+    if (gate->rows++ == gate->taught_rows && !hold_out_rest(sums, error))
+        return false;
     return gate->inner.row(gate->inner.context, row, error);
 }
 
@@ -56,41 +81,22 @@ static bool read_sample(Gate *gate, const Corpus *corpus, Error *error)
     return corpus_train(corpus, &gate->trainer, error) || gate->rows == MOST_ROWS;
 }
 
-/* Where the rival is never wrong, nothing tells designs apart. */
-static double log_ratio(double error, double rival)
+static void score_records(const BandSums *sums, BandedScore *score)
 {
-    return rival > 0 ? portable_log(fmax(fmin(error / rival, 1e12), 1e-12)) : 0;
-}
-
-/* The bands' records are kept as the rows go by, so nothing need be solved. */
-static void score_banded(const BandSums *sums, BandedScore *score)
-{
+    Bands bands = goal_bands(sums->goal);
     double absolute = 0, squared = 0;
     for (size_t i = 0; i < sums->count; i++) {
         const BandRecord *record = &sums->bands[i].record;
         if (record->rows == 0)
             return;
-        absolute += log_ratio(record->absolute, record->persistence_absolute);
-        squared += log_ratio(record->squares, record->persistence_squares) / 2;
+        double share =
+            (double)bands.at[i % bands.count].count / (double)goal_output_count(sums->goal);
+        absolute += share * log_error_ratio(record->absolute, record->persistence_absolute);
+        squared +=
+            share * log_error_ratio(sqrt(record->squares), sqrt(record->persistence_squares));
     }
-    score->absolute = portable_exp(absolute / (double)sums->count);
-    score->squared = portable_exp(squared / (double)sums->count);
-}
-
-static bool score_plain(Trainer *trainer, BandedScore *score, Error *error)
-{
-    Readout fit = {0};
-    bool ok = trainer_solve(trainer, &(BandPenalties){0}, &fit, error);
-    double squared = 0;
-    for (size_t i = 0; ok && i < fit.output_count; i++) {
-        const OutputErrors *errors = &fit.errors[i];
-        squared += log_ratio(errors->held_out,
-                             isnan(errors->persistence) ? errors->deviation : errors->persistence);
-    }
-    if (ok)
-        score->squared = portable_exp(squared / (double)fit.output_count);
-    readout_free(&fit);
-    return ok;
+    score->absolute = portable_exp(absolute);
+    score->squared = portable_exp(squared);
 }
 
 bool banded_trial_run(const BandedSetting *setting, const Design *design, BandedScore *score,
@@ -100,7 +106,9 @@ bool banded_trial_run(const BandedSetting *setting, const Design *design, Banded
     TextOptions quiet = *corpus->options;
     quiet.reporter = NULL;
     Spec inputs = *setting->inputs, spec = {0};
-    Gate gate = {.key_share = MOST_ROWS / (double)inputs.inputs[0].seen.count};
+    double rows = (double)inputs.inputs[0].seen.count;
+    Gate gate = {.key_share = MOST_ROWS / rows,
+                 .taught_rows = (uint64_t)(TAUGHT_SHARE * fmin(rows, MOST_ROWS))};
     trainer_init(&gate.trainer,
                  &(TrainerOptions){&spec, setting->request, &quiet, corpus->keys, FOLDS_MANY,
                                    setting->threads, .max_memory = setting->max_memory});
@@ -109,9 +117,7 @@ bool banded_trial_run(const BandedSetting *setting, const Design *design, Banded
               read_sample(&gate, corpus, error);
     *score = (BandedScore){INFINITY, INFINITY, gate.rows};
     if (ok && gate.trainer.band_sums.count > 0)
-        score_banded(&gate.trainer.band_sums, score);
-    else if (ok)
-        ok = score_plain(&gate.trainer, score, error);
+        score_records(&gate.trainer.band_sums, score);
     trainer_close(&gate.trainer);
     spec_free(&spec);
     return ok || error->kind != ERROR_INTERRUPTED;

@@ -1,10 +1,10 @@
-/* Fits one design to the start of the texts, just as esn-fit would, and scores it on new rows. */
+/* Fits one design to the start of the texts, just as esn-fit would, and scores it on the rows
+ * after. */
 #ifndef ESN_TUNE_BANDED_TRIAL_H
 #define ESN_TUNE_BANDED_TRIAL_H
 
 #include "tune/sampler.h"
 
-/* If the outlook is empty and the loss is squared, its readout is a plain one. */
 typedef struct {
     Recipe recipe; /* settled */
     OutlookSettings outlook;
@@ -23,9 +23,9 @@ typedef struct {
 
 /* Geometric means over the outputs, relative to the last value's. Infinite without a fit. */
 typedef struct {
-    double absolute; /* only of a banded readout */
-    double squared;  /* as a root */
-    uint64_t rows;   /* that it saw */
+    double absolute;
+    double squared; /* as a root */
+    uint64_t rows;  /* that it saw */
 } BandedScore;
 
 /* A design that cannot be fitted is no failure here: the final fit will give the reason. */

@@ -76,7 +76,7 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
     Fitting fitting = {.sample = setting->sample};
     const Spec *spec = &fitting.spec;
     Readout fit = {0};
-    *score = (TrialScore){.overall = INFINITY, .one_step = INFINITY};
+    *score = (TrialScore){.overall = INFINITY, .one_step = INFINITY, .over_persistence = INFINITY};
     bool ok = candidate_make_spec(candidate, setting->inputs, &fitting.spec, error) &&
               (fitting.reservoir = reservoir_open(spec, error)) &&
               (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error)) &&

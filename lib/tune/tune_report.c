@@ -79,10 +79,10 @@ static void report_findings(const Reporter *reporter, const Tuner *tuner)
     Buffer line = {0};
     buffer_add_text(&line, "found ");
     seasons_add_words(&line, found, tuner->spec.every);
-    if (search->chosen && memcmp(found->periods, used->periods, sizeof used->periods) != 0) {
+    if (!tuner->choice && memcmp(found->periods, used->periods, sizeof used->periods) != 0) {
         buffer_add_text(&line, "; the forecasts were better with ");
         seasons_add_words(&line, used, tuner->spec.every);
-    } else if (!search->chosen && search->plain.rows > 0) {
+    } else if (tuner->choice && search->suits) {
         buffer_add_text(&line, "; the forecasts were as good without");
     }
     if (found->find_seasons && !line.failed)
@@ -93,7 +93,7 @@ static void report_findings(const Reporter *reporter, const Tuner *tuner)
                        tuner->survey.unlike_keys
                            ? "the keys differ in level or size, so each is scaled by its own"
                            : "the model follows the running level and spread of the data");
-    if (search->chosen && search->count > 0)
+    if (!tuner->choice && search->count > 0)
         report_warning(reporter, "trials: %zu, on %" PRIu64 " rows", search->count,
                        search->trials[0].score.rows);
 }
@@ -120,7 +120,7 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
         list_trials(reporter, &tuner->tuning);
     }
     report_findings(reporter, tuner);
-    if (!tuner->banded.chosen)
+    if (tuner->choice)
         report_search(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
     verdict_report(reporter, &tuner->spec, &tuner->readout);

@@ -226,7 +226,6 @@ static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
     return true;
 }
 
-/* Leaves the inputs with the outlook that the final fit is to have. */
 static bool search_banded(Tuner *tuner, const Corpus *corpus, Error *error)
 {
     const TunerOptions *options = &tuner->options;
@@ -235,14 +234,28 @@ static bool search_banded(Tuner *tuner, const Corpus *corpus, Error *error)
     Recipe asked = options->recipe;
     if ((unsigned)asked.precision == UNSET)
         asked.precision = recipe_blank().precision;
-    if (!goal_request_in_rows(options->goal, inputs, error) ||
-        !banded_search(&tuner->banded, &setting, &tuner->survey, &asked, options->trials, error))
+    return goal_request_in_rows(options->goal, inputs, error) &&
+           banded_search(&tuner->banded, &setting, &tuner->survey, &asked, options->trials, error);
+}
+
+/* Leaves the inputs with the outlook that the final fit is to have. */
+static bool search_both(Tuner *tuner, const Corpus *corpus, Error *error)
+{
+    Spec *inputs = tuner->options.inputs;
+    const BandedSearch *banded = &tuner->banded;
+    if (!search_banded(tuner, corpus, error))
         return false;
-    const Design *design = &tuner->banded.choice;
-    if (!tuner->banded.chosen)
-        return spec_take_outlook(inputs, &(OutlookSettings){0}, error);
-    tuner->candidate.recipe = design->recipe;
-    return spec_take_outlook(inputs, &design->outlook, error);
+    if (!banded->suits || banded->contested) {
+        if (!spec_take_outlook(inputs, &(OutlookSettings){0}, error) ||
+            !search_plain(tuner, corpus, error))
+            return false;
+        if (!banded->suits ||
+            tuner->choice->score.over_persistence <= banded->trials[banded->best].score.squared)
+            return true;
+    }
+    tuner->choice = NULL;
+    tuner->candidate = (Candidate){banded->choice.recipe, 0};
+    return spec_take_outlook(inputs, &banded->choice.outlook, error);
 }
 
 bool tuner_search(Tuner *tuner, Error *error)
@@ -258,8 +271,7 @@ bool tuner_search(Tuner *tuner, Error *error)
     Space space;
     /* Modes are counted only in calibration, but most bad options need not wait for that. */
     return settle_space(options, &space, error) && calibrate(tuner, &corpus, error) &&
-           (options->goal->classify || search_banded(tuner, &corpus, error)) &&
-           (tuner->banded.chosen || search_plain(tuner, &corpus, error));
+           (options->goal->classify ? search_plain : search_both)(tuner, &corpus, error);
 }
 
 /* A closed loop keeps the penalties that its free runs chose, in proportion to the rows. */
@@ -290,7 +302,7 @@ bool tuner_fit(Tuner *tuner, Error *error)
     const Corpus *corpus = &options->corpus;
     const Candidate *candidate = &tuner->candidate;
     tuner->request = *options->goal;
-    if (!tuner->banded.chosen)
+    if (tuner->choice)
         tuner->request.washout = tuner->goal.washout;
     bool ok = candidate_make_spec(candidate, options->inputs, &tuner->spec, error);
     trainer_init(&tuner->trainer,

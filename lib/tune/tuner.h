@@ -28,12 +28,12 @@ typedef struct {
     OutlookSettings found; /* as calibration left them */
     BandedSearch banded;
 
-    /* Of the plain search, which follows unless a banded design was chosen. */
+    /* Of the plain search. */
     Goal goal;
     Sample sample;
     Tuning tuning;
     size_t run_length;   /* 0 with an open loop */
-    const Trial *choice; /* after the search */
+    const Trial *choice; /* NULL if a banded design was chosen */
 
     Candidate candidate; /* of the final fit */
     GoalRequest request;

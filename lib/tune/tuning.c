@@ -43,6 +43,22 @@ static double firm_penalty(const Readout *fit)
     return fit->goal.classify ? 0 : FIRM_PENALTY_PER_ROW * (double)fit->rows * fmax(variance, 1);
 }
 
+double log_error_ratio(double error, double rival)
+{
+    return rival > 0 ? portable_log(fmax(fmin(error / rival, 1e12), 1e-12)) : 0;
+}
+
+/* A target that is no input has no last value, and its mean stands in. */
+static double over_persistence(const Readout *fit)
+{
+    double sum = 0;
+    for (const OutputErrors *errors = fit->errors; errors < fit->errors + fit->output_count;
+         errors++)
+        sum += log_error_ratio(errors->held_out, isnan(errors->persistence) ? errors->deviation
+                                                                            : errors->persistence);
+    return portable_exp(sum / (double)fit->output_count);
+}
+
 TrialScore score_of_fit(const Readout *fit)
 {
     TrialScore score = {fit->folds.count, .penalty = fit->penalty,
@@ -52,6 +68,7 @@ TrialScore score_of_fit(const Readout *fit)
         score.overall += score.folds[i] * (double)fit->folds.rows[i] / (double)fit->rows;
     }
     score.one_step = score.overall;
+    score.over_persistence = over_persistence(fit);
     return score;
 }
 

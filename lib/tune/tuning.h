@@ -17,6 +17,8 @@ typedef struct {
     double far[MAX_FOLDS]; /* by a fit to the other half; in a closed loop, the same as `folds` */
     double overall;
     double one_step; /* the same with the loop open */
+    double
+        over_persistence; /* the geometric mean of the outputs' rms errors over the last value's */
     Penalty penalty;
     double firm_penalty; /* on the units; a weaker one counts against the candidate */
     uint64_t rows;       /* that were fitted */
@@ -48,6 +50,8 @@ size_t tuning_propose(Tuning *tuning);
 /* The best trial whose gain over the defaults holds across the folds, or else the defaults. */
 const Trial *tuning_choice(const Tuning *tuning);
 
+/* Bounded, and 0 where the rival is never wrong, since nothing then tells models apart. */
+double log_error_ratio(double error, double rival);
 /* With the loop open, and all but `far`. */
 TrialScore score_of_fit(const Readout *fit);
 /* What trials are ranked by: about the logarithm of a fold's error. Infinite without a fit. */
