@@ -83,5 +83,5 @@ run_examples() {
 
 @test "make demo trains, scores and plots" {
     run -0 "$ROOT/tools/scripts/demo" demo
-    [[ $output == *'$ esn-run tanks.spec'*NRMSE*'$ esn-plot'* ]]
+    [[ $output == *'$ esn-tune'*MASE*'2024-04-10T00:00:00,1,'*'$ esn-plot'*'forecast from'* ]]
 }

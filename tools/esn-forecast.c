@@ -12,7 +12,7 @@ static const About about = {
              "[FILE...]",
     .summary = "Write a table of what comes after the rows, or back-test from a time on.",
     .example = "esn-signal load > load.csv\n"
-               "esn-tune --time time --inputs power --target power --horizon 1-24 --trials 1 \\\n"
+               "esn-tune --time time --target power --horizon 1-24 --trials 1 \\\n"
                "    load.csv > load.readout\n"
                "esn-forecast --interval 0.8 --digits 4 load.readout load.csv\n",
     .fewest_operands = 1,
