@@ -62,3 +62,47 @@ detected() {
     refuses 1 'its start is damaged' esn-info beheaded
     refuses 1 "not one of esn's files" esn-info --dump W1 <(echo 1,2)
 }
+
+# drifting SEED: a column that wanders, with a deviation of about 1.
+drifting() {
+    esn-signal uniform --rows 4000 --seed "$1" | awk 'NR > 1 { print x = 0.8 * x + 1.04 * $1 }'
+}
+
+# ranking READOUT: the names, from the most important down.
+ranking() {
+    esn-info --importance --json "$1" | jq -r '[.importance[].name] | join(",")'
+}
+
+effect() {
+    esn-info --importance --json "$1" | jq --arg name "$2" '.importance[] | select(.name == $name).effect'
+}
+
+@test "--importance finds known weights, whatever the inputs' units, and what only the units can see" {
+    paste -d, <(drifting 1) <(drifting 2) <(drifting 3) <(drifting 4) | awk -F, -v OFS=, '
+        BEGIN { print "idle,a,b,slow,sum,bent" }
+        { print $1, 1000 * $2, $3, sin(NR / 300), 3 * $2 + 4 * before + $4 / 4, $2 ^ 2 + 0.4 * $3; before = $3 }' >data.csv
+    train sum data.csv '--inputs idle,a,b,slow' --target sum
+    holds "($(effect sum.readout a) - 0.6) ^ 2 < 0.005 && ($(effect sum.readout b) - 0.8) ^ 2 < 0.005"
+    holds "$(effect sum.readout idle) < 0.03 && $(effect sum.readout slow) < 0.1"
+    [[ $(esn-info --importance sum.readout | awk 'NR < 3 { printf "%s ", $2 }') == 'b a ' ]]
+    for loss in squared absolute; do
+        train bent data.csv '--inputs idle,a,b --units 100' --target bent --loss $loss
+        [[ $(ranking bent.readout) == a,b,idle ]]
+    done
+    refuses 1 'give --importance a readout' esn-info --importance sum.spec
+    refuses 2 'drop it or --importance' esn-info --importance --dump Wout sum.readout
+}
+
+@test "a banded readout shows its bands, and leans on the season and known input that matter" {
+    paste -d, <(drifting 1) <(drifting 2) <(drifting 3) | awk -F, -v OFS=, 'BEGIN { print "y,plan,idle" }
+        { print (NR % 37) ^ 2 % 11 + $1 + $3 / 5, $1, $2 }' >data.csv
+    train m data.csv '--inputs y --known plan,idle --season 24,37' --target y --horizon 6-12
+    [[ $(ranking m.readout) == 'y,season of 37 rows,plan,'* ]]
+    holds "$(effect m.readout idle) < 0.05"
+
+    esn-info --json m.readout >info
+    [[ $(jq -c '[.seasons, [.inputs[].known], [.bands[] | .nearest, .furthest]]' info) == '[[24,37],[null,true,true],[6,6,7,9,10,12]]' ]]
+    jq -e 'all(.bands[]; .of_persistence < 0.5 and .of_seasonal_naive < 0.5)' info
+    [[ $(esn-info --dump Wout m.readout | awk -F, 'END { print NR, NF }') == "$(
+        jq '1 + .units + 3 * .taps + .outlook_features + .fitted_mixers' info) 3" ]]
+}

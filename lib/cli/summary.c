@@ -75,6 +75,17 @@ void summary_texts(Summary *summary, const char *key, const char *label, const T
     buffer_add_text(summary->out, summary->json ? "]" : "");
 }
 
+void summary_counts(Summary *summary, const char *key, const char *label, const uint32_t *values,
+                    size_t count)
+{
+    if (!begin(summary, key, label, summary->json || count > 0))
+        return;
+    buffer_add_text(summary->out, summary->json ? "[" : "");
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(summary->out, "%s%u", i > 0 ? ", " : "", values[i]);
+    buffer_add_text(summary->out, summary->json ? "]" : "");
+}
+
 void summary_list_begin(Summary *summary, const char *key)
 {
     if (summary->json && begin(summary, key, NULL, true))

@@ -25,6 +25,8 @@ void summary_whole(Summary *summary, const char *key, const char *label, uint64_
 void summary_flag(Summary *summary, const char *key, const char *label, double value);
 void summary_text(Summary *summary, const char *key, const char *label, const char *text);
 void summary_texts(Summary *summary, const char *key, const char *label, const TextList *texts);
+void summary_counts(Summary *summary, const char *key, const char *label, const uint32_t *values,
+                    size_t count);
 /* A list of objects: each item holds the figures that follow it. Lists do not nest. */
 void summary_list_begin(Summary *summary, const char *key);
 void summary_item(Summary *summary, const char *heading);

@@ -9,7 +9,7 @@
 enum {
     EXPORT_STACK_BYTES = 1024,
     EXPORT_CODE_BYTES = 8192, /* with the compiler's routines for double arithmetic */
-    EXPORT_BANDED_CODE_BYTES = 32768,
+    EXPORT_BANDED_CODE_BYTES = 24576,
 };
 
 typedef struct {

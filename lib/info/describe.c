@@ -6,6 +6,7 @@
 #include "cli/model_options.h"
 #include "cli/summary.h"
 #include "flow/key_reader.h"
+#include "outlook/outlook.h"
 
 enum { SHOWN_DIGITS = 7 };
 
@@ -62,6 +63,9 @@ static void add_inputs(Summary *summary, const Spec *spec)
     summary_number(summary, "every", "step, in seconds", spec->every > 0 ? spec->every : NAN);
     summary_number(summary, "max_gap", "longest gap, in seconds",
                    spec->max_gap > 0 ? spec->max_gap : NAN);
+    const OutlookSettings *outlook = &spec->outlook;
+    summary_counts(summary, "seasons", "seasons, in rows", outlook->periods, outlook->season_count);
+    summary_text(summary, "scaling", "scale of the inputs", scale_rule_names[outlook->scale]);
     summary_list_begin(summary, "inputs");
     for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
         bool seen = input->seen.count > 0 && input->form != INPUT_CATEGORICAL;
@@ -70,6 +74,8 @@ static void add_inputs(Summary *summary, const Spec *spec)
         summary_count(summary, "position", "position",
                       input->column.lookup == COLUMN_BY_POSITION ? (double)input->column.position
                                                                  : NAN);
+        if (input->known)
+            summary_flag(summary, "known", "known in advance", true);
         if (input->form != INPUT_NUMBER)
             summary_text(summary, "form", "form", input_form_names[input->form]);
         if (input->form == INPUT_CATEGORICAL)
@@ -98,8 +104,12 @@ static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *
     summary_number(summary, "min", "least prediction", limits->has_min ? limits->min : NAN);
     summary_number(summary, "max", "greatest prediction", limits->has_max ? limits->max : NAN);
     summary_flag(summary, "classify", "classes", goal->classify);
+    summary_text(summary, "loss", "loss", loss_names[goal->loss]);
+    summary_flag(summary, "banded", "banded", goal->banded);
     summary_list_begin(summary, "outputs");
-    for (size_t i = 0; i < goal_output_count(goal); i++) {
+    /* A band's horizons have the same figures, so people are shown the bands alone. */
+    bool listed = summary->json || !goal->banded || !errors;
+    for (size_t i = 0; listed && i < goal_output_count(goal); i++) {
         summary_item(summary, "Output");
         summary_text(summary, "target", "target",
                      goal->targets[i / goal->horizon_count].column.name);
@@ -116,15 +126,62 @@ static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *
     summary_list_end(summary);
 }
 
-static void add_readout(Summary *summary, const Readout *readout)
+static double ratio_of(double ours, double rival, bool applies)
+{
+    return applies && rival > 0 ? ours / rival : NAN;
+}
+
+static void add_band(Summary *summary, const Spec *spec, const Readout *readout, size_t index)
+{
+    Bands bands = goal_bands(&readout->goal);
+    const Band *band = &bands.at[index % bands.count];
+    const Target *target = &readout->goal.targets[index / bands.count];
+    const Readout *own = &readout->bands[index];
+    const BandRecord *record = &own->record;
+    bool is_input = target->input != NOT_AN_INPUT;
+    summary_item(summary, "Band");
+    summary_text(summary, "target", "target", target->column.name);
+    summary_count(summary, "nearest", "nearest horizon", band->nearest);
+    summary_count(summary, "furthest", "furthest horizon", band->furthest);
+    summary_whole(summary, "rows", "rows fitted", own->rows);
+    summary_number(summary, "held_out_rmse", "RMSE held out",
+                   sqrt(ratio_of(record->squares, record->rows, true)));
+    summary_number(summary, "of_persistence", "absolute error, of persistence's",
+                   ratio_of(record->absolute, record->persistence_absolute, is_input));
+    summary_number(summary, "of_seasonal_naive", "absolute error, of the last season's",
+                   ratio_of(record->absolute, record->naive_absolute,
+                            is_input && spec->outlook.season_count > 0));
+    static const char *const penalties[GROUP_COUNT][2] = {
+        [GROUP_TAPS] = {"linear_penalty", "penalty on the taps and the outlook"},
+        [GROUP_UNITS] = {"units_penalty", "penalty on the units"},
+        [GROUP_MIXERS] = {"mixers_penalty", "penalty on the mixers"}};
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        summary_number(summary, penalties[i][0], penalties[i][1],
+                       isinf(own->penalty.on[i]) ? NAN : own->penalty.on[i]);
+}
+
+static void add_readout(Summary *summary, const Spec *spec, const Readout *readout)
 {
     summary_heading(summary, "Fit");
     summary_whole(summary, "rows", "rows fitted", readout->rows);
     Buffer penalty = {0};
-    penalties_add_text(&penalty, readout);
+    if (!readout->bands)
+        penalties_add_text(&penalty, readout);
     add_built(summary, "penalty", "penalties", &penalty);
     summary_texts(summary, "labels", "labels", &readout->labels);
+    if (readout->bands) {
+        const Block *blocks = readout->bands->blocks.at;
+        summary_whole(summary, "outlook_features", "features of the outlook",
+                      blocks[BLOCK_OUTLOOK].size.width);
+        summary_whole(summary, "fitted_mixers", "mixers", blocks[BLOCK_MIXERS].size.width);
+    }
     add_outputs(summary, &readout->goal, readout->goal.classify ? NULL : readout->errors);
+    if (!readout->bands)
+        return;
+    summary_list_begin(summary, "bands");
+    for (size_t i = 0; i < readout->band_count; i++)
+        add_band(summary, spec, readout, i);
+    summary_list_end(summary);
 }
 
 static void add_contents(Summary *summary, const AnyFile *file)
@@ -139,7 +196,7 @@ static void add_contents(Summary *summary, const AnyFile *file)
         summary_flag(summary, "interrupted", "interrupted", file->interrupted);
         break;
     case FILE_READOUT:
-        add_readout(summary, &file->readout);
+        add_readout(summary, &file->spec, &file->readout);
         break;
     case FILE_SUMS:
         summary_heading(summary, "Sums");

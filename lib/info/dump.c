@@ -95,18 +95,26 @@ void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *val
     }
 }
 
+static size_t readout_columns(const Readout *readout)
+{
+    return readout->bands ? readout->band_count : readout->output_count;
+}
+
 static void readout_row(const Readout *readout, size_t row, double *values)
 {
-    for (size_t i = 0; i < readout->output_count; i++)
-        values[i] = row == 0 ? readout->intercepts[i]
-                             : readout->weights[i * readout->feature_count + row - 1];
+    for (size_t i = 0; i < readout_columns(readout); i++) {
+        const Readout *part = readout->bands ? &readout->bands[i] : readout;
+        size_t output = readout->bands ? 0 : i;
+        values[i] = row == 0 ? part->intercepts[output]
+                             : part->weights[output * part->feature_count + row - 1];
+    }
 }
 
 bool dump_matrix(Output *output, const AnyFile *file, const char *name, Error *error)
 {
     bool of_readout = strcmp(name, "Wout") == 0;
-    size_t rows = 1 + file->readout.feature_count;
-    size_t columns = file->readout.output_count;
+    size_t rows = 1 + readout_parts(&file->readout)->feature_count;
+    size_t columns = readout_columns(&file->readout);
     if (file->kind == FILE_GRID)
         return FAIL(error, "a grid file has no matrices; give a spec or a readout");
     if (of_readout && file->kind != FILE_READOUT)

@@ -43,16 +43,17 @@ typedef struct {
     double *outlook_state, *values, *predictions;
 } Run;
 
-static bool run_open(Run *run, const AnyFile *file, Random *random, Error *error)
+static bool run_open(Run *run, const AnyFile *file, Error *error)
 {
     const Spec *spec = run->spec = &file->spec;
     const Readout *readout = run->readout = &file->readout;
     const Goal *goal = &readout->goal;
     if (!(run->probes = allocate(spec->input_count, sizeof(Probe), error)))
         return false;
-    random_start(random, 1, "importance");
+    Random random;
+    random_start(&random, 1, "importance");
     for (size_t i = 0; i < spec->input_count; i++)
-        run->probes[i] = probe_draw(spec, readout, i, random);
+        run->probes[i] = probe_draw(spec, readout, i, &random);
     return input_stage_open(&run->stage, spec, 0, 0, error) &&
            (run->reservoir = reservoir_open(spec, error)) &&
            (run->state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
@@ -113,10 +114,10 @@ static void run_predict(Run *run, uint64_t row)
 }
 
 /* An input takes another course; a season gets a wrong length; the clock is set wrong. */
-static void disturb(Run *run, const Factor *factor, Random *random)
+static void disturb(Run *run, const Factor *factor)
 {
     if (factor->kind == FACTOR_INPUT) {
-        run->probes[factor->index] = probe_draw(run->spec, run->readout, factor->index, random);
+        probe_divert(&run->probes[factor->index]);
     } else if (factor->kind == FACTOR_SEASON) {
         size_t *period = &run->outlook.plan.periods[factor->index];
         *period = max_size((size_t)(ASTRAY * (double)*period), 1);
@@ -150,10 +151,9 @@ static uint64_t warming_rows(const AnyFile *file)
 static bool measure(const AnyFile *file, Factor *factor, Error *error)
 {
     Run usual = {0}, changed = {0};
-    Random random;
-    bool ok = run_open(&usual, file, &random, error) && run_open(&changed, file, &random, error);
+    bool ok = run_open(&usual, file, error) && run_open(&changed, file, error);
     if (ok)
-        disturb(&changed, factor, &random);
+        disturb(&changed, factor);
     double squares = 0;
     for (uint64_t row = 0, samples = 0, next = warming_rows(file); ok && samples < SAMPLES; row++) {
         ok = run_step(&usual, row, error) && run_step(&changed, row, error);
@@ -165,7 +165,7 @@ static bool measure(const AnyFile *file, Factor *factor, Error *error)
         samples++;
         next += ROWS_PER_SAMPLE;
     }
-    /* Two independent courses differ by twice the variance of either. */
+    /* Two uncorrelated courses differ by twice the variance of either. */
     factor->effect = sqrt(squares / (2 * SAMPLES));
     run_close(&usual);
     run_close(&changed);

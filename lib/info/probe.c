@@ -45,6 +45,12 @@ Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, Random 
     return probe;
 }
 
+void probe_divert(Probe *probe)
+{
+    for (size_t i = 0; i < probe->wave_count; i++)
+        probe->waves[i].phase += 90;
+}
+
 double probe_value(const Probe *probe, uint64_t row)
 {
     const SpecInput *input = probe->input;

@@ -25,6 +25,8 @@ typedef struct {
 
 /* A target's probe also repeats with the spec's seasons. */
 Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, Random *random);
+/* Gives it a like course that is uncorrelated with the one it had. */
+void probe_divert(Probe *probe);
 /* As input_read gives it. */
 double probe_value(const Probe *probe, uint64_t row);
 
