@@ -7,12 +7,9 @@
 #include "reservoir/kind.h"
 
 /* The outlook has lags of its own, and mixers gain more than as many units. */
-enum { START_UNITS = 32, START_TAPS = 2, MORE_UNITS = 160, MORE_TAPS = 16, MORE_MIXERS = 384 };
+enum { START_UNITS = 32, START_TAPS = 2, OTHER_UNITS = 100, OTHER_TAPS = 16, MORE_MIXERS = 384 };
 /* With more horizons, a plain readout has too many weights to be worth its search. */
 enum { FEW_HORIZONS = 8 };
-
-/* A change must take the error down to this share, since the best of several looks too good. */
-#define CLEAR_GAIN 0.99
 
 typedef struct {
     BandedSearch *search;
@@ -49,38 +46,30 @@ static bool add_calendar(const Job *job, Design *design)
     return added && design->outlook.find_seasons;
 }
 
-static bool drop_longest_season(const Job *job, Design *design)
-{
-    (void)job;
-    OutlookSettings *outlook = &design->outlook;
-    if (!outlook->find_seasons || outlook->season_count < 2)
-        return false;
-    outlook->periods[--outlook->season_count] = 0;
-    return true;
-}
-
 static bool more_mixers(const Job *job, Design *design)
 {
     design->outlook.mixers = MORE_MIXERS;
     return job->setting.inputs->outlook.mixers == 0;
 }
 
-static bool more_units(const Job *job, Design *design)
+static bool other_reservoir(const Job *job, Design *design)
 {
-    design->recipe.units = MORE_UNITS;
-    return job->asked->units == UNSET;
+    design->recipe.units = job->asked->units == UNSET ? OTHER_UNITS : job->asked->units;
+    design->recipe.taps = OTHER_TAPS;
+    return true;
 }
 
-static bool more_taps(const Job *job, Design *design)
-{
-    design->recipe.taps = MORE_TAPS;
-    return job->setting.inputs->input_count > 1;
-}
+/*
+ * A change must take the error down to `share`, since one stretch of rows can favour it by luck.
+ * More mixers seldom hurt, and gain more on all the rows than in a trial.
+ */
+static const struct {
+    Change *apply;
+    double share;
+} changes[] = {
+    {other_scale, 0.98}, {add_calendar, 0.99}, {other_reservoir, 0.98}, {more_mixers, 1}};
 
-static Change *const changes[] = {other_scale, add_calendar, drop_longest_season,
-                                  more_mixers, more_units,   more_taps};
-
-static bool try_design(Job *job, const Design *design, size_t total, Error *error)
+static bool try_design(Job *job, const Design *design, double share, size_t total, Error *error)
 {
     BandedSearch *search = job->search;
     BandedTrial *trial = &search->trials[search->count];
@@ -89,7 +78,7 @@ static bool try_design(Job *job, const Design *design, size_t total, Error *erro
     trial->design = *design;
     if (!banded_trial_run(&job->setting, design, &trial->score, error))
         return false;
-    if (trial->score.absolute < CLEAR_GAIN * search->trials[search->best].score.absolute)
+    if (trial->score.absolute < share * search->trials[search->best].score.absolute)
         search->best = search->count;
     search->count++;
     return true;
@@ -103,8 +92,8 @@ static bool try_changes(Job *job, size_t budget, Error *error)
     budget = min_size(budget, 1 + COUNT_OF(changes));
     for (size_t i = 0; i < COUNT_OF(changes) && search->count < budget; i++) {
         Design design = search->trials[search->best].design;
-        if (isfinite(search->trials[0].score.absolute) && changes[i](job, &design) &&
-            !try_design(job, &design, budget, error))
+        if (isfinite(search->trials[0].score.absolute) && changes[i].apply(job, &design) &&
+            !try_design(job, &design, changes[i].share, budget, error))
             return false;
     }
     return true;
@@ -157,7 +146,7 @@ bool banded_search(BandedSearch *search, const BandedSetting *setting, const Sur
         return false;
     if (budget == 1 && !search->contested)
         return true;
-    if (!try_design(&job, &search->choice, budget, error) || !try_changes(&job, budget, error))
+    if (!try_design(&job, &search->choice, 1, budget, error) || !try_changes(&job, budget, error))
         return false;
     search->choice = search->trials[search->best].design;
     return true;

@@ -4,7 +4,7 @@
 
 #include "tune/banded_trial.h"
 
-enum { MOST_BANDED_TRIALS = 12 };
+enum { MOST_BANDED_TRIALS = 8 };
 
 /* What calibration saw. */
 typedef struct {
