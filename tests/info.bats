@@ -77,7 +77,7 @@ effect() {
     esn-info --importance --json "$1" | jq --arg name "$2" '.importance[] | select(.name == $name).effect'
 }
 
-@test "--importance finds known weights, whatever the inputs' units, and what only the units can see" {
+@test "--importance finds known weights, whatever the inputs' units, and what flows through units and mixers" {
     paste -d, <(drifting 1) <(drifting 2) <(drifting 3) <(drifting 4) | awk -F, -v OFS=, '
         BEGIN { print "idle,a,b,slow,sum,bent" }
         { print $1, 1000 * $2, $3, sin(NR / 300), 3 * $2 + 4 * before + $4 / 4, $2 ^ 2 + 0.4 * $3; before = $3 }' >data.csv
@@ -85,10 +85,11 @@ effect() {
     holds "($(effect sum.readout a) - 0.6) ^ 2 < 0.005 && ($(effect sum.readout b) - 0.8) ^ 2 < 0.005"
     holds "$(effect sum.readout idle) < 0.03 && $(effect sum.readout slow) < 0.1"
     [[ $(esn-info --importance sum.readout | awk 'NR < 3 { printf "%s ", $2 }') == 'b a ' ]]
-    for loss in squared absolute; do
-        train bent data.csv '--inputs idle,a,b --units 100' --target bent --loss $loss
-        [[ $(ranking bent.readout) == a,b,idle ]]
-    done
+    train untapped data.csv '--inputs idle,a,b --units 100 --taps 0' --target sum
+    [[ $(ranking untapped.readout) == b,a,idle ]]
+    # Only the mixers can square.
+    train bent data.csv '--inputs idle,a,b' --target bent --loss absolute
+    [[ $(ranking bent.readout) == a,b,idle ]]
     refuses 1 'give --importance a readout' esn-info --importance sum.spec
     refuses 2 'drop it or --importance' esn-info --importance --dump Wout sum.readout
 }

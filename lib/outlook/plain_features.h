@@ -123,7 +123,7 @@ INLINE double *origin_features(const Origin *origin, double *out)
         *out++ = origin_lag(origin, plan->periods[season]);
     }
     for (size_t i = 0; i < plan->past_count * PAST_SMOOTHINGS; i++)
-        *out++ = origin->others[OUTLOOK_PAST + i];
+        *(volatile double *)out++ = origin->others[OUTLOOK_PAST + i];
     for (size_t i = 0; i < plan->known_count; i++) {
         const double *known = origin->others + known_series_at(plan, i);
         *out++ = series_back(plan, known, 0);
