@@ -4,6 +4,8 @@
 
 #include "base/span.h"
 
+/* Keeps a rare path out of a function that every row takes. */
+#define SELDOM __attribute__((noinline))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 typedef enum {

@@ -80,8 +80,7 @@ static LineFate drop_comment(Footer *footer, Span line)
     return footer->comment_doubted ? LINE_DROP_IN_DOUBT : LINE_DROP;
 }
 
-static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span text, uint64_t number,
-                                                        Error *error)
+SELDOM static LineFate check_closely(Footer *footer, Span text, uint64_t number, Error *error)
 {
     bool plain = starts_as_value(text);
     bool has_content = plain || (text.length > 0 && is_letter(*text.text));

@@ -113,8 +113,7 @@ static bool guess_quoting(const Hints *hints, Span line, Layout *guess)
 }
 
 /* Lines that were joined on such a guess must also be one record in the layout that was found. */
-static __attribute__((noinline)) bool check_joined(const Reader *reader, Record record,
-                                                   Error *error)
+SELDOM static bool check_joined(const Reader *reader, Record record, Error *error)
 {
     const Syntax *syntax = syntaxes[reader->preamble.layout.format];
     for (Span start = {record.text.text, 0}; start.length < record.text.length; start.length++) {
@@ -206,7 +205,7 @@ static inline ReadStatus next_line(Reader *reader, Record *record, Error *error)
     return status;
 }
 
-static __attribute__((noinline)) void warn_of_comment(const Reader *reader, uint64_t line)
+SELDOM static void warn_of_comment(const Reader *reader, uint64_t line)
 {
     Error message;
     error_set(&message, ERROR_ROW,

@@ -102,20 +102,25 @@ void readout_weigh(const Readout *readout, const void *features, double *outputs
         outputs[i] = weigh_output(readout, features, i);
 }
 
-double readout_predict_output(const Readout *readout, const void *features, size_t output)
+static inline double predict_output(const Readout *readout, const void *features, size_t output)
 {
     const Goal *goal = &readout->goal;
     double value = weigh_output(readout, features, output);
     if (goal->classify)
         return value;
-    size_t target = output / goal->horizon_count;
+    size_t target = goal->target_count > 1 ? output / goal->horizon_count : 0;
     if (goal->targets[target].angle)
         return angle_from_turn(&goal->targets[target], readout->precision, features, value);
     return goal_limit(goal, target, value);
 }
 
+double readout_predict_output(const Readout *readout, const void *features, size_t output)
+{
+    return predict_output(readout, features, output);
+}
+
 void readout_predict(const Readout *readout, const void *features, double *outputs)
 {
     for (size_t i = 0; i < readout->output_count; i++)
-        outputs[i] = readout_predict_output(readout, features, i);
+        outputs[i] = predict_output(readout, features, i);
 }

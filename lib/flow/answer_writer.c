@@ -85,7 +85,9 @@ static Value number(bool shown, double value)
 
 static Value predicted(const AnswerWriter *writer, bool shown, double value)
 {
-    return number(shown, isfinite(value) ? number_rounded(value, writer->digits) : value);
+    return number(shown, writer->digits > 0 && isfinite(value)
+                             ? number_rounded(value, writer->digits)
+                             : value);
 }
 
 static Value integer(bool shown, uint64_t value)
@@ -125,7 +127,7 @@ static void fill_values(const AnswerWriter *writer, const Readout *readout, cons
         *next = integer(true, row->age);
 }
 
-static bool add_generated(AnswerWriter *writer, const Row *row, Error *error)
+SELDOM static bool add_generated(AnswerWriter *writer, const Row *row, Error *error)
 {
     const Segment *segment = writer->segment;
     const TimeReader *time = segment->time;

@@ -154,7 +154,7 @@ static bool read_actual(Applier *applier, const Row *row, Error *error)
     return true;
 }
 
-static double out_of_range(const Applier *applier, const Row *row)
+SELDOM static double out_of_range(const Applier *applier, const Row *row)
 {
     const Spec *spec = &applier->spec;
     const Fields *fields = applier->writer.segment->fields;

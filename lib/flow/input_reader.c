@@ -70,7 +70,7 @@ bool input_reader_foreign(const InputReader *reader)
 }
 
 /* 2, 2.0 and 2,0 are one mode, as are on, ON and 1: loggers and spreadsheets respell them. */
-static size_t find_mode(const SpecInput *input, const Fields *fields, size_t slot)
+SELDOM static size_t find_mode(const SpecInput *input, const Fields *fields, size_t slot)
 {
     Span text = span_trim(fields_text(fields, slot));
     size_t mode = text_list_find(&input->modes, text);

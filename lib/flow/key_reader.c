@@ -126,7 +126,7 @@ static inline Span read_column(KeyReader *reader, size_t column)
     return fields_text(fields, reader->slots[column]);
 }
 
-static __attribute__((noinline)) bool join_columns(KeyReader *reader, Span *key, Error *error)
+SELDOM static bool join_columns(KeyReader *reader, Span *key, Error *error)
 {
     reader->key.length = 0;
     for (size_t i = 0; i < reader->count; i++) {
@@ -161,7 +161,7 @@ static bool is_written_as(Span point, Span series)
 }
 
 /* The first key to come to each place stays there: a sample is enough to show a wrong --key. */
-static __attribute__((noinline)) void watch(KeyReader *reader, const Records *records, Span key)
+SELDOM static void watch(KeyReader *reader, const Records *records, Span key)
 {
     size_t place = 0;
     for (size_t i = 0; i < key.length; i++)

@@ -12,8 +12,12 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         return NULL;
     const Spec *spec = options->spec;
     const Reporter *reporter = options->text->reporter;
-    *stepper = (Stepper){*options, spec, sink, .layout = key_layout(spec),
-                         .times = {spec, reporter, .resumed_at = NAN}};
+    *stepper = (Stepper){*options,
+                         spec,
+                         sink,
+                         .layout = key_layout(spec),
+                         .times = {spec, reporter, .resumed_at = NAN},
+                         .blank_row = {.local_time = NAN, .time = NAN}};
     stepper->key_bytes = stepper->layout.sink_at + sink->key_state_bytes;
     TextList *wanted = &stepper->wanted;
     bool ok =
@@ -157,7 +161,7 @@ static bool restart(Stepper *stepper, KeyState state, Error *error)
 
 /* Sets the row's role if it is not to be stepped. With a step, a row without a time has no place.
  */
-static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *error)
+SELDOM static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Error *error)
 {
     const Spec *spec = stepper->spec;
     Records *records = &stepper->reader.records;
@@ -204,11 +208,10 @@ static bool take_key(Stepper *stepper, Span *key, Error *error)
 static bool take_record(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->reader.records;
-    Row row = {.record = records->record.text,
-               .line = records->record.line,
-               .local_time = NAN,
-               .time = NAN};
-    if (input_reader_foreign(&stepper->reader)) {
+    Row row = stepper->blank_row;
+    row.record = records->record.text;
+    row.line = records->record.line;
+    if (records->layout->format != FORMAT_DELIMITED && input_reader_foreign(&stepper->reader)) {
         /* Before any row of ours, it may just as well be a misspelt name. */
         if (stepper->warnings.odd[ODD_FOREIGN]++ == 0 && stepper->warnings.rows == 0)
             records_warn(records,

@@ -46,7 +46,8 @@ typedef struct {
     KeyTable *key_table;
     InputWarnings warnings;
     TimeWarnings times;
-    Stamp stamp; /* the latest that was not missing */
+    Row blank_row; /* copying it is quicker than clearing one */
+    Stamp stamp;   /* the latest that was not missing */
     TextList wanted;
 
     /* the text at hand */

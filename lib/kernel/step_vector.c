@@ -72,11 +72,13 @@ static void move(void *target, const void *source, size_t count)
         store_some(to, load_some(from, count), count);
     } else if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Real)) {
         Lanes last = load(from + count - LANES);
+#pragma GCC unroll 4
         for (size_t at = 0; at + LANES < count; at += LANES)
             store(to + at, load(from + at));
         store(to + count - LANES, last);
     } else {
         Lanes first = load(from);
+#pragma GCC unroll 4
         for (size_t end = count; end > LANES; end -= LANES)
             store(to + end - LANES, load(from + end - LANES));
         store(to, first);
@@ -106,6 +108,7 @@ INLINE Strip driven(const Layer *layer, const Real *inputs, size_t unit)
 INLINE void add_diagonals(Strip *sum, const Layer *layer, size_t unit)
 {
     const Real *weights = (const Real *)layer->link_weights + unit;
+#pragma GCC unroll 2
     for (size_t link = 0; link < layer->links; link++, weights += layer->stride) {
         size_t source = unit + layer->sources[link];
         source -= source >= layer->units ? layer->units : 0;

@@ -29,11 +29,6 @@ struct Forecaster {
     Forecast forecast;
 };
 
-bool forecast_needs_targets(ForecastOptions options)
-{
-    return options.coverage > 0 || options.alarm_rate > 0 || options.forget > 0;
-}
-
 static MonitorOptions monitor_options(ForecastOptions options)
 {
     return (MonitorOptions){options.coverage, options.alarm_rate, options.unbanded};
@@ -198,7 +193,8 @@ static void predict_bands(Forecaster *forecaster, const double *state, const For
     }
 }
 
-static void predict_some(Forecaster *forecaster, const double *state, const ForecasterRow *row)
+SELDOM static void predict_some(Forecaster *forecaster, const double *state,
+                                const ForecasterRow *row)
 {
     const Readout *readout = forecaster->readout;
     size_t horizons = readout->goal.horizon_count;
@@ -257,7 +253,7 @@ static void adapt_bands(Forecaster *forecaster, char *key_state, const Forecaste
                             &taken, adapt_band, forecaster, &(int){0}, NULL);
 }
 
-static void follow_targets(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
+SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
 {
     MonitoredKey key = {key_state, &forecaster->layout.pending,
                         (History *)(key_state + forecaster->layout.history_at), forecaster->units};

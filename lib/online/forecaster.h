@@ -21,7 +21,10 @@ typedef struct {
     bool unbanded;     /* as in monitor.h */
 } ForecastOptions;
 
-bool forecast_needs_targets(ForecastOptions options);
+static inline bool forecast_needs_targets(ForecastOptions options)
+{
+    return options.coverage > 0 || options.alarm_rate > 0 || options.forget > 0;
+}
 
 /* Valid until the next row. A skipped row has only its anomalies, which are NaN where unknown. */
 typedef struct {

@@ -73,6 +73,8 @@ bool reservoir_step(Reservoir *reservoir, void *state, const double *inputs)
     for (size_t i = 0; i < spec_channel_count(spec); i++)
         element_narrow(spec->recipe.precision, reservoir->inputs, i, inputs[i]);
     bool calm = true;
+    UNROLLED
+
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         const Block *block = &reservoir->blocks.at[i];
         BlockStep *step = &reservoir->steps[i];

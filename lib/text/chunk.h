@@ -101,6 +101,14 @@ static inline bool span_equal_quickly(Span one, Span other)
                       chunk_load(other.text + one.length - CHUNK_BYTES)) == 0;
 }
 
+/* The last step overlaps the one before. */
+static inline void copy_in_steps(char *to, Span text, size_t step)
+{
+    for (size_t at = 0; at + step < text.length; at += step)
+        memcpy(to + at, text.text + at, step);
+    memcpy(to + text.length - step, text.text + text.length - step, step);
+}
+
 /* buffer_add_span for short texts, where musl's memcpy takes longer to start than to copy. */
 static inline void buffer_add_short(Buffer *out, Span text)
 {
@@ -108,16 +116,14 @@ static inline void buffer_add_short(Buffer *out, Span text)
     if (!to)
         return;
     out->length += text.length;
-    size_t step = text.length >= CHUNK_BYTES ? CHUNK_BYTES : text.length >= 4 ? 4 : 1;
-    for (size_t done = 0; done < text.length; done += step) {
-        size_t at = done + step <= text.length ? done : text.length - step;
-        if (step == CHUNK_BYTES)
-            memcpy(to + at, text.text + at, CHUNK_BYTES);
-        else if (step == 4)
-            memcpy(to + at, text.text + at, 4);
-        else
-            to[at] = text.text[at];
-    }
+    if (text.length >= CHUNK_BYTES)
+        copy_in_steps(to, text, CHUNK_BYTES);
+    else if (text.length >= 8)
+        copy_in_steps(to, text, 8);
+    else if (text.length >= 4)
+        copy_in_steps(to, text, 4);
+    else if (text.length > 0)
+        copy_in_steps(to, text, 1);
 }
 
 #endif

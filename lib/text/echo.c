@@ -85,8 +85,8 @@ void echo_cells(const Fields *fields, Buffer *out)
     if (fields->cell_count > 0)
         kept = span_between(kept.text, span_end(fields->cells[fields->cell_count - 1]));
     /* Blanks at the end stay, but not a spare empty cell, which would push ours along. */
-    Cells spare = cells_of(span_after(fields->record, kept.length), BLANKS, JOIN_NONE);
-    if (layout->separator == BLANKS && cells_count(spare) == 0)
+    if (layout->separator == BLANKS &&
+        cells_count(cells_of(span_after(fields->record, kept.length), BLANKS, JOIN_NONE)) == 0)
         kept = fields->record;
     buffer_add_short(out, kept);
     for (size_t i = fields->cell_count; i < layout_width(layout); i++) {

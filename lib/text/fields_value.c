@@ -169,8 +169,8 @@ void fields_ignore_unit(const Fields *fields, size_t slot, Span unit)
 }
 
 /* The first number of a column sets its unit, or that it has none. A bare 0 suits any. */
-static __attribute__((noinline)) bool check_unit(const Fields *fields, size_t slot, double value,
-                                                 Span unit, Error *error)
+SELDOM static bool check_unit(const Fields *fields, size_t slot, double value, Span unit,
+                              Error *error)
 {
     UnitMemory *memory = &fields->units[slot];
     if (unit.length == 0 && value == 0)
@@ -228,8 +228,7 @@ bool fields_is_plant_value(const Fields *fields, size_t slot)
     return read_plant_value(fields, text, &number, &unit);
 }
 
-static __attribute__((noinline)) bool read_unusual(const Fields *fields, size_t slot, double *value,
-                                                   Error *error)
+SELDOM static bool read_unusual(const Fields *fields, size_t slot, double *value, Error *error)
 {
     Span text = span_trim(fields_text(fields, slot));
     Span unit = span_of(""), digits, ignored;

@@ -144,7 +144,7 @@ static const char *spell_for_libc(Significant *kept)
     return kept->text;
 }
 
-static __attribute__((noinline)) double convert_long(Numeral numeral)
+SELDOM static double convert_long(Numeral numeral)
 {
     Significant kept;
     keep_significant(&numeral, &kept);
@@ -182,7 +182,7 @@ static inline double with_sign(double size, bool negative)
     return size * signs[negative];
 }
 
-static __attribute__((noinline)) bool parse_any(Span text, char mark, double *value)
+SELDOM static bool parse_any(Span text, char mark, double *value)
 {
     Numeral numeral;
     if (!scan_numeral(text, mark, &numeral))
