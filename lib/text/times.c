@@ -128,11 +128,9 @@ static bool take_clock(Span *text, WrittenTime *time)
 
 bool time_take_zone(Span *text, WrittenTime *time)
 {
-    if (span_skip(text, "Z") || span_skip(text, "z")) {
-        time->has_offset = true;
-        return true;
-    }
-    time->has_offset = span_skip(text, "UTC") || span_skip(text, "GMT");
+    /* mosquitto_sub writes a local time, a Z, and then its offset. */
+    time->has_offset = span_skip(text, "Z") || span_skip(text, "z") || span_skip(text, "UTC") ||
+                       span_skip(text, "GMT");
     bool west = span_skip(text, "-");
     if (west || span_skip(text, "+")) {
         int hour;
