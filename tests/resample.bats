@@ -78,6 +78,11 @@ END
     [[ $(sed 2s/tank/vat/ points | grid --time time --long id,y) == 'esn 1=1,2=2 1700000400000000000' ]]
 }
 
+@test "mosquitto_sub's own JSON, whose stamps have both a Z and an offset" {
+    [[ $(echo '{"t":"2025-01-31T09:01:02.123456Z+0100","payload":{"y":2}}' | grid) == \
+        '{"time":"2025-01-31T08:00:00Z","payload.y":2}' ]]
+}
+
 @test "long files are sorted in little memory, whatever their order" {
     awk 'BEGIN { for (i = 0; i < 300000; i++) print 1.7e9 + int(i / 6) ",s" i % 3 "," i % 1009 / 7 }' \
         CONVFMT=%.10g >rows
@@ -97,6 +102,22 @@ END
         --by s1=last --late 1h | cmp - rows.csv
     refuses 1 'cannot sort the rows in absent.*TMPDIR' env TMPDIR=absent esn-resample --time t --every 1m rows
     refuses 1 'table is full.*--key-memory' grid --key value --key-memory 10k rows
+}
+
+@test "rows that share a time are read like any others, whatever interrupts them" {
+    awk 'BEGIN { split("oops||\"7\"| 8|-200|1e3|on", odd, "|"); print "t,name,unit,value,note"
+        for (i = 0; i < 9000; i++)
+            print 600 + int(i / 9) ",s" (i % 101 ? i % 9 : 4) ",W," (i % 13 ? i / 8 : odd[i % 7 + 1]) ",x"
+    }' >rows
+    options=(--long 'name,value' --na -200 --by sum --by s1=count)
+    # With the value before the name, no row takes the short cut.
+    awk -F, -v OFS=, '{ print $1, $4, $2 }' rows | grid "${options[@]}" >wanted
+    for fields in 1-5 1,2,4; do
+        cut -d, -f $fields rows | grid "${options[@]}" | cmp - wanted
+        cut -d, -f $fields rows | sed 's/$/\r/' | grid "${options[@]}" | cmp - wanted
+    done
+    sed -i '5001s/$/,spare/' rows
+    refuses 1 'rows:5001: ' grid "${options[@]}" rows
 }
 
 @test "a feed's step is written when a later record comes, and what is lost is counted" {

@@ -67,7 +67,7 @@ static bool repeats_preamble(const Footer *footer, Span line)
     return false;
 }
 
-/* Such as "#7,21.5" among rows that start with a key. */
+/* Such as "#7,21.5" among rows that start with a key. InfluxDB starts each table with #group. */
 static LineFate drop_comment(Footer *footer, Span line)
 {
     const Layout *layout = footer->layout;
@@ -75,8 +75,8 @@ static LineFate drop_comment(Footer *footer, Span line)
         span_starts(line, "# ") || layout_width(layout) == 1 ||
         cells_count(layout_cells(layout, line)) != layout_width(layout))
         return LINE_DROP;
-    footer->comment_doubted =
-        !footer->values_first && line_profile(footer->hints, line, layout->separator).values > 0;
+    footer->comment_doubted = !footer->values_first && !span_starts(line, "#group,") &&
+                              line_profile(footer->hints, line, layout->separator).values > 0;
     return footer->comment_doubted ? LINE_DROP_IN_DOUBT : LINE_DROP;
 }
 
@@ -121,8 +121,7 @@ static __attribute__((noinline)) LineFate check_closely(Footer *footer, Span tex
 
 LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error)
 {
-    bool routine = starts_as_value(text) && !footer->after_gap && !footer->first_line &&
-                   !footer->on_trial && !footer->in_header &&
+    bool routine = starts_as_value(text) && footer_is_settled(footer) &&
                    (text.length != footer->header.length || *text.text != *footer->header.text);
     return routine ? LINE_KEEP : check_closely(footer, text, number, error);
 }

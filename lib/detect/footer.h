@@ -33,4 +33,10 @@ typedef struct {
 
 LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error);
 
+/* Would a line that starts as a row be taken for one, with no more ado? */
+static inline bool footer_is_settled(const Footer *footer)
+{
+    return !footer->after_gap && !footer->first_line && !footer->on_trial && !footer->in_header;
+}
+
 #endif

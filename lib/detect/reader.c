@@ -235,3 +235,16 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
     }
     return status;
 }
+
+Span reader_upcoming(const Reader *reader)
+{
+    bool holding = reader->postponed.text.text ||
+                   reader->preamble.first_record < reader->preamble.count ||
+                   !footer_is_settled(&reader->footer);
+    return holding ? span_of("") : lines_upcoming(&reader->lines);
+}
+
+void reader_pass(Reader *reader, size_t bytes, uint64_t lines)
+{
+    lines_pass(&reader->lines, bytes, lines);
+}

@@ -24,6 +24,13 @@ void reader_close(Reader *reader);
  */
 ReadStatus reader_next(Reader *reader, Record *record, Error *error);
 
+/*
+ * For a caller that can tell good rows by itself: as lines_upcoming and lines_pass, with no bytes
+ * while the reader is holding a line back.
+ */
+Span reader_upcoming(const Reader *reader);
+void reader_pass(Reader *reader, size_t bytes, uint64_t lines);
+
 /* Known once a record has been read, or at the end of a text that has only a header. Else NULL. */
 const Layout *reader_layout(const Reader *reader);
 /* From 1, or 0 if the layout has no header. */

@@ -113,11 +113,9 @@ static bool move_on(Grid *grid, Track *track, int64_t time, Error *error)
     return ok;
 }
 
-static bool take(Grid *grid, Track *track, const Sample *sample, Error *error)
+static inline bool add_to_step(Grid *grid, Track *track, const Sample *sample, Error *error)
 {
     GridPlace *place = &track->place;
-    if (sample->time - place->start >= grid->every && !move_on(grid, track, sample->time, error))
-        return false;
     if (sample->time > place->newest) {
         place->newest = sample->time;
         track->heard_at = grid->wall_now;
@@ -130,6 +128,13 @@ static bool take(Grid *grid, Track *track, const Sample *sample, Error *error)
             aggregate, grid->columns->items[sample->column].how,
             (StepSpan){place->start, place->start + grid->every}, sample->time, sample->value);
     return aggregate != NULL;
+}
+
+static bool take(Grid *grid, Track *track, const Sample *sample, Error *error)
+{
+    return (sample->time - track->place.start < grid->every ||
+            move_on(grid, track, sample->time, error)) &&
+           add_to_step(grid, track, sample, error);
 }
 
 static int64_t doubted_time(const Track *track)
@@ -207,7 +212,8 @@ static void count_late(Grid *grid, const Track *track, const Sample *sample)
                        time_of_key(grid, track, sample->time).text);
 }
 
-bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error)
+static __attribute__((noinline)) bool add_warily(Grid *grid, Track *track, const Sample *sample,
+                                                 Error *error)
 {
     GridPlace *place = &track->place;
     int64_t time = sample->time;
@@ -228,6 +234,15 @@ bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error)
         return take(grid, track, sample, error);
     }
     return true;
+}
+
+bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error)
+{
+    bool routine = track->place.newest != NEVER && sample->time >= track->place.start &&
+                   sample->time - track->place.start < grid->every &&
+                   track->doubted.length + track->earlier.length == 0;
+    return routine ? add_to_step(grid, track, sample, error)
+                   : add_warily(grid, track, sample, error);
 }
 
 double grid_step_ends(const Grid *grid, const Track *track)

@@ -6,9 +6,9 @@
 
 #include "base/memory.h"
 
-/* A pipe is taken for a file while it gives so many records in each such time, up to the limit. */
+/* A pipe is taken for a file while it gives so many values in each such time, up to the limit. */
 #define TRIAL_SECONDS 0.5
-#define FILE_PACE_RECORDS 2000
+#define FILE_PACE_VALUES 2000
 #define LONGEST_HOLD_SECONDS 10
 /* Keys that fall due together are served together. */
 #define LEAST_TICK_SECONDS 0.02
@@ -46,8 +46,9 @@ static bool key_precedes(void *context, uint32_t one, uint32_t other)
 static bool take_sorted(void *context, const Sample *sample, Error *error)
 {
     Resampler *resampler = context;
-    if (resampler->options->reading.pair.count > 0 &&
-        !value_columns_deserves(&resampler->columns, &resampler->columns.items[sample->column]))
+    const ValueColumns *columns = &resampler->columns;
+    if (resampler->options->reading.pair.count > 0 && !columns->items[sample->column].written &&
+        !value_columns_deserves(columns, &columns->items[sample->column]))
         return true;
     return grid_add(&resampler->grid, numbered_track(resampler, sample->key), sample, error);
 }
@@ -187,10 +188,10 @@ bool resampler_tick(Resampler *resampler, double now, bool idle, Error *error)
         return !idle || write_overdue(resampler, now, error);
     if (!resampler->from_pipe || now < resampler->alarm)
         return true;
-    if (resampler->recent_records < FILE_PACE_RECORDS ||
+    if (resampler->recent_values < FILE_PACE_VALUES ||
         now - resampler->first_heard > LONGEST_HOLD_SECONDS)
         return become_feed(resampler, error);
-    resampler->recent_records = 0;
+    resampler->recent_values = 0;
     resampler->alarm = now + TRIAL_SECONDS;
     return true;
 }
@@ -220,7 +221,9 @@ static bool check_room_for_keys(Resampler *resampler, Error *error)
 
 static bool take_record(Resampler *resampler, SampleReader *reader, Error *error)
 {
-    Track *track = resampler_track(resampler, reader->key, error);
+    if (!resampler->latest || reader->keys.count > 0)
+        resampler->latest = resampler_track(resampler, reader->key, error);
+    Track *track = resampler->latest;
     if (!track)
         return records_tolerate(&reader->records, error);
     int64_t time = reader->stamp.micros;
@@ -238,7 +241,6 @@ static bool take_record(Resampler *resampler, SampleReader *reader, Error *error
     for (size_t i = 0; i < reader->count; i++) {
         Sample *sample = &reader->samples[i];
         sample->time = time;
-        sample->leads = i == 0;
         if (!(resampler->live ? grid_add(&resampler->grid, track, sample, error)
                               : hold_back(resampler, track, sample, error)))
             return false;
@@ -251,7 +253,7 @@ static bool take_record(Resampler *resampler, SampleReader *reader, Error *error
         resampler->first_heard = resampler->grid.wall_now;
         resampler->alarm = resampler->first_heard + TRIAL_SECONDS;
     }
-    resampler->recent_records++;
+    resampler->recent_values += reader->count;
     return !first_of_key || check_room_for_keys(resampler, error);
 }
 

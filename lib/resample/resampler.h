@@ -26,6 +26,7 @@ typedef struct {
     SampleReader *reader; /* of the latest text that was not empty */
 
     KeyTable *tracks;
+    Track *latest;
     uint64_t key_cap, key_bytes;
     bool eviction_failed;
     Error eviction_error;
@@ -34,7 +35,7 @@ typedef struct {
     Sorter sorter;
     Buffer numbered; /* a Track * for each of the sorter's keys */
     double first_heard, alarm;
-    uint64_t recent_records;
+    uint64_t recent_values;
 
     /* What a checkpoint says of the texts before this run. */
     struct {

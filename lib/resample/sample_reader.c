@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "resample/long_run.h"
 #include "text/chunk.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
@@ -119,8 +120,12 @@ static bool bind_all(SampleReader *reader, Error *error)
     reader->keys.watching &= !is_long;
     if (!is_long)
         return bind_wide(reader, error);
-    return want(reader, options->pair.items[0], COLUMN_REQUIRED, &reader->name_slot, error) &&
-           want(reader, options->pair.items[1], COLUMN_REQUIRED, &reader->value_slot, error);
+    bool ok = want(reader, options->pair.items[0], COLUMN_REQUIRED, &reader->name_slot, error) &&
+              want(reader, options->pair.items[1], COLUMN_REQUIRED, &reader->value_slot, error);
+    /* With a zone, each series may read the same stamp in its own way. */
+    reader->may_run = !options->time.zone.name && !is_time_or_key(reader, reader->name_slot) &&
+                      !is_time_or_key(reader, reader->value_slot);
+    return ok;
 }
 
 bool sample_reader_open(SampleReader *reader, SampleOptions *options, ValueColumns *columns,
@@ -166,7 +171,8 @@ static bool bind_newcomers(SampleReader *reader, Error *error)
 }
 
 /* Text is no error, but a number whose decimal mark is in doubt stays one. */
-static bool pass_over_word(const Fields *fields, size_t slot, ValueColumn *column)
+static __attribute__((noinline)) bool pass_over_word(const Fields *fields, size_t slot,
+                                                     ValueColumn *column)
 {
     Span text = span_trim(fields_text(fields, slot));
     LocaleNumber number;
@@ -178,7 +184,7 @@ static bool pass_over_word(const Fields *fields, size_t slot, ValueColumn *colum
     return true;
 }
 
-static bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, Error *error)
+static inline bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, Error *error)
 {
     const Fields *fields = reader->records.fields;
     double value;
@@ -194,7 +200,7 @@ static bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, E
     return true;
 }
 
-static bool read_wide(SampleReader *reader, Error *error)
+static __attribute__((noinline)) bool read_wide(SampleReader *reader, Error *error)
 {
     if (reader->unbound.count > 0 && !bind_newcomers(reader, error))
         return false;
@@ -217,21 +223,25 @@ static bool read_long(SampleReader *reader, Error *error)
     const Fields *fields = reader->records.fields;
     ValueColumns *columns = reader->columns;
     Span name = fields_text(fields, reader->name_slot);
-    if (!fields_present(fields, reader->value_slot))
+    if (fields->syntax->walk && !fields_present(fields, reader->value_slot))
         return true;
     if (name.length == 0)
         return fields_missing(fields, reader->value_slot) ||
                FAIL_ROW(error, "column %s: the value has no name; fill it in, or check --long",
                         QUOTED(fields_name(fields, reader->name_slot)));
-    if (columns->only_asked && !value_columns_has(columns, name))
+    ValueColumn *column = value_columns_guess(columns, name);
+    if (!column && columns->only_asked && !value_columns_has(columns, name))
         return true;
-    ValueColumn *column = value_columns_find(columns, name, error);
-    if (!column)
+    if (!column && !(column = value_columns_find(columns, name, error)))
         return false;
+    if (columns->only_asked && !column->asked)
+        return true;
     /* Each name has a unit of its own. */
-    fields->units[reader->value_slot] = column->unit;
+    UnitMemory *unit = &fields->units[reader->value_slot];
+    *unit = column->unit;
     bool ok = read_value(reader, reader->value_slot, column, error);
-    column->unit = fields->units[reader->value_slot];
+    if (unit->state != column->unit.state || *unit->ignored)
+        column->unit = *unit;
     return ok;
 }
 
@@ -254,7 +264,7 @@ static bool read_record(SampleReader *reader, Error *error)
     reader->count = 0;
     reader->split++;
     if (!read_stamp(reader, error) ||
-        !(reader->name_slot == NO_SLOT ? read_wide : read_long)(reader, error))
+        !(reader->name_slot == NO_SLOT ? read_wide(reader, error) : read_long(reader, error)))
         return false;
     if (reader->count == 0)
         return true;
@@ -279,13 +289,23 @@ static bool read_record(SampleReader *reader, Error *error)
     return true;
 }
 
+static void add_run(SampleReader *reader)
+{
+    reader->samples[0].leads = true;
+    if (reader->may_run)
+        reader->count += long_run_take(&reader->records, reader->name_slot, reader->value_slot,
+                                       reader->columns, reader->samples + 1, MAX_COLUMNS - 1);
+}
+
 ReadStatus sample_reader_next(SampleReader *reader, Error *error)
 {
     ReadStatus status;
     while ((status = records_next(&reader->records, error)) == READ_OK) {
         if (read_record(reader, error)) {
-            if (reader->count > 0)
+            if (reader->count > 0) {
+                add_run(reader);
                 break;
+            }
         } else if (!records_tolerate(&reader->records, error)) {
             return READ_FAILED;
         }

@@ -34,9 +34,10 @@ typedef struct {
     size_t bound_count;
     TextList unbound;               /* fields that the current record is the first to have */
     uint64_t split, timed, untimed; /* records; the last had numbers and no time */
-    bool warned_of_key;
+    bool warned_of_key, may_run;
 
-    /* The current record. Its samples lack their time and key. */
+    /* The current record, or a run of them with one time and key. The samples lack their time and
+     * key. */
     Stamp stamp;
     Buffer stamp_text; /* as written, if `stamp` came from this cell alone */
     Span key;

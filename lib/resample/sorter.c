@@ -8,7 +8,7 @@
 
 enum {
     CHUNK_SAMPLES = 1 << 16,
-    MERGE_BYTES = 1 << 20, /* shared among the runs */
+    MERGE_BYTES = 1 << 19, /* shared among the runs */
     LEAST_WINDOW_BYTES = 256,
     MOST_ENCODED_BYTES = 32, /* of a sample */
 };
@@ -73,6 +73,8 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 
 static inline uint64_t take_varint(uint8_t **at)
 {
+    if (**at < 0x80)
+        return *(*at)++;
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {
         uint8_t byte = *(*at)++;
@@ -83,7 +85,7 @@ static inline uint64_t take_varint(uint8_t **at)
 }
 
 /* The samples are encoded into the spare half, which the sort is done with. */
-static bool spill(Sorter *sorter, Error *error)
+static __attribute__((noinline)) bool spill(Sorter *sorter, Error *error)
 {
     if (sorter->fd <= 0 && (sorter->fd = open_nameless()) < 0)
         return cannot_spill(error);
@@ -94,14 +96,18 @@ static bool spill(Sorter *sorter, Error *error)
         *last = (Sample){0};
     }
     uint8_t *start = (uint8_t *)sorter->spare, *end = start;
-    for (const Sample *sample = sorter->samples; sorter->count > 0; sorter->count--) {
-        end = put_varint(end, (uint64_t)sample->time - (uint64_t)last->time);
+    int64_t time = last->time;
+    const Sample *samples_end = sorter->samples + sorter->count;
+    for (const Sample *sample = sorter->samples; sample < samples_end; sample++) {
+        end = put_varint(end, (uint64_t)sample->time - (uint64_t)time);
         end = put_varint(end, sample->key);
         end = put_varint(end, (uint64_t)sample->column << 1 | sample->leads);
         memcpy(end, &sample->value, sizeof(double));
         end += sizeof(double);
-        *last = *sample++;
+        time = sample->time;
     }
+    *last = samples_end[-1];
+    sorter->count = 0;
     sorter->spilled_bytes += (size_t)(end - start);
     while (start < end) {
         ssize_t written = write(sorter->fd, start, (size_t)(end - start));
@@ -129,30 +135,38 @@ bool sorter_add(Sorter *sorter, const Sample *sample, Error *error)
     return true;
 }
 
-static ReadStatus read_head(const Sorter *sorter, Run *run, size_t window_bytes, Error *error)
+static __attribute__((noinline)) bool refill(const Sorter *sorter, Run *run, size_t window_bytes,
+                                             Error *error)
 {
     while (run->end - run->at < MOST_ENCODED_BYTES && run->from < run->to) {
         size_t kept = (size_t)(run->end - run->at);
         run->at = memmove(run->window, run->at, kept);
         ssize_t got = pread(sorter->fd, run->at + kept,
                             min_size(window_bytes - kept, run->to - run->from), (off_t)run->from);
-        if (got <= 0) {
-            cannot_spill(error);
-            return READ_FAILED;
-        }
+        if (got <= 0)
+            return cannot_spill(error);
         run->from += (size_t)got;
         run->end = run->at + kept + got;
     }
+    return true;
+}
+
+static inline ReadStatus read_head(const Sorter *sorter, Run *run, size_t window_bytes,
+                                   Error *error)
+{
+    if (run->end - run->at < MOST_ENCODED_BYTES && !refill(sorter, run, window_bytes, error))
+        return READ_FAILED;
     if (run->at == run->end)
         return READ_END;
     Sample *head = &run->head;
-    head->time = (int64_t)((uint64_t)head->time + take_varint(&run->at));
-    head->key = (uint32_t)take_varint(&run->at);
-    uint64_t column = take_varint(&run->at);
+    uint8_t *at = run->at;
+    head->time = (int64_t)((uint64_t)head->time + take_varint(&at));
+    head->key = (uint32_t)take_varint(&at);
+    uint64_t column = take_varint(&at);
     head->column = (uint16_t)(column >> 1);
     head->leads = column & 1;
-    memcpy(&head->value, run->at, sizeof(double));
-    run->at += sizeof(double);
+    memcpy(&head->value, at, sizeof(double));
+    run->at = at + sizeof(double);
     return READ_OK;
 }
 
@@ -193,7 +207,8 @@ static bool merge_runs(Sorter *sorter, Error *error)
         ok = status != READ_FAILED;
         if (status == READ_END)
             *heap = heap[--count];
-        sift_down(sorter, heap, count, 0);
+        if (count > 1)
+            sift_down(sorter, heap, count, 0);
     }
     free(windows);
     return ok;

@@ -27,16 +27,16 @@ void track_free(Track *track)
     buffer_free(&track->clocks);
 }
 
-Aggregate *track_aggregate(Track *track, size_t column, Error *error)
+bool track_widen(Track *track, size_t column, Error *error)
 {
     while (track->aggregates.length <= column * sizeof(Aggregate)) {
         Aggregate fresh;
         aggregate_reset(&fresh);
         buffer_add(&track->aggregates, &fresh, sizeof fresh);
         if (!buffer_check(&track->aggregates, error))
-            return NULL;
+            return false;
     }
-    return (Aggregate *)track->aggregates.data + column;
+    return true;
 }
 
 bool track_resume(Track *track, Error *error)

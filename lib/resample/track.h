@@ -37,8 +37,15 @@ void track_init(Track *track, Span key);
 /* After a checkpoint has filled it: what it has seen will not be counted again. */
 bool track_resume(Track *track, Error *error);
 void track_free(Track *track);
-/* Adds aggregates as needed. */
-Aggregate *track_aggregate(Track *track, size_t column, Error *error);
+/* Adds empty aggregates, up to this column's. */
+bool track_widen(Track *track, size_t column, Error *error);
+
+static inline Aggregate *track_aggregate(Track *track, size_t column, Error *error)
+{
+    bool there =
+        column * sizeof(Aggregate) < track->aggregates.length || track_widen(track, column, error);
+    return there ? (Aggregate *)track->aggregates.data + column : NULL;
+}
 
 /* Did the run that saved the checkpoint count this sample? Or doubt it? */
 bool track_has_counted(Track *track, const Sample *sample);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "text/chunk.h"
 
 #define NAME_THEM "list all that you want in --columns"
 
@@ -52,8 +51,7 @@ bool value_columns_has(const ValueColumns *columns, Span name)
     return keys_has(columns->numbers_by_name, name);
 }
 
-static __attribute__((noinline)) ValueColumn *find_or_add(ValueColumns *columns, Span name,
-                                                          Error *error)
+ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
 {
     if (columns->count == MAX_COLUMNS && !value_columns_has(columns, name)) {
         error_set(error, ERROR_ROW,
@@ -70,18 +68,13 @@ static __attribute__((noinline)) ValueColumn *find_or_add(ValueColumns *columns,
             (ValueColumn){copy, name.length, .how = how_for(columns->rules, name)};
         *number = ++columns->count;
     }
-    return number ? &columns->items[*number - 1] : NULL;
-}
-
-/* Sensors mostly take turns in one order, or come in runs, so a guess saves hashing the name. */
-ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
-{
-    ValueColumn *latest = &columns->items[columns->latest];
-    ValueColumn *column = &columns->items[latest->successor];
-    if (!column->name || !span_equal_quickly((Span){column->name, column->name_length}, name))
-        column = find_or_add(columns, name, error);
-    if (column)
-        columns->latest = latest->successor = (size_t)(column - columns->items);
+    if (!number)
+        return NULL;
+    ValueColumn *column = &columns->items[*number - 1];
+    if (columns->latest)
+        columns->latest->successor = column;
+    columns->latest = column;
+    columns->expected = column->successor;
     return column;
 }
 

@@ -5,15 +5,16 @@
 #include "base/limits.h"
 #include "flow/keys.h"
 #include "resample/aggregate.h"
+#include "text/chunk.h"
 #include "text/fields.h"
 
 /* Checkpoints store these numbers. */
 typedef enum { CONTENT_NONE, CONTENT_NUMBERS, CONTENT_TEXT } Content;
 
-typedef struct {
+typedef struct ValueColumn {
     char *name;
     size_t name_length;
-    size_t successor; /* the column that was looked up after this one, the last time */
+    struct ValueColumn *successor; /* what was looked up after it, the last time */
     How how;
     Content earlier; /* by the checkpoint */
     bool asked;      /* by --columns */
@@ -38,7 +39,8 @@ typedef struct {
     bool only_asked;
 
     ValueColumn *items; /* room for MAX_COLUMNS, so they never move */
-    size_t count, latest;
+    size_t count;
+    ValueColumn *expected, *latest; /* of the next look-up, and of the last */
     KeyTable *numbers_by_name;
     TextList reserved; /* the output's other columns */
     bool by_name;      /* no header gives them an order */
@@ -53,6 +55,18 @@ void value_columns_close(ValueColumns *columns);
 
 /* Adds the column if it is new. One too many is an ERROR_ROW. */
 ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error);
+
+/* Sensors mostly take turns in one order, or come in runs, so a guess saves hashing the name. */
+static inline ValueColumn *value_columns_guess(ValueColumns *columns, Span name)
+{
+    ValueColumn *column = columns->expected;
+    if (!column || !span_equal_quickly((Span){column->name, column->name_length}, name))
+        return NULL;
+    columns->latest = column;
+    columns->expected = column->successor;
+    return column;
+}
+
 bool value_columns_has(const ValueColumns *columns, Span name);
 /* Once the rules' names are settled: a checkpoint's columns must keep their HOW. */
 bool value_columns_apply_rules(ValueColumns *columns, Error *error);

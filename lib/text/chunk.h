@@ -88,7 +88,7 @@ static inline const char *find_byte(const char *at, const char *end, char byte)
 }
 
 /* span_equal for the hottest loops, since musl's memcmp goes byte by byte. */
-static inline bool span_equal_quickly(Span one, Span other)
+static inline __attribute__((always_inline)) bool span_equal_quickly(Span one, Span other)
 {
     if (one.length != other.length)
         return false;

@@ -103,6 +103,8 @@ void fields_learn_unit(const Fields *fields, size_t slot);
 bool fields_is_plant_value(const Fields *fields, size_t slot);
 /* For fields_split: the slot's value is followed by a unit that the format leaves out. */
 void fields_ignore_unit(const Fields *fields, size_t slot, Span unit);
+/* As fields_number, for a text beside the current record. False unless it is beyond all doubt. */
+bool fields_plain_number(const Fields *fields, Span text, double *value);
 /* Unquoted and unescaped. */
 Span fields_text(const Fields *fields, size_t slot);
 /* Empty, NA, NaN, null or a marker. */

@@ -60,7 +60,7 @@ static bool refuse_count(const Fields *fields, Error *error)
                     count, count == 1 ? "" : "s", layout_width(layout), remedy);
 }
 
-static bool split_any(Fields *fields, Error *error)
+static __attribute__((noinline)) bool split_any(Fields *fields, Error *error)
 {
     size_t width = layout_width(fields->layout);
     Cells cells = layout_cells(fields->layout, fields->record);
@@ -116,7 +116,7 @@ void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name)
     fields->notice_context = context;
 }
 
-static bool split_named(Fields *fields, Error *error)
+static __attribute__((noinline)) bool split_named(Fields *fields, Error *error)
 {
     for (size_t slot = 0; slot < fields->names.count; slot++)
         fields->named[slot].kind = PART_ABSENT;

@@ -20,16 +20,22 @@ static inline bool has_cell(const Fields *fields, size_t slot)
     return slot < fields->cell_count || (fields->syntax->walk && fields_present(fields, slot));
 }
 
+static __attribute__((noinline)) Span unwrap_cell(const Fields *fields, Span cell)
+{
+    if (!span_starts(span_trim(cell), "\""))
+        return span_trim(cell);
+    return cell_text(cell, fields->walk.room.data + (cell.text - fields->record.text));
+}
+
 Span fields_text(const Fields *fields, size_t slot)
 {
     if (!has_cell(fields, slot))
         return (Span){"", 0};
     Span cell = fields->cells[slot];
-    if (fields->syntax->walk)
-        return cell;
-    if (!span_starts(span_trim(cell), "\""))
-        return span_trim(cell);
-    return cell_text(cell, fields->walk.room.data + (cell.text - fields->record.text));
+    /* Blanks, quotes and the bytes outside ASCII all fail this. */
+    bool bare =
+        cell.length > 0 && (signed char)*cell.text > '"' && (signed char)span_end(cell)[-1] > '"';
+    return bare || fields->syntax->walk ? cell : unwrap_cell(fields, cell);
 }
 
 static bool is_marker_text(const Fields *fields, Span text)
@@ -271,6 +277,11 @@ static inline bool read_routine(const Fields *fields, Span text, double *value)
     if (is_marker_value(fields, *value))
         *value = NAN;
     return true;
+}
+
+bool fields_plain_number(const Fields *fields, Span text, double *value)
+{
+    return read_routine(fields, text, value);
 }
 
 bool fields_number(const Fields *fields, size_t slot, double *value, Error *error)

@@ -225,7 +225,7 @@ static inline ReadStatus count_line(Lines *lines, Line *line, Error *error)
     return line->unusual ? clean(lines, line, error) : READ_OK;
 }
 
-ReadStatus lines_next(Lines *lines, Line *line, Error *error)
+static __attribute__((noinline)) ReadStatus next_of_any_kind(Lines *lines, Line *line, Error *error)
 {
     if (lines->encoding == ENCODING_UNKNOWN && !find_encoding(lines, error))
         return READ_FAILED;
@@ -249,6 +249,39 @@ ReadStatus lines_next(Lines *lines, Line *line, Error *error)
     lines->first_held = lines->held;
     lines->skipping = line->unfinished && line->text.length > lines->longest;
     return count_line(lines, line, error);
+}
+
+/* The common case comes first: a whole line of ASCII is waiting. */
+ReadStatus lines_next(Lines *lines, Line *line, Error *error)
+{
+    if (lines->encoding == ENCODING_BYTES && !lines->skipping) {
+        lines_release(lines);
+        Span unread = input_unread(lines->source);
+        size_t feed = lines->after_return && span_starts(unread, "\n");
+        Line found = {.number = lines->count + 1};
+        size_t end = find_line_end(unread, feed, &found);
+        if (end < unread.length && end <= lines->longest && !found.unusual) {
+            lines->source->start += feed;
+            lines->after_return = unread.text[end] == '\r';
+            lines->first_held = lines->held = end - feed + 1;
+            Span text = {unread.text + feed, end - feed};
+            *line = (Line){text, text, ++lines->count, .quotes = found.quotes};
+            return READ_OK;
+        }
+    }
+    return next_of_any_kind(lines, line, error);
+}
+
+Span lines_upcoming(const Lines *lines)
+{
+    bool usable = lines->encoding == ENCODING_BYTES && lines->held > 0;
+    return usable ? span_after(input_unread(lines->source), lines->held - 1) : span_of("");
+}
+
+void lines_pass(Lines *lines, size_t bytes, uint64_t count)
+{
+    hold_through(lines, lines->held - 1 + bytes);
+    lines->count += count;
 }
 
 ReadStatus lines_extend(Lines *lines, Line *line, Error *error)

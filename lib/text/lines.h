@@ -47,6 +47,11 @@ ReadStatus lines_extend(Lines *lines, Line *line, Error *error);
 /* Gives back what lines_extend added. */
 bool lines_retreat(Lines *lines, Line *line, Error *error);
 
+/* What has been read in beyond the last line, from that line's end on. Empty for UTF-16. */
+Span lines_upcoming(const Lines *lines);
+/* Moves on by so many of those bytes, to the end of a line that is `count` lines later. */
+void lines_pass(Lines *lines, size_t bytes, uint64_t count);
+
 /* Puts the file and the line in front of the reason. */
 ReadStatus lines_blame(const Lines *lines, uint64_t number, Error *error);
 
