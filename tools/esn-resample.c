@@ -63,7 +63,7 @@ static bool option_by(const Option *option, const char *text, Error *error)
 {
     HowRules *rules = option->target.other;
     const char *equals = strrchr(text, '=');
-    unsigned how;
+    unsigned how = HOW_MEAN;
     if (!option_choice(&(Option){AS_CHOICE(&how, how_names)}, equals ? equals + 1 : text, error))
         return false;
     if (!equals) {

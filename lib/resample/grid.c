@@ -113,7 +113,7 @@ static bool move_on(Grid *grid, Track *track, int64_t time, Error *error)
     return ok;
 }
 
-static inline bool add_to_step(Grid *grid, Track *track, const Sample *sample, Error *error)
+static inline bool add_to_step(Grid *grid, Track *track, const GridSample *sample, Error *error)
 {
     GridPlace *place = &track->place;
     if (sample->time > place->newest) {
@@ -130,7 +130,7 @@ static inline bool add_to_step(Grid *grid, Track *track, const Sample *sample, E
     return aggregate != NULL;
 }
 
-static bool take(Grid *grid, Track *track, const Sample *sample, Error *error)
+static bool take(Grid *grid, Track *track, const GridSample *sample, Error *error)
 {
     return (sample->time - track->place.start < grid->every ||
             move_on(grid, track, sample->time, error)) &&
@@ -139,7 +139,7 @@ static bool take(Grid *grid, Track *track, const Sample *sample, Error *error)
 
 static int64_t doubted_time(const Track *track)
 {
-    return ((const Sample *)track->doubted.data)->time;
+    return ((const GridSample *)track->doubted.data)->time;
 }
 
 static void forget_doubted(Track *track)
@@ -164,7 +164,7 @@ static bool accept_doubted(Grid *grid, Track *track, bool borne_out, Error *erro
         count_stray(grid, track, place->newest);
         begin_stretch(grid, track, time, place->floor);
     }
-    const Sample *samples = (const Sample *)track->doubted.data;
+    const GridSample *samples = (const GridSample *)track->doubted.data;
     size_t count = track->doubted.length / sizeof *samples;
     forget_doubted(track);
     for (size_t i = 0; i < count; i++)
@@ -181,7 +181,7 @@ static bool is_doubtful(const Grid *grid, const GridPlace *place, int64_t time)
             (is_lone(place) || place->began > grid->today));
 }
 
-static bool doubt(Grid *grid, Track *track, const Sample *sample, Error *error)
+static bool doubt(Grid *grid, Track *track, const GridSample *sample, Error *error)
 {
     if (track_has_doubted(track, sample)) {
         grid->counts.repeated += sample->leads;
@@ -205,14 +205,14 @@ static bool judge_doubted(Grid *grid, Track *track, int64_t time, Error *error)
     return true;
 }
 
-static void count_late(Grid *grid, const Track *track, const Sample *sample)
+static void count_late(Grid *grid, const Track *track, const GridSample *sample)
 {
     if (sample->leads && sample->column != NO_COLUMN && ++grid->counts.late == 1)
         report_warning(grid->reporter, "the record at %s is late: its step is over, so it is lost",
                        time_of_key(grid, track, sample->time).text);
 }
 
-static __attribute__((noinline)) bool add_warily(Grid *grid, Track *track, const Sample *sample,
+static __attribute__((noinline)) bool add_warily(Grid *grid, Track *track, const GridSample *sample,
                                                  Error *error)
 {
     GridPlace *place = &track->place;
@@ -236,7 +236,7 @@ static __attribute__((noinline)) bool add_warily(Grid *grid, Track *track, const
     return true;
 }
 
-bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error)
+bool grid_add(Grid *grid, Track *track, const GridSample *sample, Error *error)
 {
     bool routine = track->place.newest != NEVER && sample->time >= track->place.start &&
                    sample->time - track->place.start < grid->every &&

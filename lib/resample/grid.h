@@ -32,7 +32,7 @@ typedef struct {
 
 void grid_init(Grid *grid);
 
-bool grid_add(Grid *grid, Track *track, const Sample *sample, Error *error);
+bool grid_add(Grid *grid, Track *track, const GridSample *sample, Error *error);
 /* By the wall clock, when the step under way ends. Infinite for a key that is long dead. */
 double grid_step_ends(const Grid *grid, const Track *track);
 /* Writes the step under way, and begins the next. */

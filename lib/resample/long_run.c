@@ -19,7 +19,7 @@ static inline bool pass_line_end(Span *rest)
 }
 
 size_t long_run_take(Records *records, size_t name_slot, size_t value_slot, ValueColumns *columns,
-                     Sample *samples, size_t room)
+                     GridSample *samples, size_t room)
 {
     const Fields *fields = records->fields;
     char separator = fields->layout->separator;
@@ -45,8 +45,8 @@ size_t long_run_take(Records *records, size_t name_slot, size_t value_slot, Valu
         if (!pass(&rest, after) || (*rest.text != '\n' && *rest.text != '\r') ||
             !fields_plain_number(fields, text, &value) || isnan(value))
             break;
-        samples[count] =
-            (Sample){.value = value, .column = (uint16_t)(column - columns->items), .leads = true};
+        samples[count] = (GridSample){
+            .value = value, .column = (uint16_t)(column - columns->items), .leads = true};
         column->numbers++;
         columns->latest = column;
         column = column->successor;

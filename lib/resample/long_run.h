@@ -11,6 +11,6 @@
  * expected order and the values are plain numbers. Any other row is left for records_next.
  */
 size_t long_run_take(Records *records, size_t name_slot, size_t value_slot, ValueColumns *columns,
-                     Sample *samples, size_t room);
+                     GridSample *samples, size_t room);
 
 #endif

@@ -43,7 +43,7 @@ static bool key_precedes(void *context, uint32_t one, uint32_t other)
 }
 
 /* By now it is known which columns are text, whose records must not add steps to the others'. */
-static bool take_sorted(void *context, const Sample *sample, Error *error)
+static bool take_sorted(void *context, const GridSample *sample, Error *error)
 {
     Resampler *resampler = context;
     const ValueColumns *columns = &resampler->columns;
@@ -196,7 +196,7 @@ bool resampler_tick(Resampler *resampler, double now, bool idle, Error *error)
     return true;
 }
 
-static bool hold_back(Resampler *resampler, Track *track, Sample *sample, Error *error)
+static bool hold_back(Resampler *resampler, Track *track, GridSample *sample, Error *error)
 {
     if (track->number == 0) {
         buffer_add(&resampler->numbered, (const void *)&track, sizeof(Track *));
@@ -239,7 +239,7 @@ static bool take_record(Resampler *resampler, SampleReader *reader, Error *error
     bool first_of_key = track->number == 0;
     resampler->grid.absolute |= stamp_is_absolute(&reader->stamp);
     for (size_t i = 0; i < reader->count; i++) {
-        Sample *sample = &reader->samples[i];
+        GridSample *sample = &reader->samples[i];
         sample->time = time;
         if (!(resampler->live ? grid_add(&resampler->grid, track, sample, error)
                               : hold_back(resampler, track, sample, error)))

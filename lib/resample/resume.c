@@ -10,7 +10,7 @@ _Static_assert(sizeof(GridPlace) == 32 && sizeof(Aggregate) == 80, "see esn(5)")
 
 static bool save_track(FrameWriter *writer, const Track *track, Error *error)
 {
-    const Sample *doubted = (const Sample *)track->doubted.data;
+    const GridSample *doubted = (const GridSample *)track->doubted.data;
     size_t doubted_count = track->doubted.length / sizeof *doubted;
     Buffer *out = grid_file_begin_key(writer, track->key);
     buffer_add(out, &track->place, sizeof track->place);
@@ -107,7 +107,7 @@ static bool restore_track(Resampler *resampler, FrameReader *reader, const GridH
         in.failed |= aggregate->time != NEVER && !is_time(aggregate->time);
     }
     uint32_t left = take_at_most(&in, 2 * MAX_COLUMNS);
-    Sample sample = {.time = left > 0 ? (int64_t)take_u64(&in) : 0, .leads = true};
+    GridSample sample = {.time = left > 0 ? (int64_t)take_u64(&in) : 0, .leads = true};
     in.failed |= left > 0 && (track->place.newest == NEVER || !is_time(sample.time));
     for (; left > 0 && !in.failed; left--, sample.leads = false) {
         uint32_t column = take_u32(&in);

@@ -76,14 +76,15 @@ static void add_fields(const RowWriter *writer, const double *cells, Buffer *out
     const ValueColumns *columns = writer->columns;
     for (size_t i = 0; i < columns->written_count; i++) {
         double cell = cells[columns->written[i]];
-        if (!isfinite(cell) && !fields->syntax->no_value)
+        const char *empty = isfinite(cell) ? "" : fields->syntax->no_value;
+        if (!empty)
             continue;
         fields->syntax->add_label(fields->layout, span_of(columns->items[columns->written[i]].name),
                                   out);
-        if (isfinite(cell))
-            number_add_double(out, cell);
+        if (*empty)
+            buffer_add_text(out, empty);
         else
-            buffer_add_text(out, fields->syntax->no_value);
+            number_add_double(out, cell);
     }
 }
 

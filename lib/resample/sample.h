@@ -14,6 +14,6 @@ typedef struct {
     uint32_t key; /* its number, while samples are being sorted */
     uint16_t column;
     bool leads; /* the first of its record, so that records can be counted */
-} Sample;
+} GridSample;
 
 #endif

@@ -196,7 +196,7 @@ static inline bool read_value(SampleReader *reader, size_t slot, ValueColumn *co
     column->numbers += !isnan(value);
     if (!isnan(value) || (column->how == HOW_LEVEL && !fields_missing(fields, slot)))
         reader->samples[reader->count++] =
-            (Sample){.value = value, .column = (uint16_t)(column - reader->columns->items)};
+            (GridSample){.value = value, .column = (uint16_t)(column - reader->columns->items)};
     return true;
 }
 
@@ -214,7 +214,7 @@ static __attribute__((noinline)) bool read_wide(SampleReader *reader, Error *err
             return false;
     }
     if (ours && reader->count == 0)
-        reader->samples[reader->count++] = (Sample){.value = NAN, .column = NO_COLUMN};
+        reader->samples[reader->count++] = (GridSample){.value = NAN, .column = NO_COLUMN};
     return true;
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     Stamp stamp;
     Buffer stamp_text; /* as written, if `stamp` came from this cell alone */
     Span key;
-    Sample samples[MAX_COLUMNS];
+    GridSample samples[MAX_COLUMNS];
     size_t count;
 } SampleReader;
 

@@ -17,10 +17,10 @@ enum {
 typedef struct {
     uint64_t from, to; /* what has not been read */
     uint8_t *window, *at, *end;
-    Sample head;
+    GridSample head;
 } Run;
 
-static inline bool precedes(const Sorter *sorter, const Sample *one, const Sample *other)
+static inline bool precedes(const Sorter *sorter, const GridSample *one, const GridSample *other)
 {
     if (one->time != other->time)
         return one->time < other->time;
@@ -28,11 +28,11 @@ static inline bool precedes(const Sorter *sorter, const Sample *one, const Sampl
 }
 
 /* Merges two sorted neighbours. Those already in order cost one comparison. */
-static void merge(const Sorter *sorter, Sample *start, Sample *right, const Sample *end)
+static void merge(const Sorter *sorter, GridSample *start, GridSample *right, const GridSample *end)
 {
     if (!precedes(sorter, right, right - 1))
         return;
-    const Sample *left = sorter->spare, *left_end = left + (right - start);
+    const GridSample *left = sorter->spare, *left_end = left + (right - start);
     memcpy(sorter->spare, start, (size_t)(right - start) * sizeof *start);
     while (left < left_end)
         *start++ = right < end && precedes(sorter, right, left) ? *right++ : *left++;
@@ -40,10 +40,10 @@ static void merge(const Sorter *sorter, Sample *start, Sample *right, const Samp
 
 static void sort_chunk(Sorter *sorter)
 {
-    Sample *samples = sorter->samples;
+    GridSample *samples = sorter->samples;
     size_t count = sorter->count;
     for (size_t i = 0; sorter->trend < 0 && i < count / 2; i++) {
-        Sample swapped = samples[i];
+        GridSample swapped = samples[i];
         samples[i] = samples[count - 1 - i];
         samples[count - 1 - i] = swapped;
     }
@@ -90,15 +90,15 @@ static __attribute__((noinline)) bool spill(Sorter *sorter, Error *error)
     if (sorter->fd <= 0 && (sorter->fd = open_nameless()) < 0)
         return cannot_spill(error);
     sort_chunk(sorter);
-    Sample *last = &sorter->last_spilled;
+    GridSample *last = &sorter->last_spilled;
     if (sorter->runs.length == 0 || sorter->trend < 0 || precedes(sorter, sorter->samples, last)) {
         buffer_add(&sorter->runs, &(Run){.from = sorter->spilled_bytes}, sizeof(Run));
-        *last = (Sample){0};
+        *last = (GridSample){0};
     }
     uint8_t *start = (uint8_t *)sorter->spare, *end = start;
     int64_t time = last->time;
-    const Sample *samples_end = sorter->samples + sorter->count;
-    for (const Sample *sample = sorter->samples; sample < samples_end; sample++) {
+    const GridSample *samples_end = sorter->samples + sorter->count;
+    for (const GridSample *sample = sorter->samples; sample < samples_end; sample++) {
         end = put_varint(end, (uint64_t)sample->time - (uint64_t)time);
         end = put_varint(end, sample->key);
         end = put_varint(end, (uint64_t)sample->column << 1 | sample->leads);
@@ -121,14 +121,14 @@ static __attribute__((noinline)) bool spill(Sorter *sorter, Error *error)
     return true;
 }
 
-bool sorter_add(Sorter *sorter, const Sample *sample, Error *error)
+bool sorter_add(Sorter *sorter, const GridSample *sample, Error *error)
 {
     if (!sorter->spare && (!(sorter->samples = allocate(CHUNK_SAMPLES, sizeof *sample, error)) ||
                            !(sorter->spare = allocate(CHUNK_SAMPLES, MOST_ENCODED_BYTES, error))))
         return false;
     if (sorter->count == CHUNK_SAMPLES && !spill(sorter, error))
         return false;
-    const Sample *before = sorter->count > 0 ? &sorter->samples[sorter->count - 1] : sample;
+    const GridSample *before = sorter->count > 0 ? &sorter->samples[sorter->count - 1] : sample;
     sorter->trend += (sample->time > before->time) - (sample->time < before->time);
     sorter->jumbled = sorter->jumbled || precedes(sorter, sample, before);
     sorter->samples[sorter->count++] = *sample;
@@ -158,7 +158,7 @@ static inline ReadStatus read_head(const Sorter *sorter, Run *run, size_t window
         return READ_FAILED;
     if (run->at == run->end)
         return READ_END;
-    Sample *head = &run->head;
+    GridSample *head = &run->head;
     uint8_t *at = run->at;
     head->time = (int64_t)((uint64_t)head->time + take_varint(&at));
     head->key = (uint32_t)take_varint(&at);

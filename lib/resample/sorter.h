@@ -8,20 +8,20 @@
 /* The caller sets the first group, and the rest start from {0}. */
 typedef struct {
     bool (*key_precedes)(void *context, uint32_t one, uint32_t other);
-    bool (*take)(void *context, const Sample *sample, Error *error);
+    bool (*take)(void *context, const GridSample *sample, Error *error);
     void *context;
 
-    Sample *samples, *spare;
+    GridSample *samples, *spare;
     size_t count;
     bool jumbled;  /* these are not in order yet */
     int64_t trend; /* times that rose, less those that fell */
-    Sample last_spilled;
+    GridSample last_spilled;
     Buffer runs;
     int fd; /* 0 until something is spilled */
     uint64_t spilled_bytes;
 } Sorter;
 
-bool sorter_add(Sorter *sorter, const Sample *sample, Error *error);
+bool sorter_add(Sorter *sorter, const GridSample *sample, Error *error);
 /*
  * Gives every sample to `take`, once. Equal ones come in the order in which they were added, or in
  * the reverse if times mostly fell, as in a file that has the newest first.

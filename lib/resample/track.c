@@ -46,7 +46,7 @@ bool track_resume(Track *track, Error *error)
         Earlier earlier = {aggregates[i].time, aggregates[i].first_tie, .ties = aggregates[i].ties};
         buffer_add(&track->earlier, &earlier, sizeof earlier);
     }
-    track->doubted_earlier = track->doubted.length / sizeof(Sample);
+    track->doubted_earlier = track->doubted.length / sizeof(GridSample);
     return buffer_check(&track->earlier, error);
 }
 
@@ -56,7 +56,7 @@ static bool same_value(double one, double other)
 }
 
 /* At the very time where the last run ended, only the values can tell a replay from a sequel. */
-bool track_has_counted(Track *track, const Sample *sample)
+bool track_has_counted(Track *track, const GridSample *sample)
 {
     if (sample->column >= track->earlier.length / sizeof(Earlier))
         return false;
@@ -69,9 +69,9 @@ bool track_has_counted(Track *track, const Sample *sample)
     return earlier->replaying;
 }
 
-bool track_has_doubted(const Track *track, const Sample *sample)
+bool track_has_doubted(const Track *track, const GridSample *sample)
 {
-    const Sample *doubted = (const Sample *)track->doubted.data;
+    const GridSample *doubted = (const GridSample *)track->doubted.data;
     for (size_t i = 0; i < track->doubted_earlier; i++)
         if (doubted[i].column == sample->column && same_value(doubted[i].value, sample->value))
             return true;

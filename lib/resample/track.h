@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     GridPlace place;
     Buffer aggregates; /* by column, as far as the key has needed them */
-    Buffer doubted;    /* the Samples of one time that is far off, until another bears it out */
+    Buffer doubted;    /* the samples of one time that is far off, until another bears it out */
     Buffer earlier;    /* Earlier, by column, after a checkpoint */
     Buffer clocks;     /* LocalClock, by column, with a zone */
     size_t doubted_earlier; /* how many of the doubted came from the checkpoint */
@@ -48,8 +48,8 @@ static inline Aggregate *track_aggregate(Track *track, size_t column, Error *err
 }
 
 /* Did the run that saved the checkpoint count this sample? Or doubt it? */
-bool track_has_counted(Track *track, const Sample *sample);
-bool track_has_doubted(const Track *track, const Sample *sample);
+bool track_has_counted(Track *track, const GridSample *sample);
+bool track_has_doubted(const Track *track, const GridSample *sample);
 /* In the hour that clocks repeat, picks the reading that goes on in the column's direction. */
 bool track_place_local(Track *track, size_t column, const Stamp *stamp, int64_t *time,
                        Error *error);

@@ -1,4 +1,7 @@
-"""usage: resample.py [ROWS]. Times esn-resample, from PATH, beside pandas on sorted long rows."""
+"""usage: resample.py [ROWS [uneven]]
+
+Times esn-resample, from PATH, beside pandas on sorted long rows.
+"""
 
 import os
 import subprocess
@@ -24,8 +27,8 @@ steps.to_csv(sys.stdout)
 """
 
 
-def write_rows(count: int) -> None:
-    """Every sensor reports every ten seconds, which is pivot_table's best case."""
+def write_rows(count: int, uneven: bool) -> None:
+    """Every sensor reports every ten seconds: all at once, or else each at a time of its own."""
     rng = np.random.default_rng(1)
     names = np.array([f"sensor.room_{i:02}" for i in range(SENSORS)])
     with open("long.csv", "w") as file:
@@ -33,7 +36,13 @@ def write_rows(count: int) -> None:
         for first in range(0, count, 1_000_000):
             row = np.arange(first, min(count, first + 1_000_000))
             times = np.datetime64("2025-01-01T00:00:00") + row // SENSORS * 10
-            cells = zip(times.astype(str), names[row % SENSORS], rng.normal(20, 5, len(row)))
+            if uneven:
+                times = times + (row % SENSORS * 500 + rng.integers(0, 500, len(row))).astype(
+                    "m8[ms]"
+                )
+            cells = zip(
+                times.astype(str), names[row % SENSORS], rng.normal(20, 5, len(row)), strict=False
+            )
             file.writelines(f"{time},{name},{value:.2f}\n" for time, name, value in cells)
 
 
@@ -49,7 +58,7 @@ def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        write_rows(count)
+        write_rows(count, "uneven" in sys.argv)
         ours = min(measure(OURS, "ours.csv") for _ in range(REPEATS))
         peer = min(measure([sys.executable, "-c", PEER], "peer.csv") for _ in range(REPEATS))
         tables = [pd.read_csv(name, index_col=0) for name in ("ours.csv", "peer.csv")]

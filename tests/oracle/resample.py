@@ -56,8 +56,12 @@ def stamped(frame, style):
         text = (when - pd.Timestamp(0, tz="UTC")) // pd.Timedelta("1ms")
     else:
         local = when.dt.tz_convert(ZONE if style in ("offset", "local") else "UTC")
-        text = (local if style == "offset" else local.dt.tz_localize(None)).map(pd.Timestamp.isoformat)
-    return frame.assign(when=text), {"epoch": ["--time-unit", "ms"], "local": ["--zone", ZONE]}.get(style, [])
+        text = (local if style == "offset" else local.dt.tz_localize(None)).map(
+            pd.Timestamp.isoformat
+        )
+    return frame.assign(when=text), {"epoch": ["--time-unit", "ms"], "local": ["--zone", ZONE]}.get(
+        style, []
+    )
 
 
 def by_pandas(frame, every, hold):
@@ -78,7 +82,9 @@ def assert_same(got, wanted, names):
     assert list(got["key"]) == list(wanted["key"])
     assert list(pd.to_datetime(got["time"], utc=True)) == list(wanted["time"])
     for name in names:
-        np.testing.assert_allclose(got[name].astype(float), wanted[name], 1e-13, 1e-11, err_msg=name)
+        np.testing.assert_allclose(
+            got[name].astype(float), wanted[name], 1e-13, 1e-11, err_msg=name
+        )
 
 
 def rules(hows):
@@ -118,13 +124,20 @@ def pandas_property(count):
         if style != "local" or order != "stacked":
             wide = rows[["when", "key"]].join(rows.pivot(columns="name", values="value"))
             text = wide.to_csv(index=False, sep=";", decimal=",")
-            got = run(text, *options, "--decimal", "comma", *["--late", "1h"] * (order == "sorted"), piped=order == "sorted")
+            got = run(
+                text,
+                *options,
+                "--decimal",
+                "comma",
+                *["--late", "1h"] * (order == "sorted"),
+                piped=order == "sorted",
+            )
             assert_same(table(got), wanted, PANDAS_HOWS)
 
 
 def level(points, start, end):
     area = duration = 0
-    for (since, value), (until, _) in zip(points, [*points[1:], (end, None)]):
+    for (since, value), (until, _) in zip(points, [*points[1:], (end, None)], strict=False):
         overlap = min(until, end) - max(since, start)
         if overlap > 0:
             area, duration = area + Fraction(value) * overlap, duration + overlap
@@ -134,7 +147,7 @@ def level(points, start, end):
 def increase(points, start, end):
     rises = [
         value - before if value >= before else value
-        for (_, before), (when, value) in zip(points, points[1:])
+        for (_, before), (when, value) in zip(points, points[1:], strict=False)
         if start <= when < end
     ]
     return math.fsum(rises) if rises else math.nan
@@ -160,9 +173,11 @@ def own_property(count):
             starts = range(mine["when"].min() // step * step, mine["when"].max() + 1, step)
             for how in level, increase, angle:
                 named = mine[mine["name"] == how.__name__]
-                points = list(zip(named["when"], named["value"]))
+                points = list(zip(named["when"], named["value"], strict=False))
                 wanted = [how(points, start, start + step) for start in starts]
-                np.testing.assert_allclose(got[got["key"] == key][how.__name__], wanted, 1e-12, 1e-9)
+                np.testing.assert_allclose(
+                    got[got["key"] == key][how.__name__], wanted, 1e-12, 1e-9
+                )
 
 
 def resume_property(count):
@@ -178,7 +193,7 @@ def resume_property(count):
         wanted = run(header + "".join(lines), *options)
         ends = sorted(rng.sample(range(len(lines)), 12)) + [len(lines)]
         got = wanted[: wanted.index("\n") + 1]
-        for begin, end in zip([0, *ends], ends):
+        for begin, end in zip([0, *ends], ends, strict=False):
             start = rng.choice([begin, 0] if seed % 2 else [begin, 0, max(0, begin - 150)])
             piece = run(header + "".join(lines[start:end]), *options, "--state", "state")
             got += piece.partition("\n")[2]
