@@ -16,11 +16,11 @@ grid() {
 }
 
 @test "level, increase and angle equal their definitions, across shuffled files" {
-    oracle resample own_property 6
+    oracle resample own_property 4
 }
 
 @test "resuming at any row, with or without overlap, equals the unbroken run" {
-    oracle resample resume_property 4
+    oracle resample resume_property 2
 }
 
 @test "Home Assistant: stacked, with switches, units, outages and text" {

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "resample/long_run.h"
-#include "text/chunk.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
 
@@ -152,7 +151,7 @@ void sample_reader_close(SampleReader *reader)
     key_reader_close(&reader->keys);
     records_close(&reader->records);
     text_list_free(&reader->unbound);
-    buffer_free(&reader->stamp_text);
+    buffer_free(&reader->cache.text);
 }
 
 static bool bind_newcomers(SampleReader *reader, Error *error)
@@ -245,25 +244,11 @@ static bool read_long(SampleReader *reader, Error *error)
     return ok;
 }
 
-/* Neighbours in long rows often share their time, which is the dearest cell to read. */
-static bool read_stamp(SampleReader *reader, Error *error)
-{
-    Span text = fields_text(reader->records.fields, reader->times.slot);
-    if (text.length > 0 && span_equal_quickly(text, buffer_span(&reader->stamp_text)))
-        return true;
-    reader->stamp_text.length = 0;
-    if (!time_reader_read(&reader->times, NAN, &reader->stamp, error))
-        return false;
-    if (reader->times.clock_slot == NO_SLOT)
-        buffer_add_short(&reader->stamp_text, text);
-    return true;
-}
-
 static bool read_record(SampleReader *reader, Error *error)
 {
     reader->count = 0;
     reader->split++;
-    if (!read_stamp(reader, error) ||
+    if (!stamp_cache_read(&reader->cache, &reader->times, &reader->stamp, error) ||
         !(reader->name_slot == NO_SLOT ? read_wide(reader, error) : read_long(reader, error)))
         return false;
     if (reader->count == 0)

@@ -5,6 +5,7 @@
 #include "flow/key_reader.h"
 #include "flow/time_reader.h"
 #include "resample/sample.h"
+#include "resample/stamp_cache.h"
 #include "resample/value_columns.h"
 
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
     /* The current record, or a run of them with one time and key. The samples lack their time and
      * key. */
     Stamp stamp;
-    Buffer stamp_text; /* as written, if `stamp` came from this cell alone */
+    StampCache cache;
     Span key;
     GridSample samples[MAX_COLUMNS];
     size_t count;

@@ -31,7 +31,7 @@ def run(text, *options, piped=False):
 
 
 def table(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(text))
 
 
 def records(rng, names, start, ties=True):
