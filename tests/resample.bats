@@ -159,6 +159,44 @@ END
     done
 }
 
+@test "in a feed, a stamp that is only hours or days ahead spoils no later row" {
+    minutes 0 59 | sed '1i t,v' >good
+    grid good >wanted
+    for stamp in 2025-01-31T03:00:00Z 2025-02-02T00:00:00Z; do
+        for line in 1 25; do
+            sed "${line}a $stamp,1000" good | grid --late 1h 2>messages | cmp - wanted
+            grep "$stamp .*wrong stamp" messages
+        done
+    done
+    # Records that are really so far apart are all kept.
+    printf '%s\n' t,v 0,1 9000,2 9000,4 30000,5 30001,7 90000,8 >sparse
+    grid --late 1h < <(cat sparse) | cmp - <(grid sparse)
+}
+
+@test "a stamp that has not yet come does not stop the next export" {
+    start=$(($(date +%s) / 600 * 600 - 7200))
+    { echo t,v && seq 0 59 | awk -v start=$start '{ print start + 60 * $1 "," $1 }'; } >good
+    sed "20a $((start + 300 * 600)),1000" good >bad
+    { head -n 30 bad | grid --state state && grid --state state bad | sed 1d; } 2>messages |
+        cmp - <(grid good | sed '$d')
+    grep 'wrong stamp' messages
+}
+
+@test "with --late, a sensor whose clock is set back catches up" {
+    start_live out esn-resample --time t --time-unit ms --every 100ms --late 50ms
+    printf '%s\n' t,v "$(($(date +%s%3N) + 800)),1" >&7
+    eventually has_lines 2 out
+    chatter() { echo "$(date +%s%3N),2" >&7 && grep -q ',2$' out; }
+    eventually chatter
+}
+
+@test "with --late, a record that was set aside is written when its step comes" {
+    start_live out esn-resample --time t --time-unit ms --every 20ms --late 20ms
+    printf '%s\n' t,v 0,1 400,2 >&7
+    eventually grep -q 00.440Z out
+    diff <(grep -v ',$' out) <(echo time,v && printf '1970-01-01T00:00:00%s\n' Z,1 .400Z,2)
+}
+
 @test "a feed comes back from the future, and an outage loses nothing" {
     minutes 0 59 | sed '1i t,v' >good
     sed '1a 2099-01-01T00:00:00Z,1\n2099-01-01T00:01:00Z,1' good | grid --late 1h | cmp - <(grid good)

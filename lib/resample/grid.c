@@ -3,10 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "clock/duration.h"
 #include "flow/faults.h"
 #include "text/times_write.h"
 
 #define YEAR (INT64_C(366) * SECONDS_PER_DAY * MICROS_PER_SECOND)
+
+/* How far ahead of UTC a local clock can be. */
+#define MOST_OFFSET (INT64_C(14) * SECONDS_PER_HOUR * MICROS_PER_SECOND)
 
 enum {
     FEW_STEPS = 10,
@@ -26,6 +30,7 @@ void grid_init(Grid *grid)
 {
     if (grid->max_gap < 0)
         grid->max_gap = year_within(grid, MANY_STEPS, MOST_EMPTY_STEPS);
+    grid->few_steps = FEW_STEPS * grid->every;
     grid->doubtful_gap = year_within(grid, FEW_STEPS, MANY_STEPS);
     grid->stray_gap = grid->max_gap > YEAR ? grid->max_gap : YEAR;
 }
@@ -49,7 +54,7 @@ static int64_t step_start(const Grid *grid, int64_t time)
     return time - floor_modulo(time, grid->every);
 }
 
-bool grid_step(Grid *grid, Track *track, Error *error)
+static bool write_step(Grid *grid, Track *track, Error *error)
 {
     const ValueColumns *columns = grid->columns;
     StepSpan step = {track->place.start, track->place.start + grid->every};
@@ -68,7 +73,7 @@ bool grid_step(Grid *grid, Track *track, Error *error)
 
 static bool write_unless_empty(Grid *grid, Track *track, Error *error)
 {
-    return track->place.newest < track->place.start || grid_step(grid, track, error);
+    return track->place.newest < track->place.start || write_step(grid, track, error);
 }
 
 /* Nothing is carried from one stretch to the next. */
@@ -98,7 +103,7 @@ static bool move_on(Grid *grid, Track *track, int64_t time, Error *error)
     GridPlace *place = &track->place;
     if (step_start(grid, time) - place->start - grid->every <= grid->max_gap) {
         while (time - place->start >= grid->every)
-            if (!grid_step(grid, track, error))
+            if (!write_step(grid, track, error))
                 return false;
         return true;
     }
@@ -173,12 +178,27 @@ static bool accept_doubted(Grid *grid, Track *track, bool borne_out, Error *erro
     return true;
 }
 
-/* A time far behind is merely late, unless there is reason to doubt where the key stands. */
-static bool is_doubtful(const Grid *grid, const GridPlace *place, int64_t time)
+/* A real outage takes real time, and a file is not written before its records are. */
+static bool outruns_wall_clock(const Grid *grid, const Track *track, int64_t time)
 {
-    return time - place->start > grid->doubtful_gap ||
-           (place->began - time > grid->doubtful_gap && time >= place->floor &&
-            (is_lone(place) || place->began > grid->today));
+    if (!grid->is_feed)
+        return time > grid->today + (grid->absolute ? 0 : MOST_OFFSET);
+    double silence = track->heard_at > 0 ? grid->wall_now - track->heard_at : 0;
+    return time - track->place.newest - duration_micros(silence) > grid->few_steps;
+}
+
+/* A time far behind is merely late, unless there is reason to doubt where the key stands. */
+static bool is_doubtful(const Grid *grid, const Track *track, int64_t time)
+{
+    const GridPlace *place = &track->place;
+    int64_t ahead = time - place->start, behind = place->began - time;
+    if (ahead > grid->few_steps)
+        return ahead > grid->doubtful_gap || outruns_wall_clock(grid, track, time);
+    if (time < place->floor)
+        return false;
+    if (is_lone(place))
+        return behind > (grid->is_feed ? grid->few_steps : grid->doubtful_gap);
+    return behind > grid->doubtful_gap && place->began > grid->today;
 }
 
 static bool doubt(Grid *grid, Track *track, const GridSample *sample, Error *error)
@@ -193,20 +213,24 @@ static bool doubt(Grid *grid, Track *track, const GridSample *sample, Error *err
             accept_doubted(grid, track, true, error));
 }
 
-/* A second doubtful time bears the first out if it goes on from there. */
+/* A second time bears the first out if it goes on from there. */
 static bool judge_doubted(Grid *grid, Track *track, int64_t time, Error *error)
 {
     int64_t first = doubted_time(track);
     bool alone = time - first > grid->stray_gap &&
                  (first < track->place.start || first - track->place.newest > grid->stray_gap);
-    if (!alone && first - time <= grid->doubtful_gap)
+    if (!alone && first - time <= grid->few_steps)
         return accept_doubted(grid, track, true, error);
     reject_doubted(grid, track);
     return true;
 }
 
-static void count_late(Grid *grid, const Track *track, const GridSample *sample)
+static void count_late(Grid *grid, Track *track, const GridSample *sample)
 {
+    /* Were steps to keep ending on time, a sensor that has fallen behind would never catch up. */
+    double behind = 1e-6 * (double)(track->place.newest - sample->time);
+    double longest = 1e-6 * (double)(track->place.newest - track->place.start + grid->few_steps);
+    track->heard_at = fmax(track->heard_at, grid->wall_now + fmin(behind, longest));
     if (sample->leads && sample->column != NO_COLUMN && ++grid->counts.late == 1)
         report_warning(grid->reporter, "the record at %s is late: its step is over, so it is lost",
                        time_of_key(grid, track, sample->time).text);
@@ -219,10 +243,15 @@ static __attribute__((noinline)) bool add_warily(Grid *grid, Track *track, const
     int64_t time = sample->time;
     if (place->newest == NEVER)
         begin_stretch(grid, track, time, NEVER);
-    if (track->doubted.length > 0 && time != doubted_time(track) &&
-        is_doubtful(grid, place, time) && !judge_doubted(grid, track, time, error))
-        return false;
-    if (is_doubtful(grid, place, time))
+    if (track->doubted.length > 0) {
+        int64_t first = doubted_time(track);
+        if (time == first)
+            return doubt(grid, track, sample, error);
+        if (((time > first && first > place->newest) || is_doubtful(grid, track, time)) &&
+            !judge_doubted(grid, track, time, error))
+            return false;
+    }
+    if (is_doubtful(grid, track, time))
         return doubt(grid, track, sample, error);
     if (track_has_counted(track, sample) || (track->earlier.length > 0 && time < place->floor)) {
         grid->counts.repeated += sample->leads;
@@ -251,6 +280,19 @@ double grid_step_ends(const Grid *grid, const Track *track)
     if (place->newest == NEVER || place->start - place->newest > grid->max_gap)
         return INFINITY;
     return track->heard_at + 1e-6 * (double)(place->start + grid->every - place->newest);
+}
+
+bool grid_end_step(Grid *grid, Track *track, Error *error)
+{
+    const GridPlace *place = &track->place;
+    if (track->doubted.length > 0 && step_start(grid, doubted_time(track)) == place->start) {
+        /* Its time has come, and nothing has spoken against it. */
+        double heard_at = track->heard_at + 1e-6 * (double)(doubted_time(track) - place->newest);
+        if (!accept_doubted(grid, track, false, error))
+            return false;
+        track->heard_at = heard_at;
+    }
+    return write_step(grid, track, error);
 }
 
 bool grid_finish(Grid *grid, Track *track, Error *error)

@@ -24,8 +24,9 @@ typedef struct {
     void *context;
 
     bool absolute;   /* the times are UTC */
+    bool is_feed;    /* records come as they are made */
     double wall_now; /* seconds, on any steady clock */
-    int64_t doubtful_gap, stray_gap;
+    int64_t few_steps, doubtful_gap, stray_gap;
     GridCounts counts;
     double cells[MAX_COLUMNS];
 } Grid;
@@ -35,8 +36,8 @@ void grid_init(Grid *grid);
 bool grid_add(Grid *grid, Track *track, const GridSample *sample, Error *error);
 /* By the wall clock, when the step under way ends. Infinite for a key that is long dead. */
 double grid_step_ends(const Grid *grid, const Track *track);
-/* Writes the step under way, and begins the next. */
-bool grid_step(Grid *grid, Track *track, Error *error);
+/* Once that time has come, writes the step and begins the next. */
+bool grid_end_step(Grid *grid, Track *track, Error *error);
 /* Writes all that the key still holds. */
 bool grid_finish(Grid *grid, Track *track, Error *error);
 void grid_report(const Grid *grid);

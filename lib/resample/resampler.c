@@ -152,7 +152,7 @@ static bool release_held(Resampler *resampler, Error *error)
 
 static bool become_feed(Resampler *resampler, Error *error)
 {
-    resampler->columns.all_expected = true;
+    resampler->columns.all_expected = resampler->grid.is_feed = true;
     resampler->alarm = resampler->options->late < 0 ? INFINITY : 0;
     return release_held(resampler, error);
 }
@@ -172,7 +172,7 @@ static bool write_overdue(Resampler *resampler, double now, Error *error)
             track->heard_at =
                 now - 1e-6 * fmax(0, (double)(track->place.start - track->place.newest));
         while (due_at(resampler, track) <= now)
-            if (!grid_step(&resampler->grid, track, error))
+            if (!grid_end_step(&resampler->grid, track, error))
                 return false;
         alarm = fmin(alarm, due_at(resampler, track));
     }
