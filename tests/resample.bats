@@ -52,6 +52,22 @@ END
     esn-resample --time time --every 10m house.csv | cmp - house.csv
 }
 
+@test "values that share a time, and counters that fall, are named" {
+    printf '%s\n' t,id,v 600,1,1 600,2,100 660,1,2 660,2,101 >two
+    grid --columns v two 2>messages | grep -x '1970-01-01T00:10:00Z,51'
+    grep 'at 1970-01-01T00:10:00Z, "v" has two values.*--key.*--zone' messages
+    grep 'shared a time with another: 2$' messages
+    printf '%s\n' t,v 2025-10-26T0{1:30,2:00,2:30,2:00,2:30} | awk 'NR > 1 { $0 = $0 "," NR } 1' >autumn
+    grid autumn 2>&1 | grep '2025-10-26T02:00:00, "v" has two values'
+    [[ -z $({ grid --key id two && grid --by sum two && grid --zone Europe/Berlin autumn &&
+        grid --key id two two; } 2>&1 >/dev/null) ]]
+
+    printf '%s\n' t,v 600,1000 660,1001 720,0 780,1002 >meter
+    grid --by increase meter 2>messages | grep -x '.*Z,1003'
+    grep 'at 1970-01-01T00:12:00Z, "v" fell.*--na' messages
+    [[ $(grid --by increase --na 0 meter 2>&1 | tail -n +2) == 1970-01-01T00:10:00Z,2 ]]
+}
+
 @test "wide rows keep their order, their empty columns and their twins" {
     printf '%s\n' 'Date;Time;b;note;a;a;spare' '31.01.2025;08:01;1,5;fine;1;5;' \
         '31.01.2025;08:02;2,5;so so;;7;' >log.csv

@@ -9,6 +9,12 @@ bool worth_reporting(uint64_t count)
     return count < 10;
 }
 
+void report_count(const Reporter *reporter, const char *what, uint64_t count)
+{
+    if (count > 0)
+        report_warning(reporter, "%s: %" PRIu64, what, count);
+}
+
 bool faults_tolerate(Faults *faults, Error *error)
 {
     if (error->kind != ERROR_ROW)

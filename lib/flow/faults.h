@@ -21,5 +21,7 @@ void faults_report(const Faults *faults, const char *name);
 
 /* The limited rate of a repeated warning: the first ten, then 20, 30... 100, 200... */
 bool worth_reporting(uint64_t count);
+/* Warns "what: count", unless it is 0. */
+void report_count(const Reporter *reporter, const char *what, uint64_t count);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
+#include "flow/faults.h"
 #include "text/scan.h"
 #include "text/times.h"
 
@@ -113,10 +113,8 @@ static void advise(const TimeWarnings *warnings, const Records *records, const S
     const char *what = tick.seconds < 0 ? "time runs backwards" : "the row repeats a time";
     const char *key = warnings->keyed ? NULL : likely_key(warnings, records);
     if (key) {
-
         records_warn(records, "%s; if this is another sensor, give --key %s", what,
                      is_plain_word(key) ? key : QUOTED(key));
-
     } else if (may_be_clock_change(warnings, stamp, tick)) {
         records_warn(records,
                      "%s; if this is the clock change in autumn, give esn-gen or esn-tune the "
@@ -207,24 +205,19 @@ void time_warnings_add(TimeWarnings *warnings, const Records *records, const Sta
         add_step(warnings, tick.seconds);
 }
 
-static void report_count(const TimeWarnings *warnings, const char *what, uint64_t count)
-{
-    if (count > 0)
-        report_warning(warnings->reporter, "%s: %" PRIu64, what, count);
-}
-
 void time_warnings_report(TimeWarnings *warnings)
 {
     rate_watch_finish(&warnings->rate, warnings->spec->every, warnings->reporter);
     check_spacing(warnings);
-    report_count(warnings, "records without a time", warnings->timeless);
-    report_count(warnings, "gaps that started a new sequence", warnings->gaps);
-    report_count(warnings, "steps backwards in time", warnings->backwards);
+    report_count(warnings->reporter, "records without a time", warnings->timeless);
+    report_count(warnings->reporter, "gaps that started a new sequence", warnings->gaps);
+    report_count(warnings->reporter, "steps backwards in time", warnings->backwards);
     if (warnings->repeated > 0)
         report_warning(warnings->reporter, "%" PRIu64 " of %" PRIu64 " rows repeat a time",
                        warnings->repeated, warnings->rows);
-    report_count(warnings, "rows passed over, since their time was no new step", warnings->passed);
-    report_count(warnings, "missing steps bridged", warnings->bridged);
+    report_count(warnings->reporter, "rows passed over, since their time was no new step",
+                 warnings->passed);
+    report_count(warnings->reporter, "missing steps bridged", warnings->bridged);
 }
 
 void time_warnings_close(TimeWarnings *warnings)

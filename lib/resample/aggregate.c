@@ -37,11 +37,14 @@ static void extend_level(Aggregate *aggregate, StepSpan step, int64_t until)
     aggregate->second += duration;
 }
 
-bool aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, double value)
+ValueRemark aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, double value)
 {
     bool in_order = time >= aggregate->time, counts = true;
     if (!in_order && (how == HOW_LEVEL || how == HOW_INCREASE))
-        return false;
+        return VALUE_DISORDERED;
+    bool tied = time == aggregate->time && islessgreater(value, aggregate->newest) &&
+                how != HOW_SUM && how != HOW_COUNT;
+    bool restarted = how == HOW_INCREASE && value < aggregate->newest;
     switch (how) {
     case HOW_MEAN:
     case HOW_SUM:
@@ -58,8 +61,8 @@ bool aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, d
         break;
     case HOW_INCREASE:
         counts = !isnan(aggregate->newest);
-        if (counts) /* a counter that fell began again from zero */
-            add_to_sum(aggregate, value < aggregate->newest ? value : value - aggregate->newest);
+        if (counts)
+            add_to_sum(aggregate, restarted ? value : value - aggregate->newest);
         break;
     case HOW_ANGLE:
         aggregate->total += angle_sine(value);
@@ -79,7 +82,7 @@ bool aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, d
         aggregate->newest = value;
         aggregate->ties++;
     }
-    return true;
+    return tied ? VALUE_TIED : restarted ? VALUE_RESTARTED : VALUE_ORDINARY;
 }
 
 static double mean_direction(const Aggregate *aggregate)

@@ -41,9 +41,17 @@ typedef struct {
     int64_t start, end;
 } StepSpan;
 
+/* What is remarkable about a value. */
+typedef enum {
+    VALUE_ORDINARY,
+    VALUE_TIED,       /* another value had its time, and they are not events to add up */
+    VALUE_RESTARTED,  /* the counter fell */
+    VALUE_DISORDERED, /* it is left out: it is older than the newest, and `how` needs order */
+    VALUE_REMARKS,
+} ValueRemark;
+
 void aggregate_reset(Aggregate *aggregate);
-/* False if the value is older than the newest, and `how` needs them in order. */
-bool aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, double value);
+ValueRemark aggregate_add(Aggregate *aggregate, How how, StepSpan step, int64_t time, double value);
 /*
  * Gives the cell, NaN if it is empty, and begins the next step. `hold` is the number of empty steps
  * that a value is carried into; if negative, all for a level and none otherwise.

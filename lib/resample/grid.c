@@ -118,6 +118,21 @@ static bool move_on(Grid *grid, Track *track, int64_t time, Error *error)
     return ok;
 }
 
+static __attribute__((noinline)) void count_remark(Grid *grid, const Track *track,
+                                                   const GridSample *sample, ValueRemark remark)
+{
+    static const char *const remarks[VALUE_REMARKS] = {
+        [VALUE_TIED] = "has two values, which are merged; if they are different sensors', give "
+                       "--key or --long, and if the clock went back in autumn, --zone",
+        [VALUE_RESTARTED] = "fell, and is taken to have begun again from zero; if it was a bad "
+                            "reading, name it with --na",
+        [VALUE_DISORDERED] = "is older than the last, and is left out; name such rows as a FILE",
+    };
+    if (++grid->counts.values[remark] == 1)
+        report_warning(grid->reporter, "at %s, %s %s", time_of_key(grid, track, sample->time).text,
+                       QUOTED(grid->columns->items[sample->column].name), remarks[remark]);
+}
+
 static inline bool add_to_step(Grid *grid, Track *track, const GridSample *sample, Error *error)
 {
     GridPlace *place = &track->place;
@@ -128,11 +143,14 @@ static inline bool add_to_step(Grid *grid, Track *track, const GridSample *sampl
     if (sample->column == NO_COLUMN)
         return true;
     Aggregate *aggregate = track_aggregate(track, sample->column, error);
-    if (aggregate)
-        grid->counts.disordered += !aggregate_add(
-            aggregate, grid->columns->items[sample->column].how,
-            (StepSpan){place->start, place->start + grid->every}, sample->time, sample->value);
-    return aggregate != NULL;
+    if (!aggregate)
+        return false;
+    ValueRemark remark = aggregate_add(aggregate, grid->columns->items[sample->column].how,
+                                       (StepSpan){place->start, place->start + grid->every},
+                                       sample->time, sample->value);
+    if (remark != VALUE_ORDINARY)
+        count_remark(grid, track, sample, remark);
+    return true;
 }
 
 static bool take(Grid *grid, Track *track, const GridSample *sample, Error *error)
@@ -311,21 +329,17 @@ bool grid_finish(Grid *grid, Track *track, Error *error)
 void grid_report(const Grid *grid)
 {
     const GridCounts *counts = &grid->counts;
+    const Reporter *reporter = grid->reporter;
     if (counts->late > 0)
-        report_warning(grid->reporter,
+        report_warning(reporter,
                        "late records, left out of the result: %" PRIu64 "; a feed must come in "
                        "order, so name rows that do not as a FILE, give --key to sensors whose "
                        "clocks differ, or raise --late",
                        counts->late);
-    if (counts->disordered > 0)
-        report_warning(grid->reporter,
-                       "late values of levels and counters, left out of their steps: %" PRIu64,
-                       counts->disordered);
-    if (counts->repeated > 0)
-        report_warning(grid->reporter, "records passed over as older than the checkpoint: %" PRIu64,
-                       counts->repeated);
-    if (counts->stray > 1)
-        report_warning(grid->reporter, "wrong stamps left out: %" PRIu64, counts->stray);
-    if (counts->gaps > 1)
-        report_warning(grid->reporter, "gaps without rows: %" PRIu64, counts->gaps);
+    report_count(reporter, "records passed over as older than the checkpoint", counts->repeated);
+    report_count(reporter, "late values of levels and counters", counts->values[VALUE_DISORDERED]);
+    report_count(reporter, "values that shared a time with another", counts->values[VALUE_TIED]);
+    report_count(reporter, "restarts of counters", counts->values[VALUE_RESTARTED]);
+    report_count(reporter, "wrong stamps left out", counts->stray);
+    report_count(reporter, "gaps without rows", counts->gaps);
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t late, repeated, stray; /* records */
-    uint64_t disordered;            /* values of a level or a counter */
+    uint64_t values[VALUE_REMARKS];
     uint64_t gaps;
 } GridCounts;
 
