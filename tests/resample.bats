@@ -256,6 +256,8 @@ END
     minutes 0 1 | sed '1i t,v' >rows
     refuses 2 'with --time' esn-resample --every 1m rows
     refuses 2 'with --every' esn-resample --time t rows
+    refuses 2 '"1M" will not do.*minutes.*30d' grid --every 1M rows
+    refuses 2 '"1M" will not do.*minutes.*30d' esn-gen --inputs v --time t --every 1M --calibrate rows
     refuses 2 'two columns' grid --long v rows
     refuses 2 '"median" is unknown; give one of mean' grid --by v=median rows
     refuses 1 'no column "w"' grid --by w=max rows

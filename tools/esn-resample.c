@@ -52,6 +52,12 @@ static bool read_text(void *context, Input *input, Error *error)
            resampler_read(&((Job *)context)->resampler, input, error);
 }
 
+static bool option_step(const Option *option, const char *text, Error *error)
+{
+    return duration_parse_step(span_of(text), option->target.number) ||
+           FAIL_USAGE(error, "%s will not do; " STEP_ADVICE, QUOTED(text));
+}
+
 /* Unlike option_seconds, it takes 0. */
 static bool option_wait(const Option *option, const char *text, Error *error)
 {
@@ -81,7 +87,7 @@ static bool check_options(const Job *job, Error *error)
     const SampleOptions *reading = &job->options.reading;
     if (!reading->time.column.name)
         return FAIL_USAGE(error, "name the column of times with --time");
-    if (duration_micros(job->options.every) <= 0)
+    if (job->options.every == 0)
         return FAIL_USAGE(error, "give the step with --every, such as 15m");
     if (reading->pair.count != 0 && reading->pair.count != 2)
         return FAIL_USAGE(error, "--long takes two columns; give the names', then the values'");
@@ -133,7 +139,8 @@ int main(int argc, char **argv)
                             .reading = reading,
                             .without_model = true};
     const Option options[] = {
-        {"every", 0, "TIME", "the step, such as 15m", AS_SECONDS(&settings->every)},
+        {"every", 0, "TIME", "the step, such as 15m", .parse = option_step,
+         .target.number = &settings->every},
         {"columns", 0, "COLS", "the values to take; with --long, their names (all numeric ones)",
          AS_COLUMNS(&samples->columns)},
         {"long", 0, "NAME,VALUE", "each row has one value, and the name of its column",

@@ -14,10 +14,8 @@ static bool option_every(const Option *option, const char *text, Error *error)
     double *every = option->target.number;
     *every = strcmp(text, "auto") == 0 ? EVERY_AUTO : 0;
     return *every == EVERY_AUTO || strcmp(text, "none") == 0 ||
-           (duration_parse(span_of(text), every) && *every >= 1e-6) ||
-           FAIL_USAGE(error,
-                      "%s will not do; give a time such as 500ms, 15m or 1d, or auto, or none",
-                      QUOTED(text));
+           duration_parse_step(span_of(text), every) ||
+           FAIL_USAGE(error, "%s will not do; " STEP_ADVICE ", or auto, or none", QUOTED(text));
 }
 
 void input_options_add(Tool *tool, InputNames *names, Spec *spec)

@@ -35,6 +35,11 @@ bool duration_parse(Span text, double *seconds)
     return false;
 }
 
+bool duration_parse_step(Span text, double *seconds)
+{
+    return duration_parse(text, seconds) && *seconds >= 1e-6 && text.text[text.length - 1] != 'M';
+}
+
 int64_t duration_micros(double seconds)
 {
     double most = (double)MOST_MICROS;

@@ -8,6 +8,9 @@
 
 /* Zero is allowed; a sign is not. */
 bool duration_parse(Span text, double *seconds);
+/* The same, but at least a microsecond, and not 1M, which is a month to pandas. */
+bool duration_parse_step(Span text, double *seconds);
+#define STEP_ADVICE "give a fixed time such as 500ms, 15m (minutes) or 30d"
 /* To the nearest microsecond, and at most MOST_MICROS. */
 int64_t duration_micros(double seconds);
 
