@@ -69,7 +69,7 @@ means() {
     table() { printf '%s\n' '--disk-- -net-' ' rd wr   rx' " $1  5   7"; }
     [[ $({ table 2 && table 4 && table 9; } | means rd) == '3 5' ]]
     annotated() { printf '%s\n' '#group,false,false' ',table,_value' ",$1,$2" ''; }
-    [[ $({ annotated 0 3 && annotated 1 8; } | means _value) == '2 5.5' ]]
+    [[ $({ annotated 0 3 && annotated 1 8; } | means _value) == '2 5.5' && ! -s errors ]]
     printf 'a,b\n1,2\nb,a\n3,4\n' >swapped.csv
     refuses 1 'swapped.csv:3:' esn-gen --inputs a --calibrate swapped.csv
 }
