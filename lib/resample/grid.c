@@ -68,7 +68,8 @@ static bool write_step(Grid *grid, Track *track, Error *error)
             grid->cells[i] = how == HOW_COUNT ? 0 : NAN;
     }
     track->place.start = step.end;
-    return grid->write(grid->context, track->key, step.start, grid->cells, error);
+    return row_writer_write(grid->writer, track->key, step.start, grid->absolute, grid->cells,
+                            error);
 }
 
 static bool write_unless_empty(Grid *grid, Track *track, Error *error)

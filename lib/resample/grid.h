@@ -2,8 +2,8 @@
 #ifndef ESN_RESAMPLE_GRID_H
 #define ESN_RESAMPLE_GRID_H
 
+#include "resample/row_writer.h"
 #include "resample/track.h"
-#include "resample/value_columns.h"
 
 typedef struct {
     uint64_t late, repeated, stray; /* records */
@@ -19,9 +19,7 @@ typedef struct {
     int64_t today;
     const ValueColumns *columns;
     const Reporter *reporter;
-    /* `cells` are by column, and NaN where empty. */
-    bool (*write)(void *context, Span key, int64_t start, const double *cells, Error *error);
-    void *context;
+    RowWriter *writer;
 
     bool absolute;   /* the times are UTC */
     bool is_feed;    /* records come as they are made */

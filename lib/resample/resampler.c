@@ -25,12 +25,6 @@ static Track *numbered_track(const Resampler *resampler, uint32_t number)
     return ((Track **)resampler->numbered.data)[number - 1];
 }
 
-static bool write_row(void *context, Span key, int64_t start, const double *cells, Error *error)
-{
-    Resampler *resampler = context;
-    return row_writer_write(&resampler->writer, key, start, resampler->grid.absolute, cells, error);
-}
-
 static int compare_keys(Span one, Span other)
 {
     int order = memcmp(one.text, other.text, min_size(one.length, other.length));
@@ -66,10 +60,10 @@ bool resampler_open(Resampler *resampler, ResampleOptions *options, Output *outp
     SampleOptions *reading = &options->reading;
     ValueColumns *columns = &resampler->columns;
     resampler->options = options;
-    resampler->reporter = columns->reporter = reading->text.reporter;
+    columns->reporter = reading->text.reporter;
     resampler->alarm = INFINITY;
     columns->rules = &reading->rules;
-    columns->only_asked = reading->pair.count > 0 && reading->columns.count > 0;
+    columns->only_asked = reading->columns.count > 0;
     resampler->writer = (RowWriter){output, .columns = columns};
     resampler->sorter = (Sorter){key_precedes, take_sorted, .context = resampler};
     resampler->grid = (Grid){duration_micros(options->every),
@@ -77,15 +71,14 @@ bool resampler_open(Resampler *resampler, ResampleOptions *options, Output *outp
                              options->max_gap < 0 ? -1 : duration_micros(options->max_gap),
                              (int64_t)time(NULL) * MICROS_PER_SECOND,
                              columns,
-                             resampler->reporter,
-                             write_row,
-                             resampler,
+                             columns->reporter,
+                             &resampler->writer,
                              .absolute = reading->time.zone.name != NULL};
     grid_init(&resampler->grid);
     bool ok =
         keys_plan(&reading->keys, true, sizeof(Track), FIXED_BYTES, options->max_memory,
                   &resampler->key_cap, error) &&
-        (resampler->tracks = keys_open(sizeof(Track), UINT64_MAX, resampler->reporter, error)) &&
+        (resampler->tracks = keys_open(sizeof(Track), UINT64_MAX, columns->reporter, error)) &&
         value_columns_open(columns, error);
     for (size_t i = 0; ok && reading->pair.count > 0 && i < reading->columns.count; i++) {
         ValueColumn *column =

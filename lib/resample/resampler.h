@@ -19,7 +19,6 @@ typedef struct {
 /* Start from {0}, and keep it in place. It is too large for a stack. */
 typedef struct {
     ResampleOptions *options;
-    const Reporter *reporter;
     ValueColumns columns;
     Grid grid;
     RowWriter writer;

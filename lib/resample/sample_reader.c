@@ -110,7 +110,6 @@ static bool bind_all(SampleReader *reader, Error *error)
     Column key = options->keys.column;
     if (!key.name && !is_long && format == FORMAT_LINE_PROTOCOL)
         key.name = "series";
-    reader->columns->only_asked = options->columns.count > 0;
     reader->columns->by_name |= is_long || format != FORMAT_DELIMITED;
     if (!time_reader_open(&reader->times, &options->time, records, error))
         return false;

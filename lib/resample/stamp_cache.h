@@ -1,5 +1,4 @@
-/* The time is a row's dearest cell to read, and mostly has its neighbour's hour, or all its text.
- */
+/* A time is dear to read, and mostly has its neighbour's hour, or all its text. */
 #ifndef ESN_RESAMPLE_STAMP_CACHE_H
 #define ESN_RESAMPLE_STAMP_CACHE_H
 
