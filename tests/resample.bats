@@ -202,8 +202,8 @@ END
     start_live out esn-resample --time t --time-unit ms --every 100ms --late 50ms
     printf '%s\n' t,v "$(($(date +%s%3N) + 800)),1" >&7
     eventually has_lines 2 out
-    chatter() { echo "$(date +%s%3N),2" >&7 && grep -q ',2$' out; }
-    eventually chatter
+    keep_sending() { echo "$(date +%s%3N),2" >&7 && grep -q ',2$' out; }
+    eventually keep_sending
 }
 
 @test "with --late, a record that was set aside is written when its step comes" {
