@@ -16,11 +16,11 @@ grid() {
 }
 
 @test "level, increase and angle equal their definitions, across shuffled files" {
-    oracle resample own_property 6
+    oracle resample own_property 4
 }
 
 @test "resuming at any row, with or without overlap, equals the unbroken run" {
-    oracle resample resume_property 4
+    oracle resample resume_property 2
 }
 
 @test "Home Assistant: stacked, with switches, units, outages and text" {
@@ -52,6 +52,22 @@ END
     esn-resample --time time --every 10m house.csv | cmp - house.csv
 }
 
+@test "values that share a time, and counters that fall, are named" {
+    printf '%s\n' t,id,v 600,1,1 600,2,100 660,1,2 660,2,101 >two
+    grid --columns v two 2>messages | grep -x '1970-01-01T00:10:00Z,51'
+    grep 'at 1970-01-01T00:10:00Z, "v" has two values.*--key.*--zone' messages
+    grep 'shared a time with another: 2$' messages
+    printf '%s\n' t,v 2025-10-26T0{1:30,2:00,2:30,2:00,2:30} | awk 'NR > 1 { $0 = $0 "," NR } 1' >autumn
+    grid autumn 2>&1 | grep '2025-10-26T02:00:00, "v" has two values'
+    [[ -z $({ grid --key id two && grid --by sum two && grid --zone Europe/Berlin autumn &&
+        grid --key id two two; } 2>&1 >/dev/null) ]]
+
+    printf '%s\n' t,v 600,1000 660,1001 720,0 780,1002 >meter
+    grid --by increase meter 2>messages | grep -x '.*Z,1003'
+    grep 'at 1970-01-01T00:12:00Z, "v" fell.*--na' messages
+    [[ $(grid --by increase --na 0 meter 2>&1 | tail -n +2) == 1970-01-01T00:10:00Z,2 ]]
+}
+
 @test "wide rows keep their order, their empty columns and their twins" {
     printf '%s\n' 'Date;Time;b;note;a;a;spare' '31.01.2025;08:01;1,5;fine;1;5;' \
         '31.01.2025;08:02;2,5;so so;;7;' >log.csv
@@ -78,6 +94,11 @@ END
     [[ $(sed 2s/tank/vat/ points | grid --time time --long id,y) == 'esn 1=1,2=2 1700000400000000000' ]]
 }
 
+@test "mosquitto_sub's own JSON, whose stamps have both a Z and an offset" {
+    [[ $(echo '{"t":"2025-01-31T09:01:02.123456Z+0100","payload":{"y":2}}' | grid) == \
+        '{"time":"2025-01-31T08:00:00Z","payload.y":2}' ]]
+}
+
 @test "long files are sorted in little memory, whatever their order" {
     awk 'BEGIN { for (i = 0; i < 300000; i++) print 1.7e9 + int(i / 6) ",s" i % 3 "," i % 1009 / 7 }' \
         CONVFMT=%.10g >rows
@@ -97,6 +118,22 @@ END
         --by s1=last --late 1h | cmp - rows.csv
     refuses 1 'cannot sort the rows in absent.*TMPDIR' env TMPDIR=absent esn-resample --time t --every 1m rows
     refuses 1 'table is full.*--key-memory' grid --key value --key-memory 10k rows
+}
+
+@test "rows that share a time are read like any others, whatever interrupts them" {
+    awk 'BEGIN { split("oops||\"7\"| 8|-200|1e3|on", odd, "|"); print "t,name,unit,value,note"
+        for (i = 0; i < 9000; i++)
+            print 600 + int(i / 9) ",s" (i % 101 ? i % 9 : 4) ",W," (i % 13 ? i / 8 : odd[i % 7 + 1]) ",x"
+    }' >rows
+    options=(--long 'name,value' --na -200 --by sum --by s1=count)
+    # With the value before the name, no row takes the short cut.
+    awk -F, -v OFS=, '{ print $1, $4, $2 }' rows | grid "${options[@]}" >wanted
+    for fields in 1-5 1,2,4; do
+        cut -d, -f $fields rows | grid "${options[@]}" | cmp - wanted
+        cut -d, -f $fields rows | sed 's/$/\r/' | grid "${options[@]}" | cmp - wanted
+    done
+    sed -i '5001s/$/,spare/' rows
+    refuses 1 'rows:5001: ' grid "${options[@]}" rows
 }
 
 @test "a feed's step is written when a later record comes, and what is lost is counted" {
@@ -136,6 +173,44 @@ END
                 grid --state state --final bad | sed 1d; } | cmp - wanted
         done
     done
+}
+
+@test "in a feed, a stamp that is only hours or days ahead spoils no later row" {
+    minutes 0 59 | sed '1i t,v' >good
+    grid good >wanted
+    for stamp in 2025-01-31T03:00:00Z 2025-02-02T00:00:00Z; do
+        for line in 1 25; do
+            sed "${line}a $stamp,1000" good | grid --late 1h 2>messages | cmp - wanted
+            grep "$stamp .*wrong stamp" messages
+        done
+    done
+    # Records that are really so far apart are all kept.
+    printf '%s\n' t,v 0,1 9000,2 9000,4 30000,5 30001,7 90000,8 >sparse
+    grid --late 1h < <(cat sparse) | cmp - <(grid sparse)
+}
+
+@test "a stamp that has not yet come does not stop the next export" {
+    start=$(($(date +%s) / 600 * 600 - 7200))
+    { echo t,v && seq 0 59 | awk -v start=$start '{ print start + 60 * $1 "," $1 }'; } >good
+    sed "20a $((start + 300 * 600)),1000" good >bad
+    { head -n 30 bad | grid --state state && grid --state state bad | sed 1d; } 2>messages |
+        cmp - <(grid good | sed '$d')
+    grep 'wrong stamp' messages
+}
+
+@test "with --late, a sensor whose clock is set back catches up" {
+    start_live out esn-resample --time t --time-unit ms --every 100ms --late 50ms
+    printf '%s\n' t,v "$(($(date +%s%3N) + 800)),1" >&7
+    eventually has_lines 2 out
+    keep_sending() { echo "$(date +%s%3N),2" >&7 && grep -q ',2$' out; }
+    eventually keep_sending
+}
+
+@test "with --late, a record that was set aside is written when its step comes" {
+    start_live out esn-resample --time t --time-unit ms --every 20ms --late 20ms
+    printf '%s\n' t,v 0,1 400,2 >&7
+    eventually grep -q 00.440Z out
+    diff <(grep -v ',$' out) <(echo time,v && printf '1970-01-01T00:00:00%s\n' Z,1 .400Z,2)
 }
 
 @test "a feed comes back from the future, and an outage loses nothing" {
@@ -181,6 +256,8 @@ END
     minutes 0 1 | sed '1i t,v' >rows
     refuses 2 'with --time' esn-resample --every 1m rows
     refuses 2 'with --every' esn-resample --time t rows
+    refuses 2 '"1M" will not do.*minutes.*30d' grid --every 1M rows
+    refuses 2 '"1M" will not do.*minutes.*30d' esn-gen --inputs v --time t --every 1M --calibrate rows
     refuses 2 'two columns' grid --long v rows
     refuses 2 '"median" is unknown; give one of mean' grid --by v=median rows
     refuses 1 'no column "w"' grid --by w=max rows

@@ -6,9 +6,9 @@
 
 #include "base/memory.h"
 
-/* A pipe is taken for a file while it gives so many records in each such time, up to the limit. */
+/* A pipe is taken for a file while it gives so many values in each such time, up to the limit. */
 #define TRIAL_SECONDS 0.5
-#define FILE_PACE_RECORDS 2000
+#define FILE_PACE_VALUES 2000
 #define LONGEST_HOLD_SECONDS 10
 /* Keys that fall due together are served together. */
 #define LEAST_TICK_SECONDS 0.02
@@ -25,12 +25,6 @@ static Track *numbered_track(const Resampler *resampler, uint32_t number)
     return ((Track **)resampler->numbered.data)[number - 1];
 }
 
-static bool write_row(void *context, Span key, int64_t start, const double *cells, Error *error)
-{
-    Resampler *resampler = context;
-    return row_writer_write(&resampler->writer, key, start, resampler->grid.absolute, cells, error);
-}
-
 static int compare_keys(Span one, Span other)
 {
     int order = memcmp(one.text, other.text, min_size(one.length, other.length));
@@ -43,11 +37,12 @@ static bool key_precedes(void *context, uint32_t one, uint32_t other)
 }
 
 /* By now it is known which columns are text, whose records must not add steps to the others'. */
-static bool take_sorted(void *context, const Sample *sample, Error *error)
+static bool take_sorted(void *context, const GridSample *sample, Error *error)
 {
     Resampler *resampler = context;
-    if (resampler->options->reading.pair.count > 0 &&
-        !value_columns_deserves(&resampler->columns, &resampler->columns.items[sample->column]))
+    const ValueColumns *columns = &resampler->columns;
+    if (resampler->options->reading.pair.count > 0 && !columns->items[sample->column].written &&
+        !value_columns_deserves(columns, &columns->items[sample->column]))
         return true;
     return grid_add(&resampler->grid, numbered_track(resampler, sample->key), sample, error);
 }
@@ -65,10 +60,10 @@ bool resampler_open(Resampler *resampler, ResampleOptions *options, Output *outp
     SampleOptions *reading = &options->reading;
     ValueColumns *columns = &resampler->columns;
     resampler->options = options;
-    resampler->reporter = columns->reporter = reading->text.reporter;
+    columns->reporter = reading->text.reporter;
     resampler->alarm = INFINITY;
     columns->rules = &reading->rules;
-    columns->only_asked = reading->pair.count > 0 && reading->columns.count > 0;
+    columns->only_asked = reading->columns.count > 0;
     resampler->writer = (RowWriter){output, .columns = columns};
     resampler->sorter = (Sorter){key_precedes, take_sorted, .context = resampler};
     resampler->grid = (Grid){duration_micros(options->every),
@@ -76,15 +71,14 @@ bool resampler_open(Resampler *resampler, ResampleOptions *options, Output *outp
                              options->max_gap < 0 ? -1 : duration_micros(options->max_gap),
                              (int64_t)time(NULL) * MICROS_PER_SECOND,
                              columns,
-                             resampler->reporter,
-                             write_row,
-                             resampler,
+                             columns->reporter,
+                             &resampler->writer,
                              .absolute = reading->time.zone.name != NULL};
     grid_init(&resampler->grid);
     bool ok =
         keys_plan(&reading->keys, true, sizeof(Track), FIXED_BYTES, options->max_memory,
                   &resampler->key_cap, error) &&
-        (resampler->tracks = keys_open(sizeof(Track), UINT64_MAX, resampler->reporter, error)) &&
+        (resampler->tracks = keys_open(sizeof(Track), UINT64_MAX, columns->reporter, error)) &&
         value_columns_open(columns, error);
     for (size_t i = 0; ok && reading->pair.count > 0 && i < reading->columns.count; i++) {
         ValueColumn *column =
@@ -151,7 +145,7 @@ static bool release_held(Resampler *resampler, Error *error)
 
 static bool become_feed(Resampler *resampler, Error *error)
 {
-    resampler->columns.all_expected = true;
+    resampler->columns.all_expected = resampler->grid.is_feed = true;
     resampler->alarm = resampler->options->late < 0 ? INFINITY : 0;
     return release_held(resampler, error);
 }
@@ -171,7 +165,7 @@ static bool write_overdue(Resampler *resampler, double now, Error *error)
             track->heard_at =
                 now - 1e-6 * fmax(0, (double)(track->place.start - track->place.newest));
         while (due_at(resampler, track) <= now)
-            if (!grid_step(&resampler->grid, track, error))
+            if (!grid_end_step(&resampler->grid, track, error))
                 return false;
         alarm = fmin(alarm, due_at(resampler, track));
     }
@@ -187,15 +181,15 @@ bool resampler_tick(Resampler *resampler, double now, bool idle, Error *error)
         return !idle || write_overdue(resampler, now, error);
     if (!resampler->from_pipe || now < resampler->alarm)
         return true;
-    if (resampler->recent_records < FILE_PACE_RECORDS ||
+    if (resampler->recent_values < FILE_PACE_VALUES ||
         now - resampler->first_heard > LONGEST_HOLD_SECONDS)
         return become_feed(resampler, error);
-    resampler->recent_records = 0;
+    resampler->recent_values = 0;
     resampler->alarm = now + TRIAL_SECONDS;
     return true;
 }
 
-static bool hold_back(Resampler *resampler, Track *track, Sample *sample, Error *error)
+static bool hold_back(Resampler *resampler, Track *track, GridSample *sample, Error *error)
 {
     if (track->number == 0) {
         buffer_add(&resampler->numbered, (const void *)&track, sizeof(Track *));
@@ -220,7 +214,9 @@ static bool check_room_for_keys(Resampler *resampler, Error *error)
 
 static bool take_record(Resampler *resampler, SampleReader *reader, Error *error)
 {
-    Track *track = resampler_track(resampler, reader->key, error);
+    if (!resampler->latest || reader->keys.count > 0)
+        resampler->latest = resampler_track(resampler, reader->key, error);
+    Track *track = resampler->latest;
     if (!track)
         return records_tolerate(&reader->records, error);
     int64_t time = reader->stamp.micros;
@@ -236,9 +232,8 @@ static bool take_record(Resampler *resampler, SampleReader *reader, Error *error
     bool first_of_key = track->number == 0;
     resampler->grid.absolute |= stamp_is_absolute(&reader->stamp);
     for (size_t i = 0; i < reader->count; i++) {
-        Sample *sample = &reader->samples[i];
+        GridSample *sample = &reader->samples[i];
         sample->time = time;
-        sample->leads = i == 0;
         if (!(resampler->live ? grid_add(&resampler->grid, track, sample, error)
                               : hold_back(resampler, track, sample, error)))
             return false;
@@ -251,7 +246,7 @@ static bool take_record(Resampler *resampler, SampleReader *reader, Error *error
         resampler->first_heard = resampler->grid.wall_now;
         resampler->alarm = resampler->first_heard + TRIAL_SECONDS;
     }
-    resampler->recent_records++;
+    resampler->recent_values += reader->count;
     return !first_of_key || check_room_for_keys(resampler, error);
 }
 

@@ -19,13 +19,13 @@ typedef struct {
 /* Start from {0}, and keep it in place. It is too large for a stack. */
 typedef struct {
     ResampleOptions *options;
-    const Reporter *reporter;
     ValueColumns columns;
     Grid grid;
     RowWriter writer;
     SampleReader *reader; /* of the latest text that was not empty */
 
     KeyTable *tracks;
+    Track *latest;
     uint64_t key_cap, key_bytes;
     bool eviction_failed;
     Error eviction_error;
@@ -34,7 +34,7 @@ typedef struct {
     Sorter sorter;
     Buffer numbered; /* a Track * for each of the sorter's keys */
     double first_heard, alarm;
-    uint64_t recent_records;
+    uint64_t recent_values;
 
     /* What a checkpoint says of the texts before this run. */
     struct {

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "text/chunk.h"
+#include "resample/long_run.h"
 #include "text/number_locale.h"
 #include "text/scan.h"
 
@@ -110,7 +110,6 @@ static bool bind_all(SampleReader *reader, Error *error)
     Column key = options->keys.column;
     if (!key.name && !is_long && format == FORMAT_LINE_PROTOCOL)
         key.name = "series";
-    reader->columns->only_asked = options->columns.count > 0;
     reader->columns->by_name |= is_long || format != FORMAT_DELIMITED;
     if (!time_reader_open(&reader->times, &options->time, records, error))
         return false;
@@ -119,8 +118,12 @@ static bool bind_all(SampleReader *reader, Error *error)
     reader->keys.watching &= !is_long;
     if (!is_long)
         return bind_wide(reader, error);
-    return want(reader, options->pair.items[0], COLUMN_REQUIRED, &reader->name_slot, error) &&
-           want(reader, options->pair.items[1], COLUMN_REQUIRED, &reader->value_slot, error);
+    bool ok = want(reader, options->pair.items[0], COLUMN_REQUIRED, &reader->name_slot, error) &&
+              want(reader, options->pair.items[1], COLUMN_REQUIRED, &reader->value_slot, error);
+    /* With a zone, each series may read the same stamp in its own way. */
+    reader->may_run = !options->time.zone.name && !is_time_or_key(reader, reader->name_slot) &&
+                      !is_time_or_key(reader, reader->value_slot);
+    return ok;
 }
 
 bool sample_reader_open(SampleReader *reader, SampleOptions *options, ValueColumns *columns,
@@ -147,7 +150,7 @@ void sample_reader_close(SampleReader *reader)
     key_reader_close(&reader->keys);
     records_close(&reader->records);
     text_list_free(&reader->unbound);
-    buffer_free(&reader->stamp_text);
+    buffer_free(&reader->cache.text);
 }
 
 static bool bind_newcomers(SampleReader *reader, Error *error)
@@ -166,7 +169,8 @@ static bool bind_newcomers(SampleReader *reader, Error *error)
 }
 
 /* Text is no error, but a number whose decimal mark is in doubt stays one. */
-static bool pass_over_word(const Fields *fields, size_t slot, ValueColumn *column)
+static __attribute__((noinline)) bool pass_over_word(const Fields *fields, size_t slot,
+                                                     ValueColumn *column)
 {
     Span text = span_trim(fields_text(fields, slot));
     LocaleNumber number;
@@ -178,7 +182,7 @@ static bool pass_over_word(const Fields *fields, size_t slot, ValueColumn *colum
     return true;
 }
 
-static bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, Error *error)
+static inline bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, Error *error)
 {
     const Fields *fields = reader->records.fields;
     double value;
@@ -190,11 +194,11 @@ static bool read_value(SampleReader *reader, size_t slot, ValueColumn *column, E
     column->numbers += !isnan(value);
     if (!isnan(value) || (column->how == HOW_LEVEL && !fields_missing(fields, slot)))
         reader->samples[reader->count++] =
-            (Sample){.value = value, .column = (uint16_t)(column - reader->columns->items)};
+            (GridSample){.value = value, .column = (uint16_t)(column - reader->columns->items)};
     return true;
 }
 
-static bool read_wide(SampleReader *reader, Error *error)
+static __attribute__((noinline)) bool read_wide(SampleReader *reader, Error *error)
 {
     if (reader->unbound.count > 0 && !bind_newcomers(reader, error))
         return false;
@@ -208,7 +212,7 @@ static bool read_wide(SampleReader *reader, Error *error)
             return false;
     }
     if (ours && reader->count == 0)
-        reader->samples[reader->count++] = (Sample){.value = NAN, .column = NO_COLUMN};
+        reader->samples[reader->count++] = (GridSample){.value = NAN, .column = NO_COLUMN};
     return true;
 }
 
@@ -217,44 +221,34 @@ static bool read_long(SampleReader *reader, Error *error)
     const Fields *fields = reader->records.fields;
     ValueColumns *columns = reader->columns;
     Span name = fields_text(fields, reader->name_slot);
-    if (!fields_present(fields, reader->value_slot))
+    if (fields->syntax->walk && !fields_present(fields, reader->value_slot))
         return true;
     if (name.length == 0)
         return fields_missing(fields, reader->value_slot) ||
                FAIL_ROW(error, "column %s: the value has no name; fill it in, or check --long",
                         QUOTED(fields_name(fields, reader->name_slot)));
-    if (columns->only_asked && !value_columns_has(columns, name))
+    ValueColumn *column = value_columns_guess(columns, name);
+    if (!column && columns->only_asked && !value_columns_has(columns, name))
         return true;
-    ValueColumn *column = value_columns_find(columns, name, error);
-    if (!column)
+    if (!column && !(column = value_columns_find(columns, name, error)))
         return false;
+    if (columns->only_asked && !column->asked)
+        return true;
     /* Each name has a unit of its own. */
-    fields->units[reader->value_slot] = column->unit;
+    UnitMemory *unit = &fields->units[reader->value_slot];
+    *unit = column->unit;
     bool ok = read_value(reader, reader->value_slot, column, error);
-    column->unit = fields->units[reader->value_slot];
+    if (unit->state != column->unit.state || *unit->ignored)
+        column->unit = *unit;
     return ok;
-}
-
-/* Neighbours in long rows often share their time, which is the dearest cell to read. */
-static bool read_stamp(SampleReader *reader, Error *error)
-{
-    Span text = fields_text(reader->records.fields, reader->times.slot);
-    if (text.length > 0 && span_equal_quickly(text, buffer_span(&reader->stamp_text)))
-        return true;
-    reader->stamp_text.length = 0;
-    if (!time_reader_read(&reader->times, NAN, &reader->stamp, error))
-        return false;
-    if (reader->times.clock_slot == NO_SLOT)
-        buffer_add_short(&reader->stamp_text, text);
-    return true;
 }
 
 static bool read_record(SampleReader *reader, Error *error)
 {
     reader->count = 0;
     reader->split++;
-    if (!read_stamp(reader, error) ||
-        !(reader->name_slot == NO_SLOT ? read_wide : read_long)(reader, error))
+    if (!stamp_cache_read(&reader->cache, &reader->times, &reader->stamp, error) ||
+        !(reader->name_slot == NO_SLOT ? read_wide(reader, error) : read_long(reader, error)))
         return false;
     if (reader->count == 0)
         return true;
@@ -279,13 +273,23 @@ static bool read_record(SampleReader *reader, Error *error)
     return true;
 }
 
+static void add_run(SampleReader *reader)
+{
+    reader->samples[0].leads = true;
+    if (reader->may_run)
+        reader->count += long_run_take(&reader->records, reader->name_slot, reader->value_slot,
+                                       reader->columns, reader->samples + 1, MAX_COLUMNS - 1);
+}
+
 ReadStatus sample_reader_next(SampleReader *reader, Error *error)
 {
     ReadStatus status;
     while ((status = records_next(&reader->records, error)) == READ_OK) {
         if (read_record(reader, error)) {
-            if (reader->count > 0)
+            if (reader->count > 0) {
+                add_run(reader);
                 break;
+            }
         } else if (!records_tolerate(&reader->records, error)) {
             return READ_FAILED;
         }

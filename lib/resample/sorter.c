@@ -8,7 +8,7 @@
 
 enum {
     CHUNK_SAMPLES = 1 << 16,
-    MERGE_BYTES = 1 << 20, /* shared among the runs */
+    MERGE_BYTES = 1 << 19, /* shared among the runs */
     LEAST_WINDOW_BYTES = 256,
     MOST_ENCODED_BYTES = 32, /* of a sample */
 };
@@ -17,10 +17,10 @@ enum {
 typedef struct {
     uint64_t from, to; /* what has not been read */
     uint8_t *window, *at, *end;
-    Sample head;
+    GridSample head;
 } Run;
 
-static inline bool precedes(const Sorter *sorter, const Sample *one, const Sample *other)
+static inline bool precedes(const Sorter *sorter, const GridSample *one, const GridSample *other)
 {
     if (one->time != other->time)
         return one->time < other->time;
@@ -28,11 +28,11 @@ static inline bool precedes(const Sorter *sorter, const Sample *one, const Sampl
 }
 
 /* Merges two sorted neighbours. Those already in order cost one comparison. */
-static void merge(const Sorter *sorter, Sample *start, Sample *right, const Sample *end)
+static void merge(const Sorter *sorter, GridSample *start, GridSample *right, const GridSample *end)
 {
     if (!precedes(sorter, right, right - 1))
         return;
-    const Sample *left = sorter->spare, *left_end = left + (right - start);
+    const GridSample *left = sorter->spare, *left_end = left + (right - start);
     memcpy(sorter->spare, start, (size_t)(right - start) * sizeof *start);
     while (left < left_end)
         *start++ = right < end && precedes(sorter, right, left) ? *right++ : *left++;
@@ -40,10 +40,10 @@ static void merge(const Sorter *sorter, Sample *start, Sample *right, const Samp
 
 static void sort_chunk(Sorter *sorter)
 {
-    Sample *samples = sorter->samples;
+    GridSample *samples = sorter->samples;
     size_t count = sorter->count;
     for (size_t i = 0; sorter->trend < 0 && i < count / 2; i++) {
-        Sample swapped = samples[i];
+        GridSample swapped = samples[i];
         samples[i] = samples[count - 1 - i];
         samples[count - 1 - i] = swapped;
     }
@@ -73,6 +73,8 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 
 static inline uint64_t take_varint(uint8_t **at)
 {
+    if (**at < 0x80)
+        return *(*at)++;
     uint64_t value = 0;
     for (unsigned shift = 0;; shift += 7) {
         uint8_t byte = *(*at)++;
@@ -83,25 +85,29 @@ static inline uint64_t take_varint(uint8_t **at)
 }
 
 /* The samples are encoded into the spare half, which the sort is done with. */
-static bool spill(Sorter *sorter, Error *error)
+static __attribute__((noinline)) bool spill(Sorter *sorter, Error *error)
 {
     if (sorter->fd <= 0 && (sorter->fd = open_nameless()) < 0)
         return cannot_spill(error);
     sort_chunk(sorter);
-    Sample *last = &sorter->last_spilled;
+    GridSample *last = &sorter->last_spilled;
     if (sorter->runs.length == 0 || sorter->trend < 0 || precedes(sorter, sorter->samples, last)) {
         buffer_add(&sorter->runs, &(Run){.from = sorter->spilled_bytes}, sizeof(Run));
-        *last = (Sample){0};
+        *last = (GridSample){0};
     }
     uint8_t *start = (uint8_t *)sorter->spare, *end = start;
-    for (const Sample *sample = sorter->samples; sorter->count > 0; sorter->count--) {
-        end = put_varint(end, (uint64_t)sample->time - (uint64_t)last->time);
+    int64_t time = last->time;
+    const GridSample *samples_end = sorter->samples + sorter->count;
+    for (const GridSample *sample = sorter->samples; sample < samples_end; sample++) {
+        end = put_varint(end, (uint64_t)sample->time - (uint64_t)time);
         end = put_varint(end, sample->key);
         end = put_varint(end, (uint64_t)sample->column << 1 | sample->leads);
         memcpy(end, &sample->value, sizeof(double));
         end += sizeof(double);
-        *last = *sample++;
+        time = sample->time;
     }
+    *last = samples_end[-1];
+    sorter->count = 0;
     sorter->spilled_bytes += (size_t)(end - start);
     while (start < end) {
         ssize_t written = write(sorter->fd, start, (size_t)(end - start));
@@ -115,44 +121,52 @@ static bool spill(Sorter *sorter, Error *error)
     return true;
 }
 
-bool sorter_add(Sorter *sorter, const Sample *sample, Error *error)
+bool sorter_add(Sorter *sorter, const GridSample *sample, Error *error)
 {
     if (!sorter->spare && (!(sorter->samples = allocate(CHUNK_SAMPLES, sizeof *sample, error)) ||
                            !(sorter->spare = allocate(CHUNK_SAMPLES, MOST_ENCODED_BYTES, error))))
         return false;
     if (sorter->count == CHUNK_SAMPLES && !spill(sorter, error))
         return false;
-    const Sample *before = sorter->count > 0 ? &sorter->samples[sorter->count - 1] : sample;
+    const GridSample *before = sorter->count > 0 ? &sorter->samples[sorter->count - 1] : sample;
     sorter->trend += (sample->time > before->time) - (sample->time < before->time);
     sorter->jumbled = sorter->jumbled || precedes(sorter, sample, before);
     sorter->samples[sorter->count++] = *sample;
     return true;
 }
 
-static ReadStatus read_head(const Sorter *sorter, Run *run, size_t window_bytes, Error *error)
+static __attribute__((noinline)) bool refill(const Sorter *sorter, Run *run, size_t window_bytes,
+                                             Error *error)
 {
     while (run->end - run->at < MOST_ENCODED_BYTES && run->from < run->to) {
         size_t kept = (size_t)(run->end - run->at);
         run->at = memmove(run->window, run->at, kept);
         ssize_t got = pread(sorter->fd, run->at + kept,
                             min_size(window_bytes - kept, run->to - run->from), (off_t)run->from);
-        if (got <= 0) {
-            cannot_spill(error);
-            return READ_FAILED;
-        }
+        if (got <= 0)
+            return cannot_spill(error);
         run->from += (size_t)got;
         run->end = run->at + kept + got;
     }
+    return true;
+}
+
+static inline ReadStatus read_head(const Sorter *sorter, Run *run, size_t window_bytes,
+                                   Error *error)
+{
+    if (run->end - run->at < MOST_ENCODED_BYTES && !refill(sorter, run, window_bytes, error))
+        return READ_FAILED;
     if (run->at == run->end)
         return READ_END;
-    Sample *head = &run->head;
-    head->time = (int64_t)((uint64_t)head->time + take_varint(&run->at));
-    head->key = (uint32_t)take_varint(&run->at);
-    uint64_t column = take_varint(&run->at);
+    GridSample *head = &run->head;
+    uint8_t *at = run->at;
+    head->time = (int64_t)((uint64_t)head->time + take_varint(&at));
+    head->key = (uint32_t)take_varint(&at);
+    uint64_t column = take_varint(&at);
     head->column = (uint16_t)(column >> 1);
     head->leads = column & 1;
-    memcpy(&head->value, run->at, sizeof(double));
-    run->at += sizeof(double);
+    memcpy(&head->value, at, sizeof(double));
+    run->at = at + sizeof(double);
     return READ_OK;
 }
 
@@ -193,7 +207,8 @@ static bool merge_runs(Sorter *sorter, Error *error)
         ok = status != READ_FAILED;
         if (status == READ_END)
             *heap = heap[--count];
-        sift_down(sorter, heap, count, 0);
+        if (count > 1)
+            sift_down(sorter, heap, count, 0);
     }
     free(windows);
     return ok;

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     GridPlace place;
     Buffer aggregates; /* by column, as far as the key has needed them */
-    Buffer doubted;    /* the Samples of one time that is far off, until another bears it out */
+    Buffer doubted;    /* the samples of one time that is far off, until another bears it out */
     Buffer earlier;    /* Earlier, by column, after a checkpoint */
     Buffer clocks;     /* LocalClock, by column, with a zone */
     size_t doubted_earlier; /* how many of the doubted came from the checkpoint */
@@ -37,12 +37,19 @@ void track_init(Track *track, Span key);
 /* After a checkpoint has filled it: what it has seen will not be counted again. */
 bool track_resume(Track *track, Error *error);
 void track_free(Track *track);
-/* Adds aggregates as needed. */
-Aggregate *track_aggregate(Track *track, size_t column, Error *error);
+/* Adds empty aggregates, up to this column's. */
+bool track_widen(Track *track, size_t column, Error *error);
+
+static inline Aggregate *track_aggregate(Track *track, size_t column, Error *error)
+{
+    bool there =
+        column * sizeof(Aggregate) < track->aggregates.length || track_widen(track, column, error);
+    return there ? (Aggregate *)track->aggregates.data + column : NULL;
+}
 
 /* Did the run that saved the checkpoint count this sample? Or doubt it? */
-bool track_has_counted(Track *track, const Sample *sample);
-bool track_has_doubted(const Track *track, const Sample *sample);
+bool track_has_counted(Track *track, const GridSample *sample);
+bool track_has_doubted(const Track *track, const GridSample *sample);
 /* In the hour that clocks repeat, picks the reading that goes on in the column's direction. */
 bool track_place_local(Track *track, size_t column, const Stamp *stamp, int64_t *time,
                        Error *error);
