@@ -19,6 +19,16 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/include \
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables $(WARNINGS)
+# To keep the binaries small, only code that every row passes through is optimised for speed.
+PER_ROW := $(addprefix lib/,kernel/% online/% resample/% forecast/% score/% check/% signal/% \
+	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
+	$(addprefix num/,cholesky.c elementary.c gram.c lagged_series.c random.c triangle.c) \
+	reservoir/block_% reservoir/input_% reservoir/reservoir.c fit/fold.c fit/readout.c fit/ridge.c \
+	fit/sums.c outlook/outlook.c detect/footer.c detect/reader.c format/container.c \
+	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
+	$(addprefix flow/,answer_writer.c applier.c closed_loop.c frame_source.c input_reader.c \
+	key_reader.c keys.c records.c state_writer.c stepper.c time_reader.c))
+optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
 # Each of these sources is compiled several times, and its objects are named for their variants.
@@ -64,12 +74,13 @@ $(BUILD)/include/sodium.h: | $(filter deps,$(MAKECMDGOALS))
 $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(ESN_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(ESN_CFLAGS) $(call optimised,$<) -MMD -MP -c -o $@ $<
 
 $(KERNEL_OBJECTS): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $(call kernel_source,$*) as $*"
-	@$(CC) $(ESN_CFLAGS) $(call kernel_flags,$*) $(CFLAGS) -MMD -MP -c -o $@ $(call kernel_source,$*)
+	@$(CC) $(ESN_CFLAGS) $(call kernel_flags,$*) $(call optimised,$(if $(filter %_reference,$*),,$<)) \
+		-MMD -MP -c -o $@ $(call kernel_source,$*)
 
 $(BUILD)/embedded.c: $(EMBEDDED) Makefile
 	@mkdir -p $(@D)

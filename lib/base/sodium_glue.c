@@ -14,6 +14,21 @@ __attribute__((weak)) void sodium_misuse(void)
     __builtin_trap();
 }
 
+/* Only sodium_init would choose these. Defining their names keeps 34 kB out of each binary. */
+#define NEVER_CHOSEN(name) __attribute__((weak)) char name[1]
+NEVER_CHOSEN(blake2b_compress_ssse3);
+NEVER_CHOSEN(blake2b_compress_sse41);
+NEVER_CHOSEN(blake2b_compress_avx2);
+NEVER_CHOSEN(crypto_stream_chacha20_dolbeau_ssse3_implementation);
+NEVER_CHOSEN(crypto_stream_chacha20_dolbeau_avx2_implementation);
+
+/* Only the making of secret keys calls it. */
+__attribute__((weak)) void randombytes_buf(void *const buf, const size_t size)
+{
+    (void)buf, (void)size;
+    __builtin_trap();
+}
+
 #ifndef __GLIBC__
 /* Debian and Ubuntu build libsodium.a against glibc, whose fortified headers call these. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -1,6 +1,5 @@
 /* Makes a zone's table by asking libc, which takes any name that it does not know for UTC. */
 #include <fcntl.h>
-#include <regex.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,23 +13,81 @@
 #define YEAR_1971 INT64_C(31536000)    /* glibc applies a POSIX rule to no year before 1970 */
 #define YEAR_2200 INT64_C(7258118400)
 
-#define SIXTIETHS "(:[0-5][0-9]){0,2}"
-#define RULE_NAME "([A-Za-z]{3,6}|<[-+0-9A-Za-z]{3,6}>)"
-#define RULE_OFFSET "[-+]?([01]?[0-9]|2[0-2])" SIXTIETHS
-#define RULE_DAY                                                                                   \
-    "(M([1-9]|1[0-2])\\.[1-5]\\.[0-6]|J?([1-9][0-9]?|[12][0-9]{2}|3[0-5][0-9]|36[0-5]))"
-#define RULE_CHANGE "," RULE_DAY "(/-?1?[0-9]{1,2}" SIXTIETHS ")?"
-#define POSIX_RULE                                                                                 \
-    "^" RULE_NAME RULE_OFFSET "(" RULE_NAME "(" RULE_OFFSET ")?" RULE_CHANGE RULE_CHANGE ")?$"
+#define DIGITS "0123456789"
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
-static bool matches(const char *text, const char *pattern)
+/* Each of these moves past what it accepts. libc's regular expressions would add 43 kB. */
+static bool skip(const char **at, const char *one_of)
 {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+    return **at && strchr(one_of, **at) && ++*at;
+}
+
+static bool skip_run(const char **at, const char *any_of, size_t least, size_t most)
+{
+    size_t length = strspn(*at, any_of);
+    *at += length;
+    return length >= least && length <= most;
+}
+
+static bool skip_number(const char **at, size_t least_digits, int low, int high)
+{
+    const char *digit = *at;
+    if (!skip_run(at, DIGITS, least_digits, 4))
         return false;
-    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
+    int number = 0;
+    while (digit < *at)
+        number = 10 * number + *digit++ - '0';
+    return number >= low && number <= high;
+}
+
+static bool skip_clock(const char **at, int most_hours, int most_colons)
+{
+    (void)skip(at, "+-");
+    bool ok = skip_number(at, 1, 0, most_hours);
+    while (ok && most_colons-- > 0 && skip(at, ":"))
+        ok = skip_number(at, 2, 0, 59);
+    return ok;
+}
+
+static bool skip_abbreviation(const char **at)
+{
+    return skip(at, "<") ? skip_run(at, "+-" DIGITS LETTERS, 3, 6) && skip(at, ">")
+                         : skip_run(at, LETTERS, 3, 6);
+}
+
+static bool skip_change(const char **at)
+{
+    if (!skip(at, ","))
+        return false;
+    bool day = skip(at, "M")
+                   ? skip_number(at, 1, 1, 12) && skip(at, ".") && skip_number(at, 1, 1, 5) &&
+                         skip(at, ".") && skip_number(at, 1, 0, 6)
+                   : ((void)skip(at, "J"), skip_number(at, 1, 1, 365));
+    return day && (!skip(at, "/") || skip_clock(at, 167, 2));
+}
+
+static bool is_posix_rule(const char *at)
+{
+    if (!skip_abbreviation(&at) || !skip_clock(&at, 22, 2))
+        return false;
+    return !*at || (skip_abbreviation(&at) && (*at == ',' || skip_clock(&at, 22, 2)) &&
+                    skip_change(&at) && skip_change(&at) && !*at);
+}
+
+static bool is_offset(const char *at)
+{
+    const char *compact = at + 1;
+    if (*at != '+' && *at != '-')
+        return false;
+    if (strlen(compact) == 4 && compact[2] < '6' && skip_number(&compact, 4, 0, 2359))
+        return true;
+    return strspn(at + 1, DIGITS) <= 2 && skip_clock(&at, 23, 1) && !*at;
+}
+
+/* What follows UTC or GMT at the start of `name`, or NULL. */
+static const char *after_utc(const char *name)
+{
+    return strncmp(name, "UTC", 3) == 0 || strncmp(name, "GMT", 3) == 0 ? name + 3 : NULL;
 }
 
 static bool is_zone_file(const char *path)
@@ -47,16 +104,17 @@ static bool is_zone_file(const char *path)
 /* Gives the value of TZ that means `name`. */
 static bool find_setting(const char *name, Buffer *setting, Error *error)
 {
-    if (matches(name, "^(UTC|GMT)[-+]?0*[1-9]"))
+    const char *rest = after_utc(name), *hours = rest ? rest + strspn(rest, "+-0") : "";
+    if (skip(&hours, DIGITS))
         return FAIL_USAGE(error,
                           "%s is west of Greenwich to some programs and east to others; give an "
                           "offset alone, such as +01:00 for Berlin's winter",
                           QUOTED(name));
-    if (matches(name, "^(UTC|GMT|Z)$")) {
+    if ((rest && !*rest) || strcmp(name, "Z") == 0) {
         buffer_printf(setting, "UTC0");
         return true;
     }
-    if (matches(name, "^[-+]([0-9]|([01][0-9]|2[0-3])(:?[0-5][0-9])?|[0-9]:[0-5][0-9])$")) {
+    if (is_offset(name)) {
         bool compact = strlen(name) == 5 && !strchr(name, ':');
         buffer_printf(setting, "<+00>%c%.*s%s%s", *name == '+' ? '-' : '+', compact ? 2 : 5,
                       name + 1, compact ? ":" : "", compact ? name + 3 : "");
@@ -69,7 +127,7 @@ static bool find_setting(const char *name, Buffer *setting, Error *error)
         return true;
     setting->length = 0;
     buffer_printf(setting, "%s", name);
-    return matches(name, POSIX_RULE) ||
+    return is_posix_rule(name) ||
            FAIL_USAGE(error,
                       "%s is not a zone in %s; give one such as Europe/Berlin (from the package "
                       "tzdata), an offset such as +01:00, or a POSIX rule",

@@ -276,6 +276,11 @@ bool trainer_read(Trainer *trainer, Input *input, Error *error)
     return false;
 }
 
+bool trainer_read_text(Trainer *trainer, Input *input, Error *error)
+{
+    return read_text(trainer, input, error) && end_text(trainer, error);
+}
+
 static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)

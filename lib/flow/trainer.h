@@ -46,6 +46,8 @@ void trainer_close(Trainer *trainer);
 
 /* Reads `input` to its end. */
 bool trainer_read(Trainer *trainer, Input *input, Error *error);
+/* The same for what is known to be text, with a spec given. */
+bool trainer_read_text(Trainer *trainer, Input *input, Error *error);
 
 bool trainer_solve(Trainer *trainer, const BandPenalties *penalties, Readout *readout,
                    Error *error);

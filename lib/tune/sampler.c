@@ -96,7 +96,7 @@ bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const 
 static bool train_on_text(void *trainer, Input *input, Error *error)
 {
     ReadStatus status = input_need(input, 1, error);
-    return status == READ_END || (status == READ_OK && trainer_read(trainer, input, error));
+    return status == READ_END || (status == READ_OK && trainer_read_text(trainer, input, error));
 }
 
 bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error)
