@@ -159,13 +159,10 @@ static double *multiple_of(const Monitor *monitor, const MonitoredKey *key, size
     return (double *)(key->state + monitor->layout.multiples_at) + monitor->rules[output].multiple;
 }
 
-/* Of the row `back` rows before the newest. Empty if nothing is to be learned from that row. */
+/* Of `row`, which is `back` rows before the newest. */
 static Note note_of(const Monitor *monitor, const MonitoredKey *key, size_t target, size_t check,
-                    size_t back)
+                    PendingRow *row, size_t back)
 {
-    PendingRow *row = pending_usable(key->pending, key->history, back);
-    if (!row)
-        return (Note){0};
     if (!monitor->shared) {
         double *prediction = row->notes + output_of(monitor, target, check);
         return (Note){prediction, prediction + goal_output_count(monitor->layout.goal)};
@@ -199,7 +196,7 @@ void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double 
             row->notes[target] = key->units[target];
         for (size_t check = 0; check < monitor->check_count; check++) {
             size_t output = output_of(monitor, target, check);
-            Note note = note_of(monitor, key, target, check, 0);
+            Note note = note_of(monitor, key, target, check, row, 0);
             *note.prediction = predictions[output];
             *note.half_width = monitor_half_width(monitor, key, output);
         }
@@ -207,11 +204,9 @@ void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double 
 }
 
 /* A miss is measured in the unit of the row that predicted, since it may have moved this row's. */
-static double judge_miss(const Monitor *monitor, const MonitoredKey *key, size_t target,
-                         double size)
+static double judge_miss(const Monitor *monitor, const MonitoredKey *key, const PendingRow *origin,
+                         size_t target, double size)
 {
-    const PendingRow *origin =
-        pending_usable(key->pending, key->history, monitor->checks[0].horizon);
     double unit = keeps_units(monitor) ? origin->notes[target] : 1;
     double errors = size / (unit * monitor->rules[output_of(monitor, target, 0)].expected_error);
     AlarmState *alarms = (AlarmState *)(key->state + monitor->layout.alarms_at);
@@ -226,9 +221,11 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
     for (size_t target = 0; target < goal->target_count; target++) {
         anomalies[target] = NAN;
         for (size_t check = 0; check < monitor->check_count; check++) {
-            Note note = note_of(monitor, key, target, check, monitor->checks[check].horizon);
-            if (!note.prediction)
+            size_t back = monitor->checks[check].horizon;
+            PendingRow *origin = pending_usable(key->pending, key->history, back);
+            if (!origin)
                 continue;
+            Note note = note_of(monitor, key, target, check, origin, back);
             double size =
                 fabs(target_miss(&goal->targets[target], actual[target], *note.prediction));
             if (isnan(size))
@@ -237,7 +234,7 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
                 quantile_update(multiple_of(monitor, key, output_of(monitor, target, check)),
                                 monitor->checks[check].steps, size > *note.half_width);
             if (options.alarm_rate > 0 && check == 0)
-                anomalies[target] = judge_miss(monitor, key, target, size);
+                anomalies[target] = judge_miss(monitor, key, origin, target, size);
         }
     }
 }
