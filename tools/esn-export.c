@@ -18,10 +18,11 @@ static void report(const Reporter *reporter, const char *prefix, const Spec *spe
                    const Footprint *footprint)
 {
     report_warning(reporter,
-                   "needs at most %zu bytes of RAM (state %zu, stack %d) and %zu bytes of flash "
+                   "needs at most %zu bytes of RAM (state %zu, stack %zu) and %zu bytes of flash "
                    "(constants %zu, code %zu) on a Cortex-M4",
-                   footprint->ram_bytes, footprint->state_bytes, EXPORT_STACK_BYTES,
-                   footprint->flash_bytes, footprint->constant_bytes, footprint->code_bytes);
+                   footprint->ram_bytes, footprint->state_bytes,
+                   footprint->ram_bytes - footprint->state_bytes, footprint->flash_bytes,
+                   footprint->constant_bytes, footprint->code_bytes);
     if (spec->max_gap > 0)
         report_warning(reporter,
                        "the header sees no times; call %s_reset after a gap of more than %g s",

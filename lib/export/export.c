@@ -188,7 +188,8 @@ static Footprint measure(const Exporter *exporter)
         constants += round_up(
             table->array.rows * table->array.columns * cell_bytes(exporter, table), sizeof(double));
     size_t code = exporter->readout->bands ? EXPORT_BANDED_CODE_BYTES : EXPORT_CODE_BYTES;
-    return (Footprint){state, constants, code, state + EXPORT_STACK_BYTES, constants + code};
+    size_t stack = exporter->readout->bands ? EXPORT_BANDED_STACK_BYTES : EXPORT_STACK_BYTES;
+    return (Footprint){state, constants, code, state + stack, constants + code};
 }
 
 static void add_define(const Exporter *exporter, const char *name, size_t value)
@@ -207,14 +208,15 @@ static void add_opening(const Exporter *exporter, const Footprint *footprint)
                   " * Its spec is %s.\n"
                   " *\n"
                   " * On a Cortex-M4 it needs at most:\n"
-                  " *   RAM:   %zu bytes (state %zu, stack %d)\n"
+                  " *   RAM:   %zu bytes (state %zu, stack %zu)\n"
                   " *   flash: %zu bytes (constants %zu, code %zu)\n"
                   " * Each source file that calls it gets its own copy of the constants.\n"
                   " */\n",
                   kind_names[recipe->kind], recipe->units, activation_names[recipe->activation],
                   precision_names[recipe->precision], digest_hex(&exporter->spec->digest).text,
-                  footprint->ram_bytes, footprint->state_bytes, EXPORT_STACK_BYTES,
-                  footprint->flash_bytes, footprint->constant_bytes, footprint->code_bytes);
+                  footprint->ram_bytes, footprint->state_bytes,
+                  footprint->ram_bytes - footprint->state_bytes, footprint->flash_bytes,
+                  footprint->constant_bytes, footprint->code_bytes);
     /* With the model in the guard, two models of one name clash instead of one hiding the other. */
     Digest fingerprint = readout_fingerprint(exporter->readout);
     DigestHex model = digest_hex(&fingerprint);

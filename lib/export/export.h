@@ -8,6 +8,7 @@
 /* Upper bounds for a Cortex-M4, which tests/export.bats checks against gcc. */
 enum {
     EXPORT_STACK_BYTES = 1024,
+    EXPORT_BANDED_STACK_BYTES = 1536,
     EXPORT_CODE_BYTES = 12288, /* with the compiler's routines for double arithmetic */
     EXPORT_BANDED_CODE_BYTES = 32768,
 };

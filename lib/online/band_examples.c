@@ -41,12 +41,14 @@ static bool teach_target(const BandExamples *examples, History *history, uint64_
             notes_ahead(examples, history, horizon)[examples->pending.note_count + target];
         if (isnan(actual))
             continue;
+        const void *features = outlook_features(outlook, band, index);
         BandExample example = {
             target * outlook->bands.count + i,
-            outlook_features(outlook, band, index),
+            features,
             actual,
             outlook_to_units(outlook, target, actual),
             outlook_to_units(outlook, target, origin_naive(&outlook->origin, horizon)),
+            outlook_to_units(outlook, target, outlook->origin.last),
             &outlook->origin};
         if (!take(context, &example, error))
             return false;

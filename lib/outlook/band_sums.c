@@ -16,7 +16,9 @@ enum {
 /* A jump after a flat stretch can be any number of units. */
 #define LARGEST_WANTED 50
 /* Smaller misses than this share of the median earn no more weight. */
-#define SMALLEST_MISS 0.5
+#define SMALLEST_MISS 0.7
+/* Weights favour rows that the provisional fit suits; stretching its misses undoes that pull. */
+#define OVERSHOOT 1.35
 /* Of the running median. */
 #define MEDIAN_STEP 1.02
 /* What a record keeps when its fit is renewed. */
@@ -117,7 +119,7 @@ static bool renew(BandSum *band, Error *error)
     BandRecord faded = {0};
     band_record_add(&faded, &band->record, RECORD_FADING);
     band->record = faded;
-    band->renew_at = 2 * band->sums->rows;
+    band->renew_at = band->sums->rows + band->sums->rows / 2;
     readout_free(&band->provisional);
     return solve_around(band->sums, (Penalty){.mode = PENALTY_SEARCH}, decades, false,
                         &band->provisional, error);
@@ -138,18 +140,19 @@ static void keep_record(BandSum *band, const BandExample *example, double predic
 {
     double wanted = band_wanted(example), miss = fabs(wanted - predicted);
     double weight = example->origin->weight, unit = example->origin->unit;
-    double whole = (example->wanted - predicted) * unit, change = example->wanted * unit;
+    double whole = (example->wanted - predicted) * unit,
+           change = (example->wanted - example->last) * unit;
     BandRecord row = {1,
                       weight * miss,
                       weight * fabs(wanted - bounded(example, example->naive)),
-                      weight * fabs(wanted),
+                      weight * fabs(wanted - bounded(example, example->last)),
                       miss,
                       whole * whole,
                       change * change};
     band_record_add(&band->record, &row, 1);
 }
 
-/* The weight that makes a squared miss count as an absolute one. */
+/* Makes a squared miss count as an absolute one. A miss like the anchor's weighs 1. */
 static double absolute_weight(BandSum *band, double miss)
 {
     if (band->usual_miss == 0)
@@ -158,9 +161,11 @@ static double absolute_weight(BandSum *band, double miss)
         band->usual_miss = miss > band->usual_miss ? band->usual_miss * MEDIAN_STEP
                                                    : band->usual_miss / MEDIAN_STEP;
     /* A target that is often exactly right, as at night, would take the median to nothing. */
-    double mean = band->record.rows > 0 ? band->record.in_units / band->record.rows : miss;
+    double mean = band->record.rows > 0 ? band->record.absolute / band->record.rows : miss;
     double usual = band->usual_miss = fmax(band->usual_miss, mean / 8);
-    return usual > 0 ? 1 / fmax(miss / usual, SMALLEST_MISS) : 1;
+    return usual > 0 && band->anchor_miss > 0
+               ? band->anchor_miss / fmax(miss, SMALLEST_MISS * usual)
+               : 1;
 }
 
 bool band_sums_add(void *context, const BandExample *example, Error *error)
@@ -171,13 +176,16 @@ bool band_sums_add(void *context, const BandExample *example, Error *error)
         return false;
     double wanted = band_wanted(example), weight = example->origin->weight, predicted;
     bool absolute_loss = sums->goal->loss == LOSS_ABSOLUTE;
-    if (!absolute_loss)
-        weight *= weight;
+    band->anchor_miss +=
+        (weight * fabs(wanted) - band->anchor_miss) / (double)(band->sums->rows + 1);
+    weight *= weight;
     if (band->provisional.weights) {
         readout_weigh(&band->provisional, example->features, &predicted);
         keep_record(band, example, predicted);
-        if (absolute_loss)
-            weight *= absolute_weight(band, fabs(wanted - predicted));
+        if (absolute_loss) {
+            weight *= absolute_weight(band, example->origin->weight * fabs(wanted - predicted));
+            wanted = predicted + OVERSHOOT * (wanted - predicted);
+        }
     }
     moments_add(&band->actual, example->actual);
     step_kernel(cpu_kernel(), sums->spec->recipe.precision)

@@ -1,7 +1,7 @@
 /*
  * The sums of every band, gathered in one pass. Each band keeps a provisional fit, renewed as its
- * rows double. Its misses on new rows are an honest record, and weighting each row by the inverse
- * of its miss leads from the mean toward the median.
+ * rows grow by half. Its misses on new rows are an honest record, and weighting each row by the
+ * inverse of its miss leads from the mean toward the median.
  */
 #ifndef ESN_OUTLOOK_BAND_SUMS_H
 #define ESN_OUTLOOK_BAND_SUMS_H
@@ -11,8 +11,8 @@
 typedef struct {
     size_t band; /* among those of all targets */
     const void *features;
-    double actual;        /* in the target's own units */
-    double wanted, naive; /* in the origin's unit, from its anchor */
+    double actual;              /* in the target's own units */
+    double wanted, naive, last; /* in the origin's unit, from its anchor */
     const Origin *origin;
 } BandExample;
 
@@ -23,8 +23,8 @@ typedef struct {
     Goal goal; /* of one output */
     Sums *sums;
     Readout provisional;
-    uint64_t renew_at; /* rows */
-    double usual_miss;
+    uint64_t renew_at;              /* rows */
+    double usual_miss, anchor_miss; /* the fit's running median, and the anchor's mean */
     BandRecord record;
     Moments actual;
 } BandSum;
@@ -60,7 +60,7 @@ bool band_goal(Goal *own, const Goal *goal, size_t band, Error *error);
 /* Makes the arrays of a banded readout whose goal is set, and room for its bands. */
 bool banded_readout_allocate(Readout *readout, const Spec *spec, Error *error);
 /* `readout` starts from {0}. */
-bool band_sums_solve(BandSums *sums, const BandPenalties *penalties, Readout *readout, const Reporter *reporter,
-                     Error *error);
+bool band_sums_solve(BandSums *sums, const BandPenalties *penalties, Readout *readout,
+                     const Reporter *reporter, Error *error);
 
 #endif

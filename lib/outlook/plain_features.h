@@ -3,11 +3,11 @@
 #ifndef ESN_OUTLOOK_PLAIN_FEATURES_H
 #define ESN_OUTLOOK_PLAIN_FEATURES_H
 
-#include "outlook/plain_series.h"
+#include "outlook/plain_blend.h"
 #include "reservoir/plain_angle.h"
 
 enum {
-    RECENT_LAGS = 8,
+    RECENT_LAGS = 4,
     DUE_LAGS = 24, /* counted back from the due row, so that one weight serves a whole band */
     KNOWN_LAGS = 8,
     PAST_SMOOTHINGS = 4 /* over 1, 4, 16 and 64 rows */
@@ -16,14 +16,18 @@ enum {
 /* No glitch or jump makes a feature larger. */
 #define LARGEST_FEATURE 20
 
+/* The features that matter most are enlarged, so that the penalty spares them. */
+#define LEAD_GAIN 4
+
 /* One target at one origin. Its forecast is `anchor` plus `unit` times what a band gives. */
 typedef struct {
     const OutlookPlan *plan;
     const double *series; /* the target's, or NULL if it is no input */
     const double *others; /* the outlook's shared state */
     const double *path;   /* [row][known channel], from the next row on */
-    double centre, unit, anchor;
-    double weight; /* that unit, in the key's long-run spread */
+    double centre, unit, last;
+    double weight;        /* that unit, in the key's long-run error */
+    double blend, anchor; /* of the horizon that due_features last took */
 } Origin;
 
 /* The shared state: the local time, each past channel's means, and each known channel's series. */
@@ -54,18 +58,31 @@ INLINE void origin_settle(Origin *origin, bool runs)
 {
     const double *series = origin->series;
     origin->weight = 1;
-    origin->anchor =
+    origin->last =
         series && series_rows(series) > 0 ? series_back(origin->plan, series, 0) : origin->centre;
     if (!series || !runs)
         return;
+    double spread = running_unit(series, series[RUNNING_SPREAD]),
+           slow = running_unit(series, series[RUNNING_SLOW_SPREAD]);
     origin->centre = series[RUNNING_LEVEL];
-    origin->unit = running_unit(series, series[RUNNING_SPREAD]);
-    origin->weight = clipped(origin->unit / running_unit(series, series[RUNNING_SLOW_SPREAD]), 8);
+    origin->unit = multiply_doubles(0.4, spread) + series[BLEND_ERROR];
+    origin->weight =
+        clipped(origin->unit / (slow / 32 + multiply_doubles(2, series[BLEND_SLOW_ERROR])), 8);
+}
+
+INLINE double origin_change(const Origin *origin, double change)
+{
+    return origin->series ? clipped(change / origin->unit, LARGEST_FEATURE) : 0;
 }
 
 INLINE double origin_scaled(const Origin *origin, double value)
 {
-    return origin->series ? clipped((value - origin->centre) / origin->unit, LARGEST_FEATURE) : 0;
+    return origin_change(origin, value - origin->centre);
+}
+
+INLINE double origin_miss(const Origin *origin, size_t back)
+{
+    return origin->series ? origin_change(origin, blend_miss(origin->series, back)) : 0;
 }
 
 INLINE double origin_lag(const Origin *origin, size_t back)
@@ -93,12 +110,13 @@ INLINE double origin_naive(const Origin *origin, size_t horizon)
 {
     return origin->series && origin->plan->season_count > 0
                ? series_last_time(origin->plan, origin->series, 0, horizon)
-               : origin->anchor;
+               : origin->last;
 }
 
 INLINE size_t origin_width(const OutlookPlan *plan)
 {
-    return RECENT_LAGS + SMOOTHINGS + 2 + plan->season_count * (SURPRISES + PROFILES + 1) +
+    return RECENT_LAGS + SMOOTHINGS + 2 + SURPRISES + plan->known_count * SURPRISES +
+           plan->season_count * (SURPRISES + PROFILES + 1) +
            (plan->past_count + plan->known_count) * PAST_SMOOTHINGS;
 }
 
@@ -112,12 +130,13 @@ INLINE double *origin_features(const Origin *origin, double *out)
     for (size_t i = 0; i < SMOOTHINGS; i++)
         *out++ = origin_scaled(origin, origin_state(origin, SERIES_SMOOTH + i));
     *out++ = origin_scaled(origin, origin_state(origin, SERIES_MEAN));
-    *out++ = (origin->weight - 1) / (origin->weight + 1);
+    *out++ = multiply_doubles(LEAD_GAIN, origin_miss(origin, 0));
+    for (size_t i = 0; i < SURPRISES; i++)
+        *out++ = origin_change(origin, origin_state(origin, BLEND_SURPRISE + i));
     for (size_t season = 0; season < plan->season_count; season++) {
         for (size_t i = 0; i < SURPRISES; i++)
-            *out++ = origin_scaled(
-                origin,
-                origin->centre + origin_state(origin, SERIES_SURPRISE + season * SURPRISES + i));
+            *out++ = origin_change(origin,
+                                   origin_state(origin, SERIES_SURPRISE + season * SURPRISES + i));
         for (size_t i = 0; i < PROFILES; i++)
             *out++ = series ? origin_scaled(origin, series_usual(plan, series, season, i, 0)) : 0;
         *out++ = origin_lag(origin, plan->periods[season]);
@@ -129,6 +148,8 @@ INLINE double *origin_features(const Origin *origin, double *out)
         *out++ = series_back(plan, known, 0);
         for (size_t k = 1; k < PAST_SMOOTHINGS; k++)
             *out++ = known[SERIES_SMOOTH + 2 * k - 1];
+        for (size_t k = 0; k < SURPRISES; k++)
+            *out++ = known[BLEND_SURPRISE + k];
     }
     return out;
 }
@@ -174,33 +195,37 @@ INLINE double calendar_weekend(const OutlookPlan *plan, double local_time)
 
 INLINE size_t due_width(const OutlookPlan *plan)
 {
-    return plan->season_count * (PROFILES + 3) + plan->known_count * (3 + 2 * plan->season_count) +
+    return 1 + guess_count(plan) + plan->known_count * (3 + 2 * plan->season_count) +
            calendar_width(plan) + DUE_LAGS;
 }
 
-/* `furthest` is the band's. due_mixed relies on this order. */
-INLINE double *due_features(const Origin *origin, size_t horizon, size_t furthest, double *out)
+/* The anchor is the blend, and a share of its last miss that fades with distance. */
+INLINE double *blend_features(Origin *origin, size_t horizon, size_t furthest, double *out)
 {
     const OutlookPlan *plan = origin->plan;
     const double *series = origin->series;
-    for (size_t season = 0; season < plan->season_count; season++) {
-        size_t before = horizon + plan->periods[season] - 1;
-        *out++ =
-            series ? origin_scaled(origin, series_last_time(plan, series, season, horizon)) : 0;
-        for (size_t i = 0; i < PROFILES; i++)
-            *out++ =
-                series ? origin_scaled(origin, series_usual(plan, series, season, i, horizon)) : 0;
-        *out++ = series
-                     ? origin_scaled(origin, (series_last_time(plan, series, season, before) +
-                                              series_last_time(plan, series, season, horizon + 1)) /
-                                                 2)
-                     : 0;
-        *out++ = series
-                     ? origin_scaled(origin, (series_usual(plan, series, season, 0, before) +
-                                              series_usual(plan, series, season, 0, horizon + 1)) /
-                                                 2)
-                     : 0;
+    double level = origin_state(origin, RUNNING_LEVEL), away = 0, *guesses = out + 1;
+    for (size_t i = 0; i < guess_count(plan); i++) {
+        guesses[i] = series ? series_guess(plan, series, i, horizon) : 0;
+        away += multiply_doubles(origin_state(origin, GUESS_SHARE + i), guesses[i] - level);
     }
+    origin->blend = origin->anchor = origin->last;
+    if (series && series_rows(series) > 0 && plan->season_count > 0) {
+        origin->blend = level + away;
+        origin->anchor = origin->blend +
+                         blend_miss(series, 0) / (1 + (double)(4 * furthest) / plan->running_rows);
+    }
+    *out = multiply_doubles(LEAD_GAIN, origin_scaled(origin, origin->blend));
+    for (size_t i = 0; i < guess_count(plan); i++)
+        guesses[i] = origin_change(origin, guesses[i] - origin->blend);
+    return guesses + guess_count(plan);
+}
+
+/* Sets the anchor too. `furthest` is the band's. due_mixed relies on this order. */
+INLINE double *due_features(Origin *origin, size_t horizon, size_t furthest, double *out)
+{
+    const OutlookPlan *plan = origin->plan;
+    out = blend_features(origin, horizon, furthest, out);
     for (size_t i = 0; i < plan->known_count; i++) {
         const double *known = origin->others + known_series_at(plan, i);
         double sum = 0;
@@ -217,13 +242,13 @@ INLINE double *due_features(const Origin *origin, size_t horizon, size_t furthes
     out = calendar_features(
         plan, origin->others[OUTLOOK_CLOCK] + multiply_doubles((double)horizon, plan->step), out);
     for (size_t i = 0; i < DUE_LAGS; i++)
-        *out++ = origin_lag(origin, furthest - horizon + i);
+        *out++ = origin_miss(origin, furthest - horizon + i);
     return out;
 }
 
 INLINE size_t mixed_width(const OutlookPlan *plan)
 {
-    return 3 + 2 * plan->season_count + 2 * plan->known_count + plan->past_count +
+    return 3 + 2 * plan->season_count + 3 * plan->known_count + plan->past_count +
            (plan->step > 0 ? 4 : 0);
 }
 
@@ -231,16 +256,20 @@ INLINE size_t mixed_width(const OutlookPlan *plan)
 INLINE double *due_mixed(const Origin *origin, size_t horizon, const double *due, double *out)
 {
     const OutlookPlan *plan = origin->plan;
+    double blend = origin_scaled(origin, origin->blend);
     *out++ = origin_lag(origin, 0);
     *out++ = origin_scaled(origin, origin_state(origin, SERIES_SMOOTH + 3));
-    *out++ = multiply_doubles(3, (origin->weight - 1) / (origin->weight + 1));
-    for (size_t season = 0; season < plan->season_count; season++, due += PROFILES + 3) {
-        *out++ = due[0];
-        *out++ = due[1];
+    *out++ = blend;
+    const double *guesses = due + 1 + DRIFT_GUESSES;
+    for (size_t season = 0; season < plan->season_count; season++, guesses += SEASON_GUESSES) {
+        *out++ = blend + guesses[0];
+        *out++ = blend + guesses[1];
     }
+    due += 1 + guess_count(plan);
     for (size_t i = 0; i < plan->known_count; i++, due += 3 + 2 * plan->season_count) {
         *out++ = due[0];
         *out++ = due[1];
+        *out++ = due[plan->season_count > 0 ? 4 : 2]; /* its usual value, if it has one */
     }
     for (size_t i = 0; i < plan->past_count; i++)
         *out++ = origin->others[OUTLOOK_PAST + i * PAST_SMOOTHINGS];

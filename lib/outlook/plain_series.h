@@ -12,7 +12,11 @@ enum {
     OUTLOOK_SEASONS = 4,
     SMOOTHINGS = 8, /* over 2, 4, 8 ... rows */
     PROFILES = 2,   /* of each season, over 4 and 16 periods */
-    SURPRISES = 3   /* what a profile missed, over 4, 16 and 64 rows */
+    SURPRISES = 3,  /* what a profile or the blend missed, over 4, 16 and 64 rows */
+    SEASON_GUESSES = PROFILES + 2,
+    DRIFT_GUESSES = 3,
+    MOST_GUESSES = DRIFT_GUESSES + OUTLOOK_SEASONS * SEASON_GUESSES,
+    KEPT_MISSES = 64
 };
 
 /* All that is fixed for one readout. */
@@ -32,14 +36,22 @@ enum {
     SERIES_SMOOTH,
     SERIES_USUAL_MISS = SERIES_SMOOTH + SMOOTHINGS,
     SERIES_SURPRISE = SERIES_USUAL_MISS + OUTLOOK_SEASONS * PROFILES,
-    SERIES_RING = SERIES_SURPRISE + OUTLOOK_SEASONS * SURPRISES
+    SERIES_DRIFT = SERIES_SURPRISE + OUTLOOK_SEASONS * SURPRISES, /* over the shortest season */
+    GUESS_ERROR,
+    GUESS_SHARE = GUESS_ERROR + MOST_GUESSES,
+    BLEND_ERROR = GUESS_SHARE + MOST_GUESSES,
+    BLEND_SLOW_ERROR,
+    BLEND_SURPRISE,
+    BLEND_MISSES = BLEND_SURPRISE + SURPRISES, /* a ring */
+    SERIES_RING = BLEND_MISSES + KEPT_MISSES
 };
 
+/* After a season's profiles comes its correction: what they miss, by the season before's phase. */
 INLINE size_t series_profile_at(const OutlookPlan *plan, size_t season, size_t profile)
 {
     size_t at = SERIES_RING + plan->history;
     for (size_t i = 0; i < season; i++)
-        at += PROFILES * plan->periods[i];
+        at += PROFILES * plan->periods[i] + (i > 0 ? plan->periods[i - 1] : 0);
     return season < plan->season_count ? at + profile * plan->periods[season] : at;
 }
 
@@ -62,14 +74,19 @@ INLINE double series_back(const OutlookPlan *plan, const double *series, size_t 
                : 0;
 }
 
+INLINE double series_cycle_ago(const OutlookPlan *plan, const double *series, size_t period,
+                               size_t ahead)
+{
+    return series_back(plan, series, period - 1 - (ahead + period - 1) % period);
+}
+
 /* The latest value at the phase that comes `ahead` rows after the newest. */
 INLINE double series_last_time(const OutlookPlan *plan, const double *series, size_t season,
                                size_t ahead)
 {
     while (season > 0 && series_rows(series) < plan->periods[season])
         season--;
-    size_t period = plan->periods[season];
-    return series_back(plan, series, (period - ahead % period) % period);
+    return series_cycle_ago(plan, series, plan->periods[season], ahead);
 }
 
 /* A profile at that phase. Until it has one whole period, a shorter season stands in. */
@@ -85,16 +102,26 @@ INLINE double series_usual(const OutlookPlan *plan, const double *series, size_t
                   (rows - 1 + ahead) % plan->periods[season]];
 }
 
+INLINE size_t series_correction_at(const OutlookPlan *plan, const double *series, size_t season,
+                                   size_t ahead)
+{
+    return series_profile_at(plan, season, PROFILES) +
+           (series_rows(series) + ahead - 1) % plan->periods[season - 1];
+}
+
+INLINE void surprises_add(double *means, double surprise)
+{
+    for (size_t i = 0; i < SURPRISES; i++)
+        means[i] += (surprise - means[i]) / (4 << 2 * i);
+}
+
 /* Clipped steps keep an odd day out of a profile. */
 INLINE void series_learn(const OutlookPlan *plan, double *series, size_t season, double value,
                          bool real)
 {
     size_t period = plan->periods[season], rows = series_rows(series), turns = rows / period + 1;
-    double surprise = real ? value - series_usual(plan, series, season, 0, 1) : 0;
-    for (size_t i = 0; i < SURPRISES; i++) {
-        double *mean = series + SERIES_SURPRISE + season * SURPRISES + i;
-        *mean += (surprise - *mean) / (4 << 2 * i);
-    }
+    surprises_add(series + SERIES_SURPRISE + season * SURPRISES,
+                  real && rows > 0 ? value - series_usual(plan, series, season, 0, 1) : 0);
     for (size_t i = 0; i < PROFILES; i++) {
         double *mean = series + series_profile_at(plan, season, i) + rows % period;
         double *usual = series + SERIES_USUAL_MISS + season * PROFILES + i;
@@ -103,35 +130,15 @@ INLINE void series_learn(const OutlookPlan *plan, double *series, size_t season,
             *mean = value;
         } else if (real) {
             *usual = mean_after(*usual, absolute(miss), (double)(rows - period + 1),
-                                multiply_doubles(memory, (double)period));
-            *mean =
-                mean_after(*mean, *mean + clipped(miss, *usual + *usual), (double)turns, memory);
+                                multiply_doubles(4, (double)period));
+            double limit = multiply_doubles(2, *usual);
+            *mean = mean_after(*mean, *mean + clipped(miss, limit), (double)turns, memory);
+            if (season > 0 && i == PROFILES - 1) {
+                double *correction = series + series_correction_at(plan, series, season, 1);
+                *correction += clipped(miss - *correction, limit) / 4;
+            }
         }
     }
-}
-
-/* A missing or wild value goes on as the shortest season would, and teaches nothing. */
-INLINE void series_add(const OutlookPlan *plan, double *series, double value)
-{
-    bool real = value == value && running_believes(series, value, plan->running_rows);
-    if (!real && series_rows(series) == 0)
-        return;
-    if (!real)
-        value = series_back(plan, series, 0);
-    if (!real && plan->season_count > 0)
-        value += series_usual(plan, series, 0, 0, 1) - series_usual(plan, series, 0, 0, 0);
-    if (real) {
-        running_add(series, value, plan->running_rows);
-        series[SERIES_MEAN] = mean_after(series[SERIES_MEAN], value, series[RUNNING_COUNT],
-                                         multiply_doubles(200, plan->running_rows));
-    }
-    for (size_t season = plan->season_count; season-- > 0;)
-        series_learn(plan, series, season, value, real);
-    series[SERIES_RING + series_rows(series) % plan->history] = value;
-    series[SERIES_ROWS] += 1;
-    for (size_t i = 0; i < SMOOTHINGS; i++)
-        series[SERIES_SMOOTH + i] =
-            mean_after(series[SERIES_SMOOTH + i], value, series[SERIES_ROWS], 2 << i);
 }
 
 #endif
