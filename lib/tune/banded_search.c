@@ -109,6 +109,9 @@ static bool start_design(const Job *job, bool forecasts_input, Design *design, E
     if (forecasts_input) {
         design->recipe.units = job->asked->units == UNSET ? START_UNITS : job->asked->units;
         design->recipe.taps = START_TAPS;
+        /* The outlook has the long memory, and a short washout leaves a fleet more of its rows. */
+        design->recipe.gain = (Range){0.8, 0.8};
+        design->recipe.leak = (Range){0.1, 1};
     }
     return recipe_settle(&design->recipe, spec_channel_count(inputs), NULL, error);
 }
