@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_UNEXPECTED = 2048, /* every key keeps several values for each row of a period */
+    LONGEST_UNRELATED = 256,   /* beside other seasons, a longer one is mostly their beat */
     SHORTLIST = 6,
     COARSE_PARTS = 28,
     NEAR_MULTIPLE = 4,
@@ -76,6 +77,14 @@ static void measure_likeness(Search *search, size_t order, size_t most)
     }
 }
 
+static bool is_worth_keeping(const Periods *taken, size_t period)
+{
+    bool worth = taken->count == 0 || period <= LONGEST_UNRELATED;
+    for (size_t i = 0; i < taken->count; i++)
+        worth |= period % taken->rows[i] == 0;
+    return worth;
+}
+
 static void consider_likeliest(Search *search, size_t order)
 {
     size_t most = min_size(LONGEST_UNEXPECTED, search->longest / for_unexpected.cycles);
@@ -84,7 +93,8 @@ static void consider_likeliest(Search *search, size_t order)
     for (size_t place = 0; place < SHORTLIST; place++) {
         size_t best = 0;
         for (size_t period = 2; period <= most; period++)
-            best = likeness[period] > likeness[best] ? period : best;
+            if (likeness[period] > likeness[best] && is_worth_keeping(&search->taken, period))
+                best = period;
         consider(search, (Phases){best, best}, &for_unexpected);
         likeness[best] = 0;
     }
