@@ -118,6 +118,8 @@ up_to() {
     up_to 250 | esn-forecast -q --interval 0.8 --state known.state --future load.csv known.readout | cmp - wanted.csv
     up_to 250 40 | esn-forecast -q --interval 0.8 --state before.state known.readout | cmp - wanted.csv
     cmp known.state before.state
+    up_to 250 | esn-forecast -q --interval 0.8 --state once.state --future load.csv known.readout | cmp - wanted.csv
+    cmp known.state once.state
 }
 
 @test "a resumed back-test answers each origin once, and esn-apply's checkpoint will do" {
@@ -137,6 +139,17 @@ up_to() {
     up_to 100 | esn-run --state state known.spec >/dev/null
     esn-run -q --state state known.spec load.csv >states
     refuses 0 'start cold.*esn-apply --state' esn-apply --future load.csv known.readout states
+}
+
+@test "each file and each evicted key gets its own forecast, under any name" {
+    up_to 100 6 >a.csv
+    up_to 200 6 >b.csv
+    esn-forecast known.readout a.csv b.csv >wanted.csv
+    { esn-forecast known.readout a.csv && esn-forecast known.readout b.csv | tail -n +2; } | cmp - wanted.csv
+    { sed '1s/^/origin,/; 2,$s/^/"a,1",/' a.csv && sed '1d; s/^/b,/' b.csv; } >keyed.csv
+    room=$(esn-forecast --key origin --key-memory 1 known.readout keyed.csv 2>&1 | sed -n 's/.*takes \([0-9]*\) bytes.*/\1/p') || true
+    refuses 0 'evicted "a,1"' esn-forecast --key origin --key-memory "$room" -o out.csv known.readout keyed.csv
+    sed -E 's/^(key_origin|"a,1"|b),//' out.csv | cmp - wanted.csv
 }
 
 @test "a long gap ends a sequence, in a back-test as well" {

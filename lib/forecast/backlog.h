@@ -16,13 +16,14 @@ typedef struct {
     uint8_t real;     /* read or bridged, and not added after the end */
     uint8_t readable; /* if not, it is skipped */
     uint8_t observed; /* it has a target */
-    uint8_t resumed;  /* from a checkpoint, so an earlier run has answered it */
-    double cells[];   /* each input, and then each target; NaN is missing */
+    uint8_t spare;
+    double cells[]; /* each input, and then each target; NaN is missing */
 } WaitingRow;
 
 typedef struct {
     History *history;
     HistoryShape shape;
+    uint64_t *first_new_age; /* the rows before it came from a checkpoint, and have been answered */
 } Backlog;
 
 static inline HistoryShape backlog_shape(const Spec *spec, const Goal *goal)
@@ -42,15 +43,15 @@ static inline bool backlog_is_full(Backlog backlog)
     return backlog_count(backlog) == backlog.shape.slot_count;
 }
 
-/* Counted from the oldest, so that `index` is its horizon. */
-static inline WaitingRow *backlog_at(Backlog backlog, size_t index)
-{
-    return history_back(backlog.history, backlog.shape, backlog_count(backlog) - 1 - index);
-}
-
 static inline uint64_t backlog_oldest_age(Backlog backlog)
 {
     return backlog.history->next_age - backlog_count(backlog);
+}
+
+/* Counted from the oldest, so that `index` is its horizon. */
+static inline WaitingRow *backlog_at(Backlog backlog, size_t index)
+{
+    return history_slot(backlog.history, backlog.shape, backlog_oldest_age(backlog) + index);
 }
 
 static inline void backlog_drop_oldest(Backlog backlog)

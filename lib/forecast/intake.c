@@ -62,6 +62,10 @@ static bool check_farewells(const Intake *intake, Error *error)
 static void say_farewell(void *context, void *entry)
 {
     Intake *intake = context;
+    /* An earlier run has told of a key that only ever had rows of the future. */
+    if (!*aside_in(intake, entry) &&
+        *key_state_in(&stepper_of(intake)->layout, entry).next_age == 0)
+        return;
     Aside *aside = isnan(intake->origins->from) ? *aside_in(intake, entry) : NULL;
     intake->failed =
         intake->failed ||
@@ -222,7 +226,8 @@ bool intake_open(Intake *intake, bool keyed, Error *error)
     Applier *applier = intake->applier;
     Origins *origins = intake->origins;
     size_t backlog_bytes = history_bytes(shape_of(intake));
-    applier->options.further_key_bytes = backlog_bytes + sizeof(Aside *);
+    size_t unsaved_bytes = sizeof(uint64_t) + sizeof(Aside *); /* the first is the backlog's */
+    applier->options.further_key_bytes = backlog_bytes + unsaved_bytes;
     if (!applier_prepare(applier, keyed, error))
         return false;
     intake->extras = applier->extras;
@@ -233,7 +238,7 @@ bool intake_open(Intake *intake, bool keyed, Error *error)
         state_layout_add(&intake->extras.parts, TAG_BACKLOG, backlog_bytes / 8, 8);
     /* Under a limit on memory, each key needs room for the copy that is set aside. */
     intake->sink =
-        (RowSink){begin, take_row, intake, intake->extras.parts.end + sizeof(Aside *),
+        (RowSink){begin, take_row, intake, intake->extras.parts.end + unsaved_bytes,
                   .key_cap = applier->sink.key_cap / (applier->options.max_memory ? 2 : 1)};
     intake->deferral = (Deferral){before_record, before_restart, .lasting_bytes = sizeof(Aside *)};
     intake->row = allocate(1, shape_of(intake).slot_bytes, error);
@@ -246,8 +251,7 @@ void intake_start(Intake *intake, Stepper *stepper)
     keys_on_farewell(stepper->key_table, say_farewell, intake);
     for (KeyEntry *entry = keys_oldest(stepper->key_table); entry; entry = entry->newer) {
         Backlog backlog = origins_backlog(intake->origins, entry->key_state);
-        for (size_t i = 0; i < backlog_count(backlog); i++)
-            backlog_at(backlog, i)->resumed = true;
+        *backlog.first_new_age = backlog.history->next_age;
     }
 }
 

@@ -30,8 +30,9 @@ void origins_close(Origins *origins)
 Backlog origins_backlog(const Origins *origins, void *entry)
 {
     char *sink = key_state_in(&origins->stepper->layout, entry).sink;
-    return (Backlog){(History *)(sink + origins->backlog_at),
-                     backlog_shape(origins->writer->spec, origins->writer->goal)};
+    HistoryShape shape = backlog_shape(origins->writer->spec, origins->writer->goal);
+    char *history = sink + origins->backlog_at;
+    return (Backlog){(History *)history, shape, (uint64_t *)(history + history_bytes(shape))};
 }
 
 /* The gravest reason is kept for the end, where it may be the error. */
@@ -112,10 +113,11 @@ static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,
 }
 
 /* Strides go by the clock, so they keep their phase across gaps, keys and runs. */
-static bool is_tested(Origins *origins, const WaitingRow *row)
+static bool is_tested(Origins *origins, Backlog backlog)
 {
+    const WaitingRow *row = backlog_at(backlog, 0);
     double step = origins->writer->timeline->step;
-    if (!(row->time >= origins->from) || row->resumed)
+    if (!(row->time >= origins->from) || backlog_oldest_age(backlog) < *backlog.first_new_age)
         return false;
     if (isnan(origins->first_origin))
         origins->first_origin = origins->from + fmod(row->time - origins->from, step);
@@ -140,7 +142,7 @@ static bool take_oldest(Origins *origins, Span key, void *entry, bool is_last, E
     Row stepped = {0};
     if (oldest->readable && !stepper_step(stepper, state, oldest->cells, &stepped, error))
         return false;
-    bool is_origin = is_back_test(origins) ? is_tested(origins, oldest) : is_last;
+    bool is_origin = is_back_test(origins) ? is_tested(origins, backlog) : is_last;
     gather_ahead(origins, backlog);
     const ForecasterRow row = {.age = backlog_oldest_age(backlog),
                                .features = stepped.features,

@@ -23,13 +23,15 @@ static inline size_t history_bytes(HistoryShape shape)
     return sizeof(History) + shape.slot_count * shape.slot_bytes;
 }
 
+static inline void *history_slot(History *history, HistoryShape shape, uint64_t age)
+{
+    return (char *)history->slots + age % shape.slot_count * shape.slot_bytes;
+}
+
 /* The slot of the row `back` rows before the newest, or NULL if that row was not seen. */
 static inline void *history_back(History *history, HistoryShape shape, size_t back)
 {
-    if (back >= history->held)
-        return NULL;
-    size_t index = (history->next_age - 1 - back) % shape.slot_count;
-    return (char *)history->slots + index * shape.slot_bytes;
+    return back < history->held ? history_slot(history, shape, history->next_age - 1 - back) : NULL;
 }
 
 /* The slot for a new row, for the caller to fill. A jump in age forgets the rows before it. */
@@ -39,7 +41,7 @@ static inline void *history_push(History *history, HistoryShape shape, uint64_t 
         history->held = 0;
     history->next_age = age + 1;
     history->held = history->held < shape.slot_count ? history->held + 1 : shape.slot_count;
-    return history_back(history, shape, 0);
+    return history_slot(history, shape, age);
 }
 
 #endif
