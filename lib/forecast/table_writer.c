@@ -83,7 +83,6 @@ static void add_row(const TableWriter *writer, const WaitingRow *row, size_t ran
                     const Forecast *forecast, Buffer *out)
 {
     const Goal *goal = writer->goal;
-    buffer_add_span(out, buffer_span(&writer->start));
     timeline_add(out, writer->timeline, writer->style, row->time);
     buffer_add_char(out, ',');
     number_add_integer(out, goal->horizons[rank]);
@@ -120,9 +119,13 @@ bool table_writer_add(TableWriter *writer, Span key, Backlog backlog, size_t rea
     buffer_add_text(start, writer->key_count > 0 ? "," : "");
     timeline_add(start, writer->timeline, writer->style, origin->time);
     buffer_add_char(start, ',');
-    for (size_t rank = 0; rank < goal->horizon_count && goal->horizons[rank] <= reach; rank++)
+    if (!buffer_check(start, error))
+        return false;
+    for (size_t rank = 0; rank < goal->horizon_count && goal->horizons[rank] <= reach; rank++) {
+        buffer_add_span(out, buffer_span(start));
         add_row(writer, backlog_at(backlog, goal->horizons[rank]), rank, forecast, out);
-    return buffer_check(start, error) && output_spill(writer->output, error);
+    }
+    return output_spill(writer->output, error);
 }
 
 void table_writer_finish(TableWriter *writer)

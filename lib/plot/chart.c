@@ -225,7 +225,7 @@ static void add_script(Buffer *script, const Chart *chart, const Selection *sele
         buffer_add_text(script, "unset multiplot\n");
 }
 
-static bool any_panel_has(const Selection *selection, Series series)
+static bool any_panel_has(const Selection *selection, PlotSeries series)
 {
     for (size_t i = 0; i < selection->count; i++)
         if (downsample_has(selection->panels[i].curves, series))
@@ -251,7 +251,7 @@ static void add_trimmed_lines(Buffer *out, Span picture)
 static void add_text_key(Buffer *out, const Selection *selection, bool colour)
 {
     static const struct {
-        Series series;
+        PlotSeries series;
         const char *plain, *coloured;
     } entries[] = {
         {SERIES_ACTUAL, "* actual", "\033[32m+-+ actual\033[0m"},

@@ -4,7 +4,7 @@
 
 #include "text/number.h"
 
-static const Series series_of[LAYER_COUNT] = {
+static const PlotSeries series_of[LAYER_COUNT] = {
     [LAYER_BAND] = SERIES_LOW,
     [LAYER_BAND_TOP] = SERIES_HIGH,
     [LAYER_ACTUAL] = SERIES_ACTUAL,
@@ -14,14 +14,14 @@ static const Series series_of[LAYER_COUNT] = {
     [LAYER_ALARMS] = SERIES_ALARM,
 };
 
-static bool has(const Downsampler *curves, size_t index, Series series)
+static bool has(const Downsampler *curves, size_t index, PlotSeries series)
 {
     return index < curves->count && !isnan(curves->buckets[index].series[series].least.y);
 }
 
 static bool shows(const Downsampler *curves, size_t index, ChartLayer layer)
 {
-    Series series = series_of[layer];
+    PlotSeries series = series_of[layer];
     if (layer == LAYER_BAND)
         return has(curves, index, SERIES_LOW) && has(curves, index, SERIES_HIGH);
     if (layer == LAYER_LONE_ACTUAL || layer == LAYER_LONE_PREDICTED)

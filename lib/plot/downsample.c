@@ -43,7 +43,7 @@ void downsample_add(Downsampler *curves, const PlotRow *row)
         absorb(&curves->buckets[curves->count - 1], &single);
 }
 
-Extremes downsample_extremes(const Downsampler *curves, Series series)
+Extremes downsample_extremes(const Downsampler *curves, PlotSeries series)
 {
     Extremes extremes = {{NAN, NAN}, {NAN, NAN}};
     for (size_t i = 0; i < curves->count; i++)
@@ -51,7 +51,7 @@ Extremes downsample_extremes(const Downsampler *curves, Series series)
     return extremes;
 }
 
-bool downsample_has(const Downsampler *curves, Series series)
+bool downsample_has(const Downsampler *curves, PlotSeries series)
 {
     return !isnan(downsample_extremes(curves, series).least.y);
 }

@@ -13,7 +13,7 @@ typedef enum {
     SERIES_HIGH,
     SERIES_ALARM, /* the true value, where it raised one */
     SERIES_COUNT
-} Series;
+} PlotSeries;
 
 /* A y is NaN where there is no value. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
 
 void downsample_add(Downsampler *curves, const PlotRow *row);
 /* Over all rows. */
-Extremes downsample_extremes(const Downsampler *curves, Series series);
-bool downsample_has(const Downsampler *curves, Series series);
+Extremes downsample_extremes(const Downsampler *curves, PlotSeries series);
+bool downsample_has(const Downsampler *curves, PlotSeries series);
 
 #endif
