@@ -79,6 +79,18 @@ static void add_number(Buffer *out, double value, unsigned digits)
         number_add_double(out, number_rounded(value, digits));
 }
 
+static void add_origin(const TableWriter *writer, Span key, const WaitingRow *origin, Buffer *out)
+{
+    if (writer->key_count == 1)
+        cell_add(out, key, ',');
+    else if (writer->key_count > 1)
+        buffer_add_span(out, key); /* several are joined as CSV already */
+    if (writer->key_count > 0)
+        buffer_add_char(out, ',');
+    timeline_add(out, writer->timeline, writer->style, origin->time);
+    buffer_add_char(out, ',');
+}
+
 static void add_row(const TableWriter *writer, const WaitingRow *row, size_t rank,
                     const Forecast *forecast, Buffer *out)
 {
@@ -104,25 +116,15 @@ bool table_writer_add(TableWriter *writer, Span key, Backlog backlog, size_t rea
 {
     const Goal *goal = writer->goal;
     const WaitingRow *origin = backlog_at(backlog, 0);
-    Buffer *out = &writer->output->buffer, *start = &writer->start;
+    Buffer *out = &writer->output->buffer;
     if (goal->horizons[0] > reach)
         return true;
     if (writer->origins++ == 0) {
         writer->style = timeline_style(writer->timeline, origin->time, origin->form);
         buffer_add_span(out, buffer_span(&writer->header));
     }
-    start->length = 0;
-    if (writer->key_count == 1)
-        cell_add(start, key, ',');
-    else if (writer->key_count > 1)
-        buffer_add_span(start, key); /* several are joined as CSV already */
-    buffer_add_text(start, writer->key_count > 0 ? "," : "");
-    timeline_add(start, writer->timeline, writer->style, origin->time);
-    buffer_add_char(start, ',');
-    if (!buffer_check(start, error))
-        return false;
     for (size_t rank = 0; rank < goal->horizon_count && goal->horizons[rank] <= reach; rank++) {
-        buffer_add_span(out, buffer_span(start));
+        add_origin(writer, key, origin, out);
         add_row(writer, backlog_at(backlog, goal->horizons[rank]), rank, forecast, out);
     }
     return output_spill(writer->output, error);
@@ -137,6 +139,5 @@ void table_writer_finish(TableWriter *writer)
 void table_writer_close(TableWriter *writer)
 {
     buffer_free(&writer->header);
-    buffer_free(&writer->start);
     free(writer->with_truth);
 }

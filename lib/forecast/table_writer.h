@@ -16,8 +16,8 @@ typedef struct {
     bool intervals;
     unsigned digits; /* 0 is all */
 
-    Buffer header, start; /* the latter has the cells that an origin's rows share */
-    bool *with_truth;     /* [target] */
+    Buffer header;
+    bool *with_truth; /* [target] */
     size_t key_count;
     TimeStyle style;
     uint64_t origins;
