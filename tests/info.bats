@@ -99,7 +99,7 @@ effect() {
         { print (NR % 37) ^ 2 % 11 + $1 + $3 / 5, $1, $2 }' >data.csv
     train m data.csv '--inputs y --known plan,idle --season 24,37' --target y --horizon 6-12
     [[ $(ranking m.readout) == 'y,season of 37 rows,plan,'* ]]
-    holds "$(effect m.readout idle) < 0.05"
+    holds "$(effect m.readout idle) < 0.05 && $(effect m.readout 'season of 24 rows') < 0.15"
 
     esn-info --json m.readout >info
     [[ $(jq -c '[.seasons, [.inputs[].known], [.bands[] | .nearest, .furthest]]' info) == '[[24,37],[null,true,true],[6,6,7,9,10,12]]' ]]

@@ -8,6 +8,7 @@
 #include "cli/summary.h"
 #include "fit/angle_targets.h"
 #include "info/probe.h"
+#include "num/elementary.h"
 #include "outlook/outlook.h"
 #include "reservoir/reservoir.h"
 
@@ -15,11 +16,14 @@ enum {
     SAMPLES = 256,
     ROWS_PER_SAMPLE = 17, /* a prime, so that samples fall at every phase of a season */
     WARMING_PERIODS = 8,
+    MATCHING_ROUNDS = 2,
     LONGEST_WASHOUT = 10000,
 };
 
 /* The golden section: a season or a clock that is off by this share lines up with nothing. */
 #define ASTRAY 0.618034
+/* A feature whose variance is far below this is as good as constant. */
+#define FAINT 0.01
 #define SECONDS_IN_YEAR 31556952
 
 typedef enum { FACTOR_INPUT, FACTOR_SEASON, FACTOR_CALENDAR } FactorKind;
@@ -43,7 +47,7 @@ typedef struct {
     double *outlook_state, *values, *predictions;
 } Run;
 
-static bool run_open(Run *run, const AnyFile *file, Error *error)
+static bool run_open(Run *run, const AnyFile *file, const double *strengths, Error *error)
 {
     const Spec *spec = run->spec = &file->spec;
     const Readout *readout = run->readout = &file->readout;
@@ -53,7 +57,7 @@ static bool run_open(Run *run, const AnyFile *file, Error *error)
     Random random;
     random_start(&random, 1, "importance");
     for (size_t i = 0; i < spec->input_count; i++)
-        run->probes[i] = probe_draw(spec, readout, i, &random);
+        run->probes[i] = probe_draw(spec, readout, i, strengths, &random);
     return input_stage_open(&run->stage, spec, 0, 0, error) &&
            (run->reservoir = reservoir_open(spec, error)) &&
            (run->state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
@@ -94,6 +98,13 @@ static bool run_step(Run *run, uint64_t row, Error *error)
            reservoir_diverged(run->spec, error);
 }
 
+static void look_ahead_from(Run *run, uint64_t row)
+{
+    size_t reach = spec_has_known_inputs(run->spec) ? goal_reach(&run->readout->goal) : 0;
+    for (size_t ahead = 1; ahead <= reach; ahead++)
+        outlook_set_ahead(&run->outlook, run->outlook_state, ahead, values_at(run, row + ahead));
+}
+
 static void run_predict(Run *run, uint64_t row)
 {
     const Readout *readout = run->readout;
@@ -103,8 +114,7 @@ static void run_predict(Run *run, uint64_t row)
         readout_predict(readout, run->state, run->predictions);
         return;
     }
-    for (size_t ahead = 1; spec_has_known_inputs(run->spec) && ahead <= goal_reach(goal); ahead++)
-        outlook_set_ahead(outlook, run->outlook_state, ahead, values_at(run, row + ahead));
+    look_ahead_from(run, row);
     for (size_t target = 0; target < goal->target_count; target++) {
         outlook_begin(outlook, run->outlook_state, target, run->state);
         for (size_t i = 0; i < goal->horizon_count; i++)
@@ -148,10 +158,71 @@ static uint64_t warming_rows(const AnyFile *file)
     return min_size(file->spec.washout, LONGEST_WASHOUT) + WARMING_PERIODS * longest;
 }
 
-static bool measure(const AnyFile *file, Factor *factor, Error *error)
+/* The outlook's features in each target's furthest band. */
+static void add_features(Run *run, uint64_t row, Moments *moments)
+{
+    Outlook *outlook = &run->outlook;
+    const Block *block = &outlook->blocks.at[BLOCK_OUTLOOK];
+    const Band *band = &outlook->bands.at[outlook->bands.count - 1];
+    look_ahead_from(run, row);
+    for (size_t target = 0; target < outlook->goal->target_count; target++) {
+        outlook_begin(outlook, run->outlook_state, target, run->state);
+        const void *features = outlook_features(outlook, band, band_pick(band, row));
+        for (size_t i = 0; i < block->size.width; i++)
+            moments_add(moments++,
+                        element_get(run->spec->recipe.precision, features, block->first + i));
+    }
+}
+
+/* How far those features' variances are from what training met, with seasons of these strengths. */
+static bool measure_unlikeness(const AnyFile *file, const double *strengths, double *unlikeness,
+                               Error *error)
+{
+    const Readout *readout = &file->readout;
+    const Block *block = &readout->bands->blocks.at[BLOCK_OUTLOOK];
+    size_t width = block->size.width, count = readout->goal.target_count * width;
+    Run run = {0};
+    Moments *moments = allocate(count, sizeof *moments, error);
+    bool ok = moments && run_open(&run, file, strengths, error);
+    for (uint64_t row = 0, first = warming_rows(file); ok && moments->count < SAMPLES; row++)
+        if ((ok = run_step(&run, row, error)) && row >= first && row % ROWS_PER_SAMPLE == 0)
+            add_features(&run, row, moments);
+    *unlikeness = 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        const Readout *band = &readout->bands[(i / width + 1) * run.outlook.bands.count - 1];
+        double trained = fabs(band->feature_variances[block->first + i % width]);
+        *unlikeness +=
+            fabs(portable_log((moments[i].squares / SAMPLES + FAINT) / (trained + FAINT)));
+    }
+    run_close(&run);
+    free(moments);
+    return ok;
+}
+
+/* A key follows whichever season its rows have, so the probes must have those that training had. */
+static bool match_seasons(const AnyFile *file, double *strengths, Error *error)
+{
+    static const double choices[] = {0, 0.25, 1, 4, 16};
+    size_t seasons = file->readout.bands ? file->spec.outlook.season_count : 0;
+    for (size_t turn = 0; turn < MATCHING_ROUNDS * seasons; turn++) {
+        double *strength = &strengths[turn % seasons], best = 0, least = INFINITY, unlikeness;
+        for (size_t i = 0; i < COUNT_OF(choices); i++) {
+            *strength = choices[i];
+            if (!measure_unlikeness(file, strengths, &unlikeness, error))
+                return false;
+            best = unlikeness < least ? choices[i] : best;
+            least = fmin(least, unlikeness);
+        }
+        *strength = best;
+    }
+    return true;
+}
+
+static bool measure(const AnyFile *file, const double *strengths, Factor *factor, Error *error)
 {
     Run usual = {0}, changed = {0};
-    bool ok = run_open(&usual, file, error) && run_open(&changed, file, error);
+    bool ok =
+        run_open(&usual, file, strengths, error) && run_open(&changed, file, strengths, error);
     if (ok)
         disturb(&changed, factor);
     double squares = 0;
@@ -226,9 +297,10 @@ bool describe_importance(Buffer *out, const AnyFile *file, bool json, Error *err
                     file_kind_name(file->kind));
     Factor *factors = allocate(file->spec.input_count + MAX_SEASONS + 1, sizeof *factors, error);
     size_t count = factors ? list_factors(file, factors) : 0;
-    bool ok = factors != NULL;
+    double strengths[MAX_SEASONS] = {0};
+    bool ok = factors && match_seasons(file, strengths, error);
     for (size_t i = 0; ok && i < count; i++)
-        ok = measure(file, &factors[i], error);
+        ok = measure(file, strengths, &factors[i], error);
     if (ok) {
         qsort(factors, count, sizeof *factors, compare_factors);
         Summary summary = {out, .json = json};

@@ -27,7 +27,8 @@ static void add_wave(Probe *probe, double variance, double period, Random *rando
         (Wave){sqrt(2 * variance), 360 / period, random_uniform(random, 0, 360)};
 }
 
-Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, Random *random)
+Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, const double *strengths,
+                 Random *random)
 {
     Probe probe = {.input = &spec->inputs[input]};
     find_moments(&probe, readout_parts(readout), input);
@@ -35,13 +36,16 @@ Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, Random 
     for (size_t i = 0; i < readout->goal.target_count; i++)
         if (readout->goal.targets[i].input == input)
             seasons = spec->outlook.season_count;
-    double share = 1 / (double)(seasons + 1), period = SHORTEST_PERIOD;
+    double total = 1;
+    for (size_t i = 0; i < seasons; i++)
+        total += strengths[i];
+    double share = 1 / total, period = SHORTEST_PERIOD;
     for (size_t i = 0; i < PROBE_WAVES; i++) {
         add_wave(&probe, share / PROBE_WAVES, period * random_uniform(random, 1, 1.5), random);
         period *= 1.5;
     }
     for (size_t i = 0; i < seasons; i++)
-        add_wave(&probe, share, spec->outlook.periods[i], random);
+        add_wave(&probe, share * strengths[i], spec->outlook.periods[i], random);
     return probe;
 }
 

@@ -23,8 +23,10 @@ typedef struct {
     Wave waves[PROBE_WAVES + MAX_SEASONS];
 } Probe;
 
-/* A target's probe also repeats with the spec's seasons. */
-Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, Random *random);
+/* A target's probe also repeats with each of the spec's seasons, with so many times its drift's
+ * variance. */
+Probe probe_draw(const Spec *spec, const Readout *readout, size_t input, const double *strengths,
+                 Random *random);
 /* Gives it a like course that is uncorrelated with the one it had. */
 void probe_divert(Probe *probe);
 /* As input_read gives it. */
