@@ -4,7 +4,12 @@
 
 #include <stddef.h>
 
+/* A kernel's vectors must stay in registers. Elsewhere, forcing it would only add bulk. */
+#ifdef KERNEL_NAME
 #define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
 #define UNROLLED _Pragma("GCC unroll 32")
 
 typedef enum { PRECISION_F32, PRECISION_F64 } Precision;
