@@ -43,10 +43,10 @@ extremes() {
     refuses 2 'give a number' esn-fit --min low 1.sums
     refuses 2 'limit numbers' esn-fit --spec spec --target y --classify --min 0 1.csv
 
-    esn-tune --inputs y --target y --horizon 1-8 --units 20 --trials 2 --min -0.5 --max 300 1.csv >readout 2>report
+    esn-tune --inputs y --target y --horizon 1-8 --units 20 --trials 2 --min 20.5 --max 200 1.csv >readout 2>report
     grep -E '^ +esn-(gen|run) ' report | bash 2>/dev/null
     cmp readout tuned.readout
-    [[ $(esn-apply readout 2.csv | extremes) == '-0.5 300' ]]
+    [[ $(esn-apply readout 2.csv | extremes) == '20.5 200' ]]
 }
 
 # rough_load ROWS SEED: a daily cycle, with noise that has heavy tails and lasts a few rows.
