@@ -18,7 +18,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 # Contraction would fuse a*b+c on some CPUs only, and so change the bytes.
 ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/include \
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
-	-fno-asynchronous-unwind-tables $(WARNINGS)
+	-fno-asynchronous-unwind-tables -falign-functions=1 -fno-inline-functions $(WARNINGS)
 # To keep the binaries small, only code that every row passes through is optimised for speed.
 PER_ROW := $(addprefix lib/,kernel/% online/% resample/% forecast/% score/% check/% signal/% \
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \

@@ -19,7 +19,7 @@ enum {
 
 /* A constant matrix. One without rows is left out. */
 typedef struct {
-    char name[16];
+    char name[24];
     Array array;
     bool indices;
 } Constant;

@@ -200,8 +200,9 @@ SELDOM static void predict_some(Forecaster *forecaster, const double *state,
     size_t horizons = readout->goal.horizon_count;
     Wanted wanted = {horizons, NULL};
     if (!row->every_horizon)
-        wanted.count =
-            forecaster->monitor ? monitor_checked(forecaster->monitor, &wanted.indices) : 0;
+        wanted.count = forecaster->monitor
+                           ? monitor_checked(forecaster->monitor, row->age, &wanted.indices)
+                           : 0;
     if (readout->bands && wanted.count > 0)
         predict_bands(forecaster, state, row, wanted);
     for (size_t i = 0; !readout->bands && i < wanted.count; i++)

@@ -10,6 +10,9 @@
 /* Of the logarithm of an interval's width. */
 #define WIDTH_STEP 0.05
 
+/* Neighbouring rows miss alike, and bands are costly, so all but the first take turns. */
+enum { BAND_TURNS = 3, TURN_STEPS = 2 };
+
 _Static_assert(sizeof(AlarmState) == 3 * sizeof(double), "checkpoints store three numbers");
 
 /* A horizon that is checked, for every target. */
@@ -28,7 +31,7 @@ struct Monitor {
     MonitorLayout layout;
     bool shared;
     size_t check_count, ring_slots;
-    size_t *checked; /* each check's horizon, as an index */
+    size_t *checked; /* each check's horizon, as an index; then room for monitor_checked */
     Check *checks;
     OutputRule *rules;
     AlarmRule alarm_rule;
@@ -79,7 +82,7 @@ MonitorLayout monitor_plan(const Goal *goal, MonitorOptions options, StateLayout
 double monitor_memory_bytes(const Goal *goal)
 {
     return (double)(goal_output_count(goal) * sizeof(OutputRule) +
-                    goal->horizon_count * (sizeof(Check) + sizeof(size_t)));
+                    goal->horizon_count * (sizeof(Check) + 2 * sizeof(size_t)));
 }
 
 static void make_checks(Monitor *monitor, const Bands *bands)
@@ -93,6 +96,8 @@ static void make_checks(Monitor *monitor, const Bands *bands)
         uint32_t horizon = goal->horizons[monitor->checked[i]];
         /* At a long horizon, misses come in runs before any change of width can answer them. */
         double delay = fmax(1, sqrt(horizon / 10.0));
+        if (goal->banded && i > 0)
+            delay /= TURN_STEPS;
         monitor->checks[i] = (Check){horizon, monitor->ring_slots,
                                      quantile_steps(1 - options.coverage, WIDTH_STEP / delay)};
         monitor->ring_slots += horizon + 1;
@@ -118,7 +123,7 @@ Monitor *monitor_open(const MonitorLayout *layout, const double *expected_errors
     if (!monitor)
         return NULL;
     *monitor = (Monitor){*layout, monitor_shares_checks(goal, layout->options),
-                         .checked = allocate(goal->horizon_count, sizeof(size_t), error),
+                         .checked = allocate(2 * goal->horizon_count, sizeof(size_t), error),
                          .checks = allocate(goal->horizon_count, sizeof(Check), error),
                          .rules = allocate(goal_output_count(goal), sizeof(OutputRule), error)};
     if (!monitor->checked || !monitor->checks || !monitor->rules) {
@@ -143,10 +148,19 @@ void monitor_close(Monitor *monitor)
     free(monitor);
 }
 
-size_t monitor_checked(const Monitor *monitor, const size_t **horizon_indices)
+static bool has_turn(const Monitor *monitor, size_t check, uint64_t age)
 {
-    *horizon_indices = monitor->checked;
-    return monitor->check_count;
+    return !monitor->layout.goal->banded || check == 0 || (age + check) % BAND_TURNS == 0;
+}
+
+size_t monitor_checked(Monitor *monitor, uint64_t age, const size_t **horizon_indices)
+{
+    size_t *indices = monitor->checked + monitor->check_count, count = 0;
+    for (size_t check = 0; check < monitor->check_count; check++)
+        if (has_turn(monitor, check, age))
+            indices[count++] = monitor->checked[check];
+    *horizon_indices = indices;
+    return count;
 }
 
 static size_t output_of(const Monitor *monitor, size_t target, size_t check)
@@ -195,6 +209,8 @@ void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double 
         if (keeps_units(monitor))
             row->notes[target] = key->units[target];
         for (size_t check = 0; check < monitor->check_count; check++) {
+            if (!has_turn(monitor, check, key->history->next_age - 1))
+                continue;
             size_t output = output_of(monitor, target, check);
             Note note = note_of(monitor, key, target, check, row, 0);
             *note.prediction = predictions[output];
@@ -223,7 +239,7 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
         for (size_t check = 0; check < monitor->check_count; check++) {
             size_t back = monitor->checks[check].horizon;
             PendingRow *origin = pending_usable(key->pending, key->history, back);
-            if (!origin)
+            if (!origin || !has_turn(monitor, check, key->history->next_age - 1 - back))
                 continue;
             Note note = note_of(monitor, key, target, check, origin, back);
             double size =

@@ -36,8 +36,9 @@ typedef struct Monitor Monitor;
 Monitor *monitor_open(const MonitorLayout *layout, const double *expected_errors, Error *error);
 void monitor_close(Monitor *monitor);
 
-/* The horizons, as indices, whose predictions monitor_note reads. Gives their number. */
-size_t monitor_checked(const Monitor *monitor, const size_t **horizon_indices);
+/* The horizons, as indices, whose predictions monitor_note reads at this age. Gives their number.
+ */
+size_t monitor_checked(Monitor *monitor, uint64_t age, const size_t **horizon_indices);
 
 /* A key whose newest pending row is the one at hand. */
 typedef struct {

@@ -191,7 +191,7 @@ static inline bool read_value(SampleReader *reader, size_t slot, ValueColumn *co
             return false;
         value = NAN;
     }
-    column->numbers += !isnan(value);
+    column->numbers += isnan(value) ? 0 : 1;
     if (!isnan(value) || (column->how == HOW_LEVEL && !fields_missing(fields, slot)))
         reader->samples[reader->count++] =
             (GridSample){.value = value, .column = (uint16_t)(column - reader->columns->items)};

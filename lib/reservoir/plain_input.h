@@ -60,6 +60,8 @@ INLINE void inputs_hold(const InputRule *rules, size_t count, double *held, cons
         if (rule->running_rows > 0)
             scaled[i] =
                 running_take(held + count + RUNNING_SIZE * i, held[i], present, rule->running_rows);
+        else if (rule->form == INPUT_NUMBER)
+            scaled[i] = input_scale(rule, held[i]);
         else
             for (unsigned part = 0; part < rule->channel_count; part++)
                 scaled[input_channel(rule, i, part)] = input_derive(rule, held[i], part);
