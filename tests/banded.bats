@@ -134,3 +134,17 @@ late_error() {
     awk -F, -v OFS=, 'NR > 1500 { $2 += 1e5 } NR <= 1510' all.csv | esn-apply -q readout | tail -n 1 | cut -d, -f4 >said
     holds "$(cat said) > 1e4 && $(cat said) < 2e5" # it was about 100
 }
+
+@test "seasons that are not there cost little, when a series wanders beyond its training" {
+    awk 'BEGIN { print "row,y"; for (x = 4; n++ < 3000;) { x = x * 16807 % 2147483647
+        print n "," (y += x / 2147483647 - 0.5) } }' >walk.csv
+    head -n 2001 walk.csv >before.csv
+    esn-gen -q --units 12 --taps 2 --mixers 24 --inputs y --season 24,168 --scale running --calibrate before.csv |
+        esn-fit -q --spec - --target y --horizon 1 --loss absolute before.csv >walk.readout
+    holds "$(esn-apply walk.readout walk.csv | late_error 3 1) < 1.2 * $(late_error 2 1 walk.csv)"
+}
+
+@test "a cycle that is a row longer than the season is followed, though training never met it" {
+    awk -F, -v OFS=, 'NR > 1 { $2 = 100 + (NR % 25) ^ 2 % 17 } 1' all.csv >longer.csv
+    holds "$(esn-apply -q readout longer.csv | late_error 6 5) < 0.7 * $(late_error 2 24 longer.csv)"
+}

@@ -97,7 +97,7 @@ effect() {
 @test "a banded readout shows its bands, and leans on the season and known input that matter" {
     paste -d, <(drifting 1) <(drifting 2) <(drifting 3) | awk -F, -v OFS=, 'BEGIN { print "y,plan,idle" }
         { print (NR % 37) ^ 2 % 11 + $1 + $3 / 5, $1, $2 }' >data.csv
-    train m data.csv '--inputs y --known plan,idle --season 24,37' --target y --horizon 6-12
+    train m data.csv '--inputs y --known plan,idle --season 24,37' --target y --horizon 6-12 --washout 74
     [[ $(ranking m.readout) == 'y,season of 37 rows,plan,'* ]]
     holds "$(effect m.readout idle) < 0.05 && $(effect m.readout 'season of 24 rows') < 0.15"
 

@@ -105,11 +105,13 @@ void band_record_add(BandRecord *sum, const BandRecord *more, double share)
     sum->persistence_squares += share * more->persistence_squares;
 }
 
+/* The random features start a decade firmer than the linear ones. */
 static void start_decades(const Sums *sums, int *decades)
 {
+    int linear =
+        sums->rows < ROWS_PER_FEATURE * sums->blocks.features ? FIRM_DECADES : USUAL_DECADES;
     for (size_t i = 0; i < GROUP_COUNT; i++)
-        decades[i] =
-            sums->rows < ROWS_PER_FEATURE * sums->blocks.features ? FIRM_DECADES : USUAL_DECADES;
+        decades[i] = i == GROUP_TAPS ? linear : linear - 1;
 }
 
 static bool renew(BandSum *band, Error *error)

@@ -102,11 +102,8 @@ INLINE void series_add(const OutlookPlan *plan, double *series, double value)
             plan->running_rows;
     for (size_t season = plan->season_count; season-- > 0;)
         series_learn(plan, series, season, value, real);
-    if (real) {
+    if (real)
         running_add(series, value, plan->running_rows);
-        series[SERIES_MEAN] = mean_after(series[SERIES_MEAN], value, series[RUNNING_COUNT],
-                                         multiply_doubles(200, plan->running_rows));
-    }
     series[SERIES_RING + rows % plan->history] = value;
     series[SERIES_ROWS] += 1;
     for (size_t i = 0; i < SMOOTHINGS; i++)

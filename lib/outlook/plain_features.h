@@ -10,11 +10,15 @@ enum {
     RECENT_LAGS = 4,
     DUE_LAGS = 24, /* counted back from the due row, so that one weight serves a whole band */
     KNOWN_LAGS = 8,
+    QUICK_SMOOTHINGS = 5,
     PAST_SMOOTHINGS = 4 /* over 1, 4, 16 and 64 rows */
 };
 
 /* No glitch or jump makes a feature larger. */
 #define LARGEST_FEATURE 20
+
+/* For what has a long memory: a series that wanders takes it far beyond all that training met. */
+#define LARGEST_SLOW_FEATURE 1.5
 
 /* The features that matter most are enlarged, so that the penalty spares them. */
 #define LEAD_GAIN 4
@@ -75,6 +79,11 @@ INLINE double origin_change(const Origin *origin, double change)
     return origin->series ? clipped(change / origin->unit, LARGEST_FEATURE) : 0;
 }
 
+INLINE double origin_slow_change(const Origin *origin, double change)
+{
+    return origin->series ? clipped(change / origin->unit, LARGEST_SLOW_FEATURE) : 0;
+}
+
 INLINE double origin_scaled(const Origin *origin, double value)
 {
     return origin_change(origin, value - origin->centre);
@@ -115,7 +124,7 @@ INLINE double origin_naive(const Origin *origin, size_t horizon)
 
 INLINE size_t origin_width(const OutlookPlan *plan)
 {
-    return RECENT_LAGS + SMOOTHINGS + 2 + SURPRISES + plan->known_count * SURPRISES +
+    return RECENT_LAGS + SMOOTHINGS + 1 + SURPRISES + plan->known_count * SURPRISES +
            plan->season_count * (SURPRISES + PROFILES + 1) +
            (plan->past_count + plan->known_count) * PAST_SMOOTHINGS;
 }
@@ -127,19 +136,26 @@ INLINE double *origin_features(const Origin *origin, double *out)
     const double *series = origin->series;
     for (size_t i = 0; i < RECENT_LAGS; i++)
         *out++ = origin_lag(origin, i);
-    for (size_t i = 0; i < SMOOTHINGS; i++)
-        *out++ = origin_scaled(origin, origin_state(origin, SERIES_SMOOTH + i));
-    *out++ = origin_scaled(origin, origin_state(origin, SERIES_MEAN));
+    for (size_t i = 0; i < SMOOTHINGS; i++) {
+        double away = origin_state(origin, SERIES_SMOOTH + i) - origin->centre;
+        *out++ =
+            i < QUICK_SMOOTHINGS ? origin_change(origin, away) : origin_slow_change(origin, away);
+    }
     *out++ = multiply_doubles(LEAD_GAIN, origin_miss(origin, 0));
     for (size_t i = 0; i < SURPRISES; i++)
         *out++ = origin_change(origin, origin_state(origin, BLEND_SURPRISE + i));
     for (size_t season = 0; season < plan->season_count; season++) {
         for (size_t i = 0; i < SURPRISES; i++)
-            *out++ = origin_change(origin,
-                                   origin_state(origin, SERIES_SURPRISE + season * SURPRISES + i));
+            *out++ = origin_slow_change(
+                origin, origin_state(origin, SERIES_SURPRISE + season * SURPRISES + i));
         for (size_t i = 0; i < PROFILES; i++)
-            *out++ = series ? origin_scaled(origin, series_usual(plan, series, season, i, 0)) : 0;
-        *out++ = origin_lag(origin, plan->periods[season]);
+            *out++ = series ? origin_slow_change(origin, series_usual(plan, series, season, i, 0) -
+                                                             origin->last)
+                            : 0;
+        *out++ = series
+                     ? origin_slow_change(origin, series_back(plan, series, plan->periods[season]) -
+                                                      origin->last)
+                     : 0;
     }
     for (size_t i = 0; i < plan->past_count * PAST_SMOOTHINGS; i++)
         *(volatile double *)out++ = origin->others[OUTLOOK_PAST + i];
@@ -217,7 +233,7 @@ INLINE double *blend_features(Origin *origin, size_t horizon, size_t furthest, d
     }
     *out = multiply_doubles(LEAD_GAIN, origin_scaled(origin, origin->blend));
     for (size_t i = 0; i < guess_count(plan); i++)
-        guesses[i] = origin_change(origin, guesses[i] - origin->blend);
+        guesses[i] = origin_slow_change(origin, guesses[i] - origin->blend);
     return guesses + guess_count(plan);
 }
 
