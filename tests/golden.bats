@@ -24,3 +24,12 @@ load common
             --state tanks.checkpoint tanks.readout | cmp - resumed.expected
     done
 }
+
+@test "golden banded files give the forecasts that they always gave" {
+    cp "$ROOT"/tests/golden/2/load.* .
+    forecast=(esn-forecast -q --interval 0.8 --from 2024-03-04)
+    "${forecast[@]}" load.banded load.csv | cmp - load.expected
+    sed 2,150d load.csv | "${forecast[@]}" --state load.checkpoint load.banded | cmp - load.expected
+    esn-fit -q --ridge 1 load.sums | esn-forecast -q --digits 6 --from 2024-03-04 - load.csv | cmp - load.summed
+    sed -n '1p;48,55p' load.csv | esn-run -q --key id load.spec | cmp - load.states
+}

@@ -48,7 +48,7 @@ static void train(Span bytes, bool names_target)
     input_open_memory(&input, "fuzz", bytes);
     Readout readout = {0};
     if (trainer_read(&trainer, &input, &error))
-        (void)trainer_solve(&trainer, (Penalty){0}, &readout, &error);
+        (void)trainer_solve(&trainer, &(BandPenalties){0}, &readout, &error);
     readout_free(&readout);
     trainer_close(&trainer);
     input_close(&input);
@@ -106,7 +106,7 @@ static void use_stored(const AnyFile *file, Span bytes)
 }
 
 /* With the options of the golden grid, but for a gap that keeps the rows few. */
-static void resample(Span checkpoint)
+static void resample(Span checkpoint, Span records)
 {
     static ResampleOptions options = {
         {.time.column.name = "t", .keys.column.name = "id", .rules.hows = {HOW_INCREASE}},
@@ -118,12 +118,13 @@ static void resample(Span checkpoint)
     Input stored, input;
     Output output = {0};
     input_open_memory(&stored, "fuzz", checkpoint);
-    input_open_memory(&input, "rows", span_of("t,id,u,y\n610,a,1,2\n700,b,,3\n9000,a,1,1\n"));
+    input_open_memory(&input, "rows", records);
     Resampler *resampler = allocate(1, sizeof *resampler, &error);
     if (!resampler || !text_list_add(&options.reading.rules.names, span_of("y"), &error))
         abort();
     (void)(resampler_open(resampler, &options, &output, &error) &&
-           resampler_restore(resampler, &(FrameReader){.input = &stored}, &error) &&
+           (checkpoint.length == 0 ||
+            resampler_restore(resampler, &(FrameReader){.input = &stored}, &error)) &&
            resampler_read(resampler, &input, &error) &&
            resampler_finish(resampler, false, &error) &&
            resampler_save(resampler, &(FrameWriter){.output = &output}, &error));
@@ -153,12 +154,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bool small =
             file.kind != FILE_GRID && spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
         if (file.kind == FILE_GRID)
-            resample(bytes);
+            resample(bytes, span_of("t,id,u,y\n610,a,1,2\n700,b,,3\n9000,a,1,1\n"));
         else if (small && (file.kind == FILE_STREAM || file.kind == FILE_SUMS))
             train(bytes, file.kind == FILE_STREAM);
         else if (small && file.kind != FILE_SPEC)
             use_stored(&file, bytes);
     }
+    if (size > 0 && *copy == 't')
+        resample(span_of(""), (Span){(const char *)data, size});
     any_file_free(&file);
     input_close(&input);
     free(copy);
