@@ -15,7 +15,7 @@ __attribute__((weak)) void sodium_misuse(void)
 }
 
 /* Only sodium_init would choose these. Defining their names keeps 34 kB out of each binary. */
-#define NEVER_CHOSEN(name) __attribute__((weak)) char name[1]
+#define NEVER_CHOSEN(name) __attribute__((weak)) char(name)[1]
 NEVER_CHOSEN(blake2b_compress_ssse3);
 NEVER_CHOSEN(blake2b_compress_sse41);
 NEVER_CHOSEN(blake2b_compress_avx2);

@@ -33,11 +33,9 @@ bool readout_allocate_on(Readout *readout, const Blocks *blocks, Precision preci
            readout->feature_variances;
 }
 
-void readout_free(Readout *readout)
+static void free_own(Readout *readout)
 {
-    for (size_t i = 0; i < readout->band_count; i++)
-        readout_free(&readout->bands[i]);
-    free(readout->bands);
+
     goal_free(&readout->goal);
     text_list_free(&readout->labels);
     free(readout->intercepts);
@@ -45,8 +43,17 @@ void readout_free(Readout *readout)
     free(readout->errors);
     free(readout->feature_means);
     free(readout->feature_variances);
+    }
+
+void readout_free(Readout *readout)
+{
+    for (size_t i = 0; i < readout->band_count; i++)
+        free_own(&readout->bands[i]);
+    free(readout->bands);
+    free_own(readout);
     *readout = (Readout){0};
 }
+
 
 double readout_weight_bytes(const Readout *readout)
 {
@@ -69,7 +76,11 @@ double readout_expected_error(const Readout *readout, size_t output)
         const Readout *band = readout_band_of(readout, output);
         double deviation =
             NORMAL_DEVIATION_PER_ABSOLUTE * band->record.in_units / band->record.rows;
-        return deviation > 0 && isfinite(deviation) ? deviation : readout_expected_error(band, 0);
+                if (deviation > 0 && isfinite(deviation))
+            return deviation;
+        readout = band;
+        output = 0;
+
     }
     const OutputErrors *errors = &readout->errors[output];
     double error = isfinite(errors->held_out) ? errors->held_out : errors->training;
