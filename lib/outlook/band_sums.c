@@ -18,7 +18,7 @@ enum {
 /* Smaller misses than this share of the median earn no more weight. */
 #define SMALLEST_MISS 0.7
 /* Weights favour rows that the provisional fit suits; stretching its misses undoes that pull. */
-#define OVERSHOOT 1.35
+#define OVERSHOOT 1.5
 /* Of the running median. */
 #define MEDIAN_STEP 1.02
 /* What a record keeps when its fit is renewed. */
