@@ -80,6 +80,10 @@ INLINE void blend_learn(const OutlookPlan *plan, double *series, double value, b
                                      multiply_doubles(7, plan->running_rows));
     series[BLEND_SLOW_ERROR] = mean_after(series[BLEND_SLOW_ERROR], series[BLEND_ERROR], count,
                                           multiply_doubles(200, plan->running_rows));
+    if (plan->season_count > 0 && series_rows(series) >= plan->periods[0])
+        series[SERIES_DRIFT] +=
+            (value - series_last_time(plan, series, 0, 1) - series[SERIES_DRIFT]) /
+            plan->running_rows;
     blend_share_out(plan, series);
 }
 
@@ -96,10 +100,6 @@ INLINE void series_add(const OutlookPlan *plan, double *series, double value)
         value += series_usual(plan, series, 0, 0, 1) - series_usual(plan, series, 0, 0, 0);
     if (rows > 0)
         blend_learn(plan, series, value, real);
-    if (real && plan->season_count > 0 && rows >= plan->periods[0])
-        series[SERIES_DRIFT] +=
-            (value - series_last_time(plan, series, 0, 1) - series[SERIES_DRIFT]) /
-            plan->running_rows;
     for (size_t season = plan->season_count; season-- > 0;)
         series_learn(plan, series, season, value, real);
     if (real)

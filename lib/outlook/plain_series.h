@@ -68,7 +68,7 @@ INLINE size_t series_rows(const double *series)
 INLINE double series_back(const OutlookPlan *plan, const double *series, size_t back)
 {
     size_t rows = series_rows(series), held = rows < plan->history ? rows : plan->history;
-    return rows > 0
+    return held > 0
                ? series[SERIES_RING + (rows - 1 - (back < held ? back : held - 1)) % plan->history]
                : 0;
 }
