@@ -212,7 +212,8 @@ def frames_of(path):
 def respell(spec):
     """The same spec in bytes that our writer would not choose, as another version's would be."""
     for kind, payload in frames_of(spec):
-        sys.stdout.buffer.write(frame_of(kind, payload, b"\0" if kind in (b"DATA", b"END.") else b"\1"))
+        filler = b"\0" if kind in (b"DATA", b"END.") else b"\1"
+        sys.stdout.buffer.write(frame_of(kind, payload, filler))
 
 
 def set_kind(spec, number):
