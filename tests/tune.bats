@@ -215,10 +215,12 @@ mae() {
     esn-signal load --rows 330 >short.csv
     for loss in squared absolute; do
         esn-tune -t u -H 1 --loss $loss --units 8 --trials 1 walk.csv 2>report >/dev/null
-        grep 'warning: it is no better' report
+        grep 'warning: it is no better' report >$loss.warning
         esn-tune "${DAY_AHEAD[@]}" --loss $loss short.csv 2>report >/dev/null
         grep 'warning: there is too little data' report
     done
+    grep 'try --loss absolute' squared.warning
+    run ! grep 'try --loss' absolute.warning
 }
 
 @test "what cannot work is refused with a remedy, and -o is left alone" {

@@ -125,9 +125,12 @@ static void judge(Buffer *line, const Spec *spec, const Readout *readout, Tally 
     }
     better &= add_comparison(line, tally.ours, tally.last_value);
     buffer_add_text(line, " that of the last value");
-    if (!better)
-        buffer_add_text(line, "; warning: it is no better than such a naive forecast, so use that, "
-                              "or add inputs that lead the target");
+    if (better)
+        return;
+    buffer_add_text(line, "; warning: it is no better than such a naive forecast, so use that, "
+                          "or add inputs that lead the target");
+    if (readout->goal.loss == LOSS_SQUARED)
+        buffer_add_text(line, "; if it has spikes or is mostly zero, try --loss absolute");
 }
 
 void verdict_report(const Reporter *reporter, const Spec *spec, const Readout *readout)
