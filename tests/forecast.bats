@@ -189,6 +189,20 @@ up_to() {
     [[ $(esn-forecast fast.readout fast.csv | cut -d , -f 2 | xargs) == 'time 2023-11-14T22:18:20.500000Z 2023-11-14T22:18:21.000000Z' ]]
 }
 
+@test "monthly rows are forecast for calendar months, and other steps of 30 days are not" {
+    dated() { # FIRST-DATE STRIDE UNIT SHIFT ROWS
+        { echo day && seq 0 "$2" $(($2 * ($5 - 1))) | sed "s/.*/$1 +& $3 $4 days/" | date -uf - +%F; } |
+            paste -d , - <(cut -d , -f 2 load.csv | head -n $(($5 + 1)))
+    }
+    for case in '1 months +0 30d' '1 months -1 30d' '3 months +0 91d' '12 months -1 365d' '30 days +0 30d'; do
+        read -r stride unit shift every <<<"$case"
+        dated 1971-01-01 "$stride" "$unit" "$shift" 230 >all.csv
+        head -n 201 all.csv >past.csv
+        train dated past.csv "--time day --every $every --inputs power" --target power --horizon 1-30 --washout 10
+        esn-forecast dated.readout past.csv | cut -d , -f 2 | sed 1d | cmp - <(tail -n 30 all.csv | cut -d , -f 1)
+    done
+}
+
 @test "later rows are no fault under any --missing, and a target need not be an input" {
     for rule in skip fail; do
         train $rule load.csv "--time time --every 1h --inputs power --known outside --missing $rule" --target power --horizon 2

@@ -175,16 +175,19 @@ bool origins_add_row(Origins *origins, Span key, void *entry, uint64_t age, cons
     return true;
 }
 
-/* Adds the row that is one step after the newest: `given`, or else an empty one. */
-static WaitingRow *extend(const Origins *origins, Backlog backlog, const void *given)
+static WaitingRow *extend(Backlog backlog)
+{
+    return history_push(backlog.history, backlog.shape, backlog.history->next_age);
+}
+
+/* Adds the empty row that is `steps` after the last real one. */
+static WaitingRow *extend_empty(const Origins *origins, Backlog backlog, size_t steps)
 {
     const TableWriter *writer = origins->writer;
-    WaitingRow newest = *backlog_at(backlog, backlog_count(backlog) - 1);
-    WaitingRow *row = history_push(backlog.history, backlog.shape, backlog.history->next_age);
-    if (given)
-        return memcpy(row, given, backlog.shape.slot_bytes);
-    *row = (WaitingRow){timeline_after(writer->timeline, newest.time, newest.form, 1), NAN,
-                        .form = newest.form};
+    WaitingRow last = *backlog_at(backlog, backlog_count(backlog) - steps);
+    WaitingRow *row = extend(backlog);
+    *row = (WaitingRow){timeline_after(writer->timeline, last.time, last.form, steps), NAN,
+                        .form = last.form};
     for (size_t i = 0; i < writer->spec->input_count + writer->goal->target_count; i++)
         row->cells[i] = NAN;
     return row;
@@ -210,9 +213,10 @@ bool origins_finish_key(Origins *origins, Span key, void *entry, const char *lat
     }
     for (size_t used = 0; waiting > 0; waiting--) {
         for (; !backlog_is_full(backlog); used++) {
-            WaitingRow *row =
-                extend(origins, backlog,
-                       used < later_count ? later + used * backlog.shape.slot_bytes : NULL);
+            size_t bytes = backlog.shape.slot_bytes;
+            WaitingRow *row = used < later_count
+                                  ? memcpy(extend(backlog), later + used * bytes, bytes)
+                                  : extend_empty(origins, backlog, used - later_count + 1);
             future_fill(origins->future, key, row->time, ++number, row->cells);
         }
         if (!take_oldest(origins, key, entry, waiting == 1, error))

@@ -8,6 +8,8 @@
 #include "text/number.h"
 #include "text/times_write.h"
 
+#define DAYS_PER_MONTH (365.25 / 12)
+
 bool timeline_open(Timeline *timeline, const Spec *spec, const Goal *goal, Error *error)
 {
     *timeline = (Timeline){NULL, 1};
@@ -34,12 +36,29 @@ static int32_t offset_at(const Timeline *timeline, double time)
                        floor_divide(duration_micros(time), MICROS_PER_SECOND));
 }
 
+/* The days that `steps` span from `day`: whole months, if that is how the rows seem to go. */
+static double days_spanned(const Timeline *timeline, int64_t day, size_t steps)
+{
+    double days = timeline->step / SECONDS_PER_DAY, months = round(days / DAYS_PER_MONTH);
+    double fixed = (double)steps * days;
+    int64_t first = civil_date(day).day == 1 ? day : day + 1;
+    CivilDate date = civil_date(first);
+    if (months < 1 || months > 12 || fabs(days - months * DAYS_PER_MONTH) > 1 || date.day != 1)
+        return fixed;
+    int month = date.month - 1 + (int)steps * (int)months, later;
+    return civil_days((CivilDate){date.year + month / 12, month % 12 + 1, 1}, &later)
+               ? (double)(later - first)
+               : fixed;
+}
+
 double timeline_after(const Timeline *timeline, double time, StampForm form, size_t steps)
 {
-    double later = time + (double)steps * timeline->step;
-    if (!timeline->time || isnan(time) || !is_local(form) || !steps_by_days(timeline))
-        return later;
-    return later + offset_at(timeline, time) - offset_at(timeline, later);
+    if (!timeline->time || isnan(time) || !steps_by_days(timeline))
+        return time + (double)steps * timeline->step;
+    int32_t offset = is_local(form) ? offset_at(timeline, time) : 0;
+    int64_t day = (int64_t)floor((time + offset) / SECONDS_PER_DAY);
+    double later = time + days_spanned(timeline, day, steps) * SECONDS_PER_DAY;
+    return is_local(form) ? later + offset - offset_at(timeline, later) : later;
 }
 
 /* Reads `text` as the only cell of a table. */

@@ -14,7 +14,10 @@ typedef struct {
 /* Fails if the model has times, but never learned how far apart they are. */
 bool timeline_open(Timeline *timeline, const Spec *spec, const Goal *goal, Error *error);
 
-/* Whole days are those of the local calendar, where a zone makes some longer. */
+/*
+ * Whole days are those of the local calendar, where a zone makes some longer. From a month's first
+ * or last day, steps of about a month, or up to twelve, are its months.
+ */
 double timeline_after(const Timeline *timeline, double time, StampForm form, size_t steps);
 
 /* An option's value: a time as the rows or ISO 8601 write it, or a row number. */
