@@ -223,6 +223,15 @@ mae() {
     run ! grep 'try --loss' absolute.warning
 }
 
+@test "an input that is seldom logged does not shrink what a banded trial learns from" {
+    esn-signal load --rows 1500 | awk -F , -v OFS=, 'NR > 2 && NR % 50 { $3 = "" } 1' >rare.csv
+    first_trial() {
+        esn-tune -v --time time -i "$1" -t power -H 1-12 --trials 2 rare.csv 2>&1 >/dev/null |
+            sed -n 's/.*banded trial 1: absolute error \([^ ]*\) .*/\1/p'
+    }
+    holds "$(first_trial outside,power) < 1.2 * $(first_trial power,outside)"
+}
+
 @test "what cannot work is refused with a remedy, and -o is left alone" {
     esn-signal tanks --rows 400 >train.csv
     echo old >out

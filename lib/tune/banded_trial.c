@@ -106,7 +106,9 @@ bool banded_trial_run(const BandedSetting *setting, const Design *design, Banded
     TextOptions quiet = *corpus->options;
     quiet.reporter = NULL;
     Spec inputs = *setting->inputs, spec = {0};
-    double rows = (double)inputs.inputs[0].seen.count;
+    double rows = 0; /* as many as the fullest input has */
+    for (size_t i = 0; i < inputs.input_count; i++)
+        rows = fmax(rows, (double)inputs.inputs[i].seen.count);
     Gate gate = {.key_share = MOST_ROWS / rows,
                  .taught_rows = (uint64_t)(TAUGHT_SHARE * fmin(rows, MOST_ROWS))};
     trainer_init(&gate.trainer,
