@@ -203,6 +203,21 @@ up_to() {
     done
 }
 
+@test "a future value that is unlike any in training is named" {
+    up_to 100 >past.csv
+    esn-forecast --future load.csv known.readout past.csv 2>report >/dev/null
+    [[ ! -s report ]]
+    sed -E '104s/[^,]*$/-999/' load.csv >weather.csv
+    esn-forecast --future weather.csv known.readout past.csv 2>report >/dev/null
+    grep 'weather.csv:104: column "outside": -999 is far outside' report
+
+    awk '{ print $0 "," (NR == 1 ? "mode" : NR % 3 ? "eco" : "boost") }' load.csv >modes.csv
+    train modes modes.csv '--time time --every 1h --inputs power --known mode --categorical mode' --target power --horizon 1
+    sed '202s/[a-z]*$/bosot/' modes.csv >plan.csv
+    head -n 201 modes.csv | esn-forecast --future plan.csv modes.readout 2>report >/dev/null
+    grep 'plan.csv:202: .*"bosot" is a mode that calibration never saw' report
+}
+
 @test "later rows are no fault under any --missing, and a target need not be an input" {
     for rule in skip fail; do
         train $rule load.csv "--time time --every 1h --inputs power --known outside --missing $rule" --target power --horizon 2

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "flow/frame_source.h"
-#include "flow/input_reader.h"
+#include "flow/input_warnings.h"
 
 typedef struct {
     uint64_t id, rows;
@@ -19,10 +19,9 @@ typedef struct {
 } FutureRow;
 
 typedef struct {
-    Records records;
+    InputReader reader; /* of the known inputs only */
     KeyReader keys;
-    TimeReader time;
-    size_t *slots;
+    InputWarnings warnings;
 } FutureText;
 
 static size_t row_bytes(const Future *future)
@@ -61,12 +60,13 @@ static bool open_text(const Spec *spec, Records *records, Input *input, const Co
 static bool bind_columns(Future *future, FutureText *text, const Column *key, Error *error)
 {
     const Spec *spec = future->spec;
-    Records *records = &text->records;
-    text->slots = allocate(spec->input_count, sizeof *text->slots, error);
-    bool ok = text->slots != NULL;
+    Records *records = &text->reader.records;
+    bool ok = (text->reader.slots = allocate(spec->input_count, sizeof(size_t), error)) &&
+              (text->reader.values = allocate(spec->input_count, sizeof(double), error)) &&
+              warnings_open(&text->warnings, spec, records->faults.reporter, error);
     for (size_t i = 0; ok && i < spec->input_count; i++)
         ok = !spec->inputs[i].known || records_want(records, &spec->inputs[i].column,
-                                                    COLUMN_REQUIRED, &text->slots[i], error);
+                                                    COLUMN_REQUIRED, &text->reader.slots[i], error);
     if (!ok)
         return false;
     future->keyed = key_is_in(key, records->layout);
@@ -79,7 +79,7 @@ static bool bind_columns(Future *future, FutureText *text, const Column *key, Er
     return (key_reader_open(&text->keys, records->fields, future->keyed ? key : &(Column){0},
                             error) ||
             FAIL_AT(error, "%s: ", records->name)) &&
-           (!future->timed || time_reader_open(&text->time, &spec->time, records, error));
+           (!future->timed || time_reader_open(&text->reader.time, &spec->time, records, error));
 }
 
 static bool take_record(Future *future, FutureText *text, Error *error)
@@ -94,19 +94,20 @@ static bool take_record(Future *future, FutureText *text, Error *error)
     if (key->rows++ == 0)
         *key = (FutureKey){keys_count(future->keys), 1, NAN};
     Stamp stamp = {.seconds = (double)key->rows};
-    if (future->timed && !time_reader_read(&text->time, key->latest, &stamp, error))
+    if (future->timed && !time_reader_read(&text->reader.time, key->latest, &stamp, error))
         return false;
     bool any = false;
     for (size_t i = 0; i < spec->input_count; i++) {
-        row->values[i] = NAN;
-        if (spec->inputs[i].known && !input_read(&spec->inputs[i], text->records.fields,
-                                                 text->slots[i], &row->values[i], error))
+        if (spec->inputs[i].known && !input_reader_value(&text->reader, i, false, error))
             return false;
+        row->values[i] = spec->inputs[i].known ? text->reader.values[i] : NAN;
+        if (range_excludes(text->warnings.inputs[i].expected, row->values[i]))
+            warnings_outside(&text->warnings, &text->reader, i);
         any |= !isnan(row->values[i]);
     }
     if (isnan(stamp.seconds))
         return true;
-    *row = (FutureRow){key->id, key->latest = stamp.seconds, text->records.record.line};
+    *row = (FutureRow){key->id, key->latest = stamp.seconds, text->reader.records.record.line};
     future->rows.length += any ? row_bytes(future) : 0;
     future->count += any;
     return true;
@@ -115,8 +116,9 @@ static bool take_record(Future *future, FutureText *text, Error *error)
 static bool read_rows(Future *future, FutureText *text, uint64_t max_memory, Error *error)
 {
     ReadStatus status;
-    while ((status = records_next(&text->records, error)) == READ_OK)
-        if ((!take_record(future, text, error) && !records_tolerate(&text->records, error)) ||
+    while ((status = records_next(&text->reader.records, error)) == READ_OK)
+        if ((!take_record(future, text, error) &&
+             !records_tolerate(&text->reader.records, error)) ||
             !memory_allows(max_memory, (double)future->rows.capacity,
                            "give --future only the rows that are needed", error))
             return false;
@@ -127,10 +129,10 @@ static bool read_rows(Future *future, FutureText *text, uint64_t max_memory, Err
         repeats += row_at(future, i)->key_id == row_at(future, i - 1)->key_id &&
                    row_at(future, i)->time == row_at(future, i - 1)->time;
     if (repeats > 0)
-        report_warning(text->records.faults.reporter,
+        report_warning(text->reader.records.faults.reporter,
                        "%s: %zu rows repeat a time, and the last of each is used; if they are "
                        "other sensors', name the column as in the history",
-                       text->records.name, repeats);
+                       text->reader.records.name, repeats);
     return status == READ_END;
 }
 
@@ -143,15 +145,15 @@ bool future_read(Future *future, const char *path, const Spec *spec, const Timel
         return true;
     }
     Input input = {0};
-    FutureText source = {0};
+    FutureText source = {.reader.spec = spec};
     bool ok = (future->keys = keys_open(sizeof(FutureKey), UINT64_MAX, NULL, error)) &&
               input_open(&input, path, error) &&
-              open_text(spec, &source.records, &input, key, text, error) &&
+              open_text(spec, &source.reader.records, &input, key, text, error) &&
               bind_columns(future, &source, key, error) &&
               read_rows(future, &source, max_memory, error);
-    free(source.slots);
+    warnings_close(&source.warnings);
     key_reader_close(&source.keys);
-    records_close(&source.records);
+    input_reader_close(&source.reader);
     input_close(&input);
     return ok;
 }
