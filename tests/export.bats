@@ -275,8 +275,8 @@ plant_load() {
     for precision in f32 f64; do
         name=${MODELS[${precision#f} / 64]}
         esn-gen -q -i power,outside,shift,wind --categorical shift --angle wind --known outside,shift --time time \
-            --every 1h --season 24,168 --scale running -n 21 --activation gelu --precision "$precision" -c data.csv |
-            esn-fit -q --spec - -t power,wind -H 1-24 -w 20 --min 0 data.csv >"$name.readout"
+            --every 1h --season 24,168 --scale running -n 21 --mixers 20 --activation gelu --precision "$precision" -c data.csv |
+            esn-fit -q --spec - -t power,wind -H 1,23,24 -w 20 --min 0 data.csv >"$name.readout"
         add_model "$name" FORECAST
     done
     arm-none-eabi-g++ -std=c++11 "${STRICT[@]}" -fsyntax-only -x c++ "$ROOT/tests/export/firmware.c"

@@ -243,8 +243,8 @@ publish() {
     send_rows 151 200
     eventually has_lines 202 esn-tanks.csv
     diff esn-tanks.csv <(head -n 121 wanted.csv && sed -n '122,151p' new.csv && sed 2,151d new.csv)
-    # All but the washout, and the last ten forecasts of each run.
-    recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - 100 - 2 * 10)) "
+    # The second run went on from the first, so only the washout and the last ten forecasts are left out.
+    recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - 100 - 10)) "
 }
 
 @test "the page quotes the example files truly" {

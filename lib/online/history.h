@@ -25,6 +25,7 @@ static inline size_t history_bytes(HistoryShape shape)
 
 static inline void *history_slot(History *history, HistoryShape shape, uint64_t age)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a ring has a slot more than its reach
     return (char *)history->slots + age % shape.slot_count * shape.slot_bytes;
 }
 

@@ -16,7 +16,7 @@ typedef struct Signal Signal;
 
 typedef struct {
     const char *name, *header;
-    size_t column_count;
+    unsigned column_count;
     unsigned transient; /* rows dropped at the start */
     void (*start)(Signal *signal);
     void (*step)(Signal *signal, double *row);
