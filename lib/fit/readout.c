@@ -43,7 +43,7 @@ static void free_own(Readout *readout)
     free(readout->errors);
     free(readout->feature_means);
     free(readout->feature_variances);
-    }
+}
 
 void readout_free(Readout *readout)
 {
@@ -53,7 +53,6 @@ void readout_free(Readout *readout)
     free_own(readout);
     *readout = (Readout){0};
 }
-
 
 double readout_weight_bytes(const Readout *readout)
 {
@@ -76,11 +75,10 @@ double readout_expected_error(const Readout *readout, size_t output)
         const Readout *band = readout_band_of(readout, output);
         double deviation =
             NORMAL_DEVIATION_PER_ABSOLUTE * band->record.in_units / band->record.rows;
-                if (deviation > 0 && isfinite(deviation))
+        if (deviation > 0 && isfinite(deviation))
             return deviation;
         readout = band;
         output = 0;
-
     }
     const OutputErrors *errors = &readout->errors[output];
     double error = isfinite(errors->held_out) ? errors->held_out : errors->training;
@@ -100,7 +98,7 @@ double readout_mean_variance(const Readout *readout, PenaltyGroup group)
     return mean;
 }
 
-static double weigh_output(const Readout *readout, const void *features, size_t output)
+static inline double weigh_output(const Readout *readout, const void *features, size_t output)
 {
     size_t count = readout->feature_count;
     return readout->intercepts[output] +

@@ -83,7 +83,7 @@ static Value number(bool shown, double value)
     return (Value){shown && isfinite(value) ? VALUE_NUMBER : VALUE_NONE, .number = value};
 }
 
-static Value predicted(const AnswerWriter *writer, bool shown, double value)
+static inline Value predicted(const AnswerWriter *writer, bool shown, double value)
 {
     return number(shown, writer->digits > 0 && isfinite(value)
                              ? number_rounded(value, writer->digits)

@@ -135,7 +135,7 @@ static bool begin(void *context, const Segment *segment, Error *error)
 }
 
 /* The cells of a skipped row, and those that --simulate overrides, may hold anything. */
-static bool read_actual(Applier *applier, const Row *row, Error *error)
+SELDOM static bool read_actual(Applier *applier, const Row *row, Error *error)
 {
     const Segment *segment = applier->writer.segment;
     bool strict = row->role == ROW_STEPPED && applier->options.loop != LOOP_SIMULATE;

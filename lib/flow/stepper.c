@@ -90,7 +90,8 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
     return !fed || take_predicted(stepper, state, i, error);
 }
 
-bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *row, Error *error)
+static inline bool step_on(Stepper *stepper, KeyState state, const double *values, Row *row,
+                           Error *error)
 {
     const double *scaled = input_stage_take(&stepper->stage, state.inputs, values);
     if (!scaled)
@@ -102,10 +103,15 @@ bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *r
            reservoir_diverged(stepper->spec, error);
 }
 
-static bool step(Stepper *stepper, KeyState state, Row *row, Error *error)
+bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *row, Error *error)
+{
+    return step_on(stepper, state, values, row, error);
+}
+
+static inline bool step(Stepper *stepper, KeyState state, Row *row, Error *error)
 {
     if (!stepper->options.deferral)
-        return stepper_step(stepper, state, stepper->reader.values, row, error);
+        return step_on(stepper, state, stepper->reader.values, row, error);
     row->values = stepper->reader.values;
     return true;
 }
