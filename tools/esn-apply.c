@@ -42,7 +42,7 @@ static bool reload(void *context, Error *error)
 {
     Job *job = context;
     if (!future_feed_reload(&job->future, error))
-        report_warning(&job->tool.reporter, "%s (keeping the old future values)", error->text);
+        report_failure(&job->tool.reporter, "%s (keeping the old future values)", error->text);
     return applier_reload(&job->applier, error);
 }
 
@@ -133,8 +133,7 @@ static bool apply(Job *job)
     Tool *tool = &job->tool;
     Error *error = &tool->error;
     Service *service = &job->service;
-    if (!settle_options(job, error) || !service_check_paths(service, job->save_path) ||
-        !service_check_stdin(service, job->future.path) || !tool_open_output(tool, OUTPUT_TEXT) ||
+    if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
         !applier_open(&job->applier, &job->applying, &tool->output, error) ||
         !future_feed_open(&job->future, error) || (needs_text(job) && !open_stepper(job)) ||
         !service_start(service) || !service_read_all(service, 1, read_input) ||
@@ -173,7 +172,7 @@ int main(int argc, char **argv)
          AS_FLAG(&job.applying.with_age)},
         {"adapt", 0, "FORGET", "learn from each true value; 0.999 remembers about 1000 rows",
          AS_NUMBER(&forecast->forget, 0.5, 1)},
-        {"save", 0, "FILE", "write the adapted readout here", AS_TEXT(&job.save_path)},
+        {"save", 0, "FILE", "write the adapted readout here", AS_OUTPUT(&job.save_path)},
         {"generate", 'g', "K", "run free for K more rows after the input ends",
          AS_U64(&job.generate)},
         {"simulate", 0, NULL, "after the washout, feed back predictions in place of their inputs",

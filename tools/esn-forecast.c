@@ -110,8 +110,7 @@ static bool forecast(Job *job)
     if (job->stride && !job->from)
         return FAIL_USAGE(error, "--stride thins a back-test; give --from too");
     /* The checkpoint is from before the forecasts, so nothing of the future is in it. */
-    return service_check_paths(service, NULL) && service_check_stdin(service, job->future_path) &&
-           tool_open_output(&job->tool, OUTPUT_TEXT) && open_model(job, error) &&
+    return tool_open_output(&job->tool, OUTPUT_TEXT) && open_model(job, error) &&
            open_stepper(job, error) && service_start(service) &&
            service_read_all(service, 1, read_input) && service_take_checkpoint(service) &&
            intake_finish(&job->intake, error) && conclude(job);

@@ -112,8 +112,7 @@ static bool resample(Job *job)
     Error *error = &tool->error;
     Service *service = &job->service;
     job->options.max_memory = tool->max_memory;
-    if (!check_options(job, error) || !service_check_paths(service, NULL) ||
-        !tool_open_output(tool, OUTPUT_TEXT) ||
+    if (!check_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
         !resampler_open(&job->resampler, &job->options, &tool->output, error) ||
         !resume(job, error) || !service_start(service) || !service_read_all(service, 0, read_text))
         return false;
@@ -131,13 +130,9 @@ int main(int argc, char **argv)
     ResampleOptions *settings = &job.options;
     SampleOptions *samples = &settings->reading;
     settings->hold = settings->late = settings->max_gap = -1;
-    job.service = (Service){&job.tool,
-                            &job,
-                            flush,
-                            .alarm = alarm_time,
-                            .ring = ring,
-                            .reading = reading,
-                            .without_model = true};
+    job.service = (Service){
+        &job.tool, &job, flush, .alarm = alarm_time, .ring = ring, .reading = reading,
+    };
     const Option options[] = {
         {"every", 0, "TIME", "the step, such as 15m", .parse = option_step,
          .target.number = &settings->every},

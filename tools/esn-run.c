@@ -50,8 +50,7 @@ static bool run(Job *job)
     if (job->stepping.noise > 0 && service->state_path)
         return FAIL_USAGE(error,
                           "--noise is for training and cannot be resumed; drop it or --state");
-    if (!service_check_paths(service, NULL) ||
-        !tool_open_output(tool, job->as_text ? OUTPUT_TEXT : OUTPUT_BINARY) ||
+    if (!tool_open_output(tool, job->as_text ? OUTPUT_TEXT : OUTPUT_BINARY) ||
         !model_load(spec, NULL, tool->operands[0], tool->max_memory, error))
         return false;
 

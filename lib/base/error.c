@@ -42,16 +42,16 @@ Quoted quoted(Span text)
     return result;
 }
 
-void report_warning(const Reporter *reporter, const char *format, ...)
+void report_at(Level level, const Reporter *reporter, const char *format, ...)
 {
-    if (!reporter || !reporter->warn)
+    if (!reporter || !reporter->say || (reporter->quiet && level != LEVEL_FAILURE))
         return;
     Error message;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message.text, sizeof message.text, format, arguments);
     va_end(arguments);
-    reporter->warn(reporter->context, message.text);
+    reporter->say(reporter->context, level, message.text);
 }
 
 void report_progress(const Reporter *reporter, const char *what, double done, double total)

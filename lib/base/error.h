@@ -45,14 +45,24 @@ typedef struct {
 Quoted quoted(Span text);
 #define QUOTED(string) (quoted(span_of(string)).text)
 
-/* Where warnings and progress go. Either function, or the whole Reporter, may be NULL. */
+typedef enum {
+    LEVEL_FAILURE, /* something that was asked for did not happen, though the tool goes on */
+    LEVEL_WARNING, /* the result may not be what was meant */
+    LEVEL_NOTE,    /* all is well */
+} Level;
+
+/* Where messages and progress go. Either function, or the whole Reporter, may be NULL. */
 typedef struct {
-    void (*warn)(void *context, const char *text);
+    void (*say)(void *context, Level level, const char *text);
     void (*progress)(void *context, const char *what, double done, double total); /* 0: unknown */
     void *context;
+    bool quiet; /* only failures are said */
 } Reporter;
 
-void report_warning(const Reporter *reporter, const char *format, ...) PRINTF_LIKE(2);
+void report_at(Level level, const Reporter *reporter, const char *format, ...) PRINTF_LIKE(3);
+#define report_failure(...) report_at(LEVEL_FAILURE, __VA_ARGS__)
+#define report_warning(...) report_at(LEVEL_WARNING, __VA_ARGS__)
+#define report_note(...) report_at(LEVEL_NOTE, __VA_ARGS__)
 void report_progress(const Reporter *reporter, const char *what, double done, double total);
 
 #endif

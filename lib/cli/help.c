@@ -61,12 +61,6 @@ void help_add(Buffer *out, const Usage *usage)
     buffer_printf(out, "\nThe manual is %s(1), and the guide is esn(7).\n", about->name);
 }
 
-static bool takes_path(const Option *option)
-{
-    const char *name = option->value_name;
-    return strcmp(name, "FILE") == 0 || strcmp(name, "SPEC") == 0 || strcmp(name, "READOUT") == 0;
-}
-
 /*
  * An empty reply falls back on file names, unless compopt turns that off. Bash cuts --name=value
  * into three words.
@@ -91,7 +85,8 @@ static void add_bash(Buffer *out, const Usage *usage)
             add_choices(out, option, " ");
             buffer_add_text(out, "' ;;\n");
         } else {
-            buffer_add_text(out, takes_path(option) ? ") ;;\n" : ") compopt +o default ;;\n");
+            buffer_add_text(out,
+                            option_names_file(option) ? ") ;;\n" : ") compopt +o default ;;\n");
         }
     }
     buffer_add_text(out, "    *) [[ $2 == -* ]] && words='");
@@ -116,7 +111,7 @@ static void add_zsh_option(Buffer *out, const Option *option, const char *spelli
     }
     buffer_add_char(out, ']');
     if (option->value_name)
-        buffer_printf(out, ":%s:%s", option->value_name, takes_path(option) ? "_files" : "");
+        buffer_printf(out, ":%s:%s", option->value_name, option_names_file(option) ? "_files" : "");
     if (option->choices) {
         buffer_add_char(out, '(');
         add_choices(out, option, " ");

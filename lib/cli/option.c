@@ -23,6 +23,12 @@ bool split_next(Span *rest, char separator, Span *part)
     return true;
 }
 
+bool option_names_file(const Option *option)
+{
+    const char *name = option->value_name ? option->value_name : "";
+    return strcmp(name, "FILE") == 0 || strcmp(name, "SPEC") == 0 || strcmp(name, "READOUT") == 0;
+}
+
 static bool parse_with_unit(const char *text, const Unit *units, double *value)
 {
     size_t length = strspn(text, "0123456789.");

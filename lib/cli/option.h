@@ -10,7 +10,7 @@ typedef struct Option Option;
 struct Option {
     const char *name;
     char letter;            /* 0 for none */
-    const char *value_name; /* NULL for a flag; FILE, SPEC and READOUT complete as paths */
+    const char *value_name; /* NULL for a flag; FILE, SPEC and READOUT are paths */
     const char *help;
     bool (*parse)(const Option *option, const char *text, Error *error);
     union {
@@ -26,11 +26,13 @@ struct Option {
     } target;
     double low, high;
     const char *const *choices;
+    bool written; /* any other path is only read */
 };
 
 /* The end of a row: how the value is read, and where it goes. Bounds are inclusive. */
 #define AS_FLAG(p) .parse = option_flag, .target.flag = (p)
 #define AS_TEXT(p) .parse = option_text, .target.text = (p)
+#define AS_OUTPUT(p) AS_TEXT(p), .written = true
 #define AS_COUNT(p, a, b) .parse = option_count, .target.count = (p), .low = (a), .high = (b)
 #define AS_U64(p) .parse = option_u64, .target.wide = (p)
 #define AS_BYTES(p) .parse = option_bytes, .target.wide = (p)
@@ -57,6 +59,8 @@ bool option_choice(const Option *option, const char *text, Error *error);
 bool option_repeated(const Option *option, const char *text, Error *error);
 bool option_column(const Option *option, const char *text, Error *error);
 bool option_columns(const Option *option, const char *text, Error *error);
+
+bool option_names_file(const Option *option);
 
 /* Cuts `rest` at the first `separator`; false once nothing is left. */
 bool split_next(Span *rest, char separator, Span *part);

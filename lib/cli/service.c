@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "cli/signals.h"
 
@@ -14,7 +13,7 @@ void service_add_options(Service *service)
     service->save_period = DEFAULT_SAVE_PERIOD_SECONDS;
     const Option options[] = {
         {"state", 0, "FILE", "resume from this checkpoint, and keep it up to date",
-         AS_TEXT(&service->state_path)},
+         AS_OUTPUT(&service->state_path)},
         {"state-every", 0, "TIME", "how often to save while rows come (30s)",
          AS_SECONDS(&service->save_period)},
         {"mid-line", 0, NULL, "the feed is already running, so drop its first, partial line",
@@ -22,45 +21,6 @@ void service_add_options(Service *service)
         {0},
     };
     tool_add_options(service->tool, options);
-}
-
-static bool same_path(const char *one, const char *other)
-{
-    return one && other && strcmp(one, other) == 0;
-}
-
-static size_t stdin_uses(const Tool *tool)
-{
-    size_t count = tool->operand_count == 1;
-    for (size_t i = 0; i < tool->operand_count; i++)
-        count += same_path(tool->operands[i], "-");
-    return count;
-}
-
-bool service_check_stdin(const Service *service, const char *path)
-{
-    return !same_path(path, "-") || stdin_uses(service->tool) == 0 ||
-           FAIL_USAGE(&service->tool->error, "stdin cannot give two things; name a file for one");
-}
-
-bool service_check_paths(const Service *service, const char *save_path)
-{
-    Tool *tool = service->tool;
-    if (!service->without_model && stdin_uses(tool) > 1 && same_path(tool->operands[0], "-"))
-        return FAIL_USAGE(
-            &tool->error,
-            "stdin cannot give both the model and the rows; name a file for one of them");
-    if (same_path(service->state_path, tool->output_path) ||
-        same_path(save_path, tool->output_path) || same_path(save_path, service->state_path))
-        return FAIL_USAGE(&tool->error,
-                          "one file would be written twice; give each option a file of its own");
-    if (!save_path || access(save_path, F_OK) == 0)
-        return true;
-    /* Better to fail now than when there is something to lose. */
-    Output trial;
-    bool ok = output_open(&trial, save_path, &tool->error);
-    output_close(&trial);
-    return ok;
 }
 
 bool service_start(Service *service)
@@ -116,7 +76,7 @@ static void save_meanwhile(Service *service)
 {
     Error error;
     if (!save_now(service, &error))
-        report_warning(&service->tool->reporter, "%s (going on)", error.text);
+        report_failure(&service->tool->reporter, "%s (going on)", error.text);
     else
         service->reads_since_save = 0;
     service->save_due = seconds_now() + service->save_period;
@@ -126,9 +86,9 @@ static void reload(Service *service)
 {
     Error error;
     if (service->reload(service->context, &error))
-        report_warning(&service->tool->reporter, "reloaded the readout");
+        report_note(&service->tool->reporter, "reloaded the readout");
     else
-        report_warning(&service->tool->reporter, "%s (keeping the old readout)", error.text);
+        report_failure(&service->tool->reporter, "%s (keeping the old readout)", error.text);
 }
 
 /* How long the next wait may last; negative when it is time to stop. */
@@ -211,7 +171,7 @@ static bool fail_after_flush(Service *service)
     /* An unplugged device leaves the states sound, so a restart can go on from its last row. */
     if (service->flush(service->context, &lesser) && service->input.broken &&
         has_unsaved_work(service) && !save_now(service, &lesser))
-        report_warning(&service->tool->reporter, "%s", lesser.text);
+        report_failure(&service->tool->reporter, "%s", lesser.text);
     return false;
 }
 

@@ -19,7 +19,6 @@ typedef struct {
     bool (*ring)(void *context, Error *error);
     bool (*reading)(void *context, Error *error); /* just before each read */
     StateFile *state;      /* a checkpoint of the tool's own, in place of the stepper's */
-    bool without_model;    /* all operands are rows */
     bool awaits_end_frame; /* after a signal, give the tool upstream a moment to finish */
 
     const char *state_path;
@@ -36,11 +35,6 @@ typedef struct {
 
 /* --state, --state-every and --mid-line. */
 void service_add_options(Service *service);
-/* Refuses files that clash or cannot be made. The first operand is the model; `save_path` may be
- * NULL. */
-bool service_check_paths(const Service *service, const char *save_path);
-/* Refuses "-" for an option's file, which may be NULL, if an operand needs stdin. */
-bool service_check_stdin(const Service *service, const char *path);
 /* Once the tool is ready to read: from here on, signals stop it cleanly. */
 bool service_start(Service *service);
 /* Opens the stepper and, with --state, resumes it. */

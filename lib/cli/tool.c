@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/cpu.h"
+#include "cli/paths.h"
 #include "cli/signals.h"
 
 enum { EXIT_BAD_DATA = 1, EXIT_USAGE = 2 };
@@ -31,8 +32,9 @@ static void print_message(Tool *tool, const char *text)
     (void)fputs(line, stderr);
 }
 
-static void print_warning(void *context, const char *text)
+static void say(void *context, Level level, const char *text)
 {
+    (void)level;
     print_message(context, text);
 }
 
@@ -155,7 +157,7 @@ void tool_parse(Tool *tool, int argc, char **argv)
     Shell shell = SHELL_NONE;
     const Option common[] = {
         {"output", 'o', "FILE", "write here, whole or not at all, instead of stdout",
-         AS_TEXT(&tool->output_path)},
+         AS_OUTPUT(&tool->output_path)},
         {"max-memory", 0, "SIZE", "refuse a job that needs more, such as 64M",
          AS_BYTES(&tool->max_memory)},
         {"quiet", 'q', NULL, "print errors only", AS_FLAG(&tool->quiet)},
@@ -182,14 +184,13 @@ void tool_parse(Tool *tool, int argc, char **argv)
     if (!check_operands(tool) || !cpu_force_named(getenv("ESN_KERNEL"), &tool->error))
         exit(tool_finish(tool, false));
 
-    if (tool->reader && !reader_options_check(tool->reader, &tool->error))
+    if ((tool->reader && !reader_options_check(tool->reader, &tool->error)) ||
+        !paths_check(&tool->usage, tool->operands, tool->operand_count, &tool->error))
         exit(tool_finish(tool, false));
 
-    if (!tool->quiet) {
-        tool->reporter =
-            (Reporter){print_warning, isatty(STDERR_FILENO) ? print_progress : NULL, tool};
-        tool->progress_due = seconds_now() + PROGRESS_DELAY_SECONDS;
-    }
+    bool watched = !tool->quiet && isatty(STDERR_FILENO);
+    tool->reporter = (Reporter){say, watched ? print_progress : NULL, tool, tool->quiet};
+    tool->progress_due = seconds_now() + PROGRESS_DELAY_SECONDS;
 }
 
 const char *tool_operand(const Tool *tool, size_t index)

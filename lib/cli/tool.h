@@ -21,7 +21,7 @@ typedef struct {
     const ReaderOptions *reader; /* if the tool reads text */
 
     Output output;
-    Reporter reporter; /* warnings unless --quiet, and progress when stderr is a terminal */
+    Reporter reporter; /* shows progress only when stderr is a terminal */
     Error error;       /* what tool_finish prints */
     double progress_due;
     bool progress_showing;

@@ -113,7 +113,7 @@ static void report_commands(const Reporter *reporter, const Tuner *tuner, const 
 void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *inputs, bool verbose,
                  Buffer *commands)
 {
-    if (!reporter->warn)
+    if (reporter->quiet)
         return;
     if (verbose) {
         list_designs(reporter, &tuner->banded);

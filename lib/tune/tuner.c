@@ -263,7 +263,7 @@ bool tuner_search(Tuner *tuner, Error *error)
     const TunerOptions *options = &tuner->options;
     /* The final fit reads every row again, and gives the warnings then. */
     Reporter progress_only = *reporter_of(tuner);
-    progress_only.warn = NULL;
+    progress_only.quiet = true;
     TextOptions text = *options->corpus.options;
     text.reporter = &progress_only;
     Corpus corpus = options->corpus;

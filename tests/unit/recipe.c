@@ -51,16 +51,16 @@ static void check_papers_refusals(void)
     CHECK_REFUSED(KIND_WINDOW, r.decoder = DECODER_FITTED, "no --decoder");
 }
 
-static void keep_warning(void *context, const char *text)
+static void keep_warning(void *context, Level level, const char *text)
 {
+    (void)level;
     error_set(context, ERROR_DATA, "%s", text);
 }
 
 static Error warning_for(Recipe recipe)
 {
     Error warning = {0}, error;
-    CHECK(
-        recipe_settle(&recipe, 2, &(Reporter){.warn = keep_warning, .context = &warning}, &error));
+    CHECK(recipe_settle(&recipe, 2, &(Reporter){.say = keep_warning, .context = &warning}, &error));
     return warning;
 }
 
