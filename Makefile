@@ -6,7 +6,7 @@ ifeq ($(origin CC),default)
 CC = musl-gcc
 endif
 CFLAGS ?= -O2
-LDFLAGS ?= -static -s
+LDFLAGS ?= -static -s -Wl,-z,noseparate-code
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 SODIUM_INCLUDE ?= /usr/include
 SODIUM_LIB ?= $(shell ls /usr/lib/$(ARCH)-linux-gnu/libsodium.a 2>/dev/null || echo /usr/lib/libsodium.a)
@@ -28,7 +28,10 @@ PER_ROW := $(addprefix lib/,kernel/% online/% resample/% forecast/% score/% chec
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c closed_loop.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c state_writer.c stepper.c time_reader.c))
-optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(if $(filter -static,$(LDFLAGS)),-fno-pie)
+# Outside the kernels, even that is not padded or copied much. These flags are gcc's.
+COMPACT := $(if $(findstring gcc,$(CC)),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
+optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(CFLAGS:-O2=-Os)) \
+	$(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
 # Each of these sources is compiled several times, and its objects are named for their variants.

@@ -1,5 +1,7 @@
 #include "base/digest.h"
 
+#include <stdio.h>
+
 /* These three fail only on lengths that are constants here. */
 void hasher_start(Hasher *hasher)
 {
@@ -27,6 +29,7 @@ bool digest_equal(const Digest *a, const Digest *b)
 DigestHex digest_hex(const Digest *digest)
 {
     DigestHex hex;
-    sodium_bin2hex(hex.text, sizeof hex.text, digest->bytes, DIGEST_BYTES);
+    for (size_t i = 0; i < DIGEST_BYTES; i++)
+        (void)snprintf(hex.text + 2 * i, 3, "%02x", digest->bytes[i]);
     return hex;
 }

@@ -22,6 +22,12 @@ NEVER_CHOSEN(blake2b_compress_avx2);
 NEVER_CHOSEN(crypto_stream_chacha20_dolbeau_ssse3_implementation);
 NEVER_CHOSEN(crypto_stream_chacha20_dolbeau_avx2_implementation);
 
+/* Its own lives beside an allocator for secrets, of which we have none. */
+__attribute__((weak)) void sodium_memzero(void *const pnt, const size_t len)
+{
+    explicit_bzero(pnt, len);
+}
+
 /* Only the making of secret keys calls it. */
 __attribute__((weak)) void randombytes_buf(void *const buf, const size_t size)
 {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* A kernel's vectors must stay in registers. Elsewhere, forcing it would only add bulk. */
-#ifdef KERNEL_NAME
+#ifdef VECTOR_SIZE
 #define INLINE static inline __attribute__((always_inline))
 #else
 #define INLINE static inline

@@ -8,7 +8,7 @@ DIST = $(BUILD)/dist
 # A release takes no compiler, flags or libraries from the command line or the environment.
 # musl applies RELRO only in its dynamic loader, and on aarch64 it pads a tool by up to 64 kB.
 release_make = $(MAKE) --no-print-directory BUILD=$(BUILD)/$1 CC=$(DIST_SYSROOTS)/$1/cc \
-	AR=$1-linux-gnu-ar CFLAGS=-O2 LDFLAGS='-static -s -Wl,-z,norelro' \
+	AR=$1-linux-gnu-ar CFLAGS=-O2 LDFLAGS='-static -s -Wl,-z,norelro,-z,noseparate-code' \
 	SODIUM_INCLUDE=$(DIST_SYSROOTS)/$1/usr/include \
 	SODIUM_LIB=$(DIST_SYSROOTS)/$1/usr/lib/$1-linux-gnu/libsodium.a
 
