@@ -1,9 +1,11 @@
 #include "base/parallel.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 
+#include "base/cgroup.h"
 #include "base/limits.h"
 #include "base/memory.h"
 
@@ -31,7 +33,8 @@ unsigned available_cores(void)
     if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
         return 1;
     size_t count = (size_t)CPU_COUNT_S(sizeof allowed, allowed);
-    return (unsigned)min_size(max_size(count, 1), MAX_THREADS);
+    double quota = ceil(cgroup_cores("/proc/self/cgroup", "/sys/fs/cgroup"));
+    return (unsigned)fmin(quota, (double)min_size(max_size(count, 1), MAX_THREADS));
 }
 
 /* Called, and returns, with the lock held. */

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* The cores that this process may run on: from 1 to MAX_THREADS. */
+/* The cores that this process may run on, and has the quota to keep busy: from 1 to MAX_THREADS. */
 unsigned available_cores(void);
 
 /* One thread owns a pool, and is its worker 0. A NULL pool is that thread alone. */
