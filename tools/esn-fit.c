@@ -14,6 +14,7 @@ static const About about = {
                "esn-gen --inputs u,y --calibrate train.csv > tanks.spec\n"
                "esn-run tanks.spec train.csv | esn-fit --target y --horizon 10 > tanks.readout\n",
     .most_operands = ANY_NUMBER,
+    .writes = FILE_READOUT,
 };
 
 static bool read_all(Tool *tool, Trainer *trainer)
@@ -63,7 +64,8 @@ int main(int argc, char **argv)
     const char *spec_path = NULL;
     bool as_sums = false;
     const Option options[] = {
-        {"sums", 0, NULL, "write the sums, to be merged and solved later", AS_FLAG(&as_sums)},
+        {"sums", 0, NULL, "write the sums, to be merged and solved later", AS_FLAG(&as_sums),
+         .writes = FILE_SUMS},
         {"spec", 0, "SPEC", "the spec of text frames, or the one to drive with plain text",
          AS_TEXT(&spec_path)},
         {0},

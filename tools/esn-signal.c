@@ -12,6 +12,7 @@ static const About about = {
     .example = "esn-signal tanks --rows 5\n",
     .fewest_operands = 1,
     .most_operands = 1,
+    .operands_are_names = true,
 };
 
 static bool write_rows(Signal *signal, uint64_t rows, Output *output, Error *error)

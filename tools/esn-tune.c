@@ -16,6 +16,7 @@ static const About about = {
     .example = "esn-signal load > train.csv\n"
                "esn-tune --time time --target power --horizon 1-24 train.csv > load.readout\n",
     .most_operands = ANY_NUMBER,
+    .writes = FILE_READOUT,
 };
 
 static bool tune(Tool *tool, const TunerOptions *options, bool verbose)

@@ -3,12 +3,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+
+#define ACCESS_LIST "system.posix_acl_access"
+
+enum { MOST_LINKS = 40 };
 
 static bool cannot(const Output *output, const char *verb, Error *error)
 {
@@ -28,21 +34,50 @@ static mode_t default_mode(void)
     return 0666 & ~mask;
 }
 
-static bool open_temporary(Output *output, mode_t mode, bool locked, Error *error)
+char *path_followed(const char *path, Error *error)
 {
-    /* Resolved, so that a symbolic link keeps pointing at the new contents. */
-    output->destination = realpath(output->name, NULL);
-    if (!output->destination)
-        output->destination = copy_text(span_of(output->name), error);
+    Buffer place = {0};
+    buffer_printf(&place, "%s", path);
+    char target[PATH_MAX];
+    ssize_t length;
+    for (int links = 0; links < MOST_LINKS && !place.failed &&
+                        (length = readlink(place.data, target, sizeof target)) > 0;
+         links++) {
+        const char *slash = strrchr(place.data, '/');
+        place.length = slash && *target != '/' ? (size_t)(slash + 1 - place.data) : 0;
+        buffer_printf(&place, "%.*s", (int)length, target);
+    }
+    if (!buffer_check(&place, error))
+        buffer_free(&place);
+    return place.data;
+}
+
+/* As far as we may: only root can give a file away, and some file systems have none of these. */
+static void inherit_access(const Output *output, const struct stat *old)
+{
+    if (fchown(output->fd, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(output->fd, (uid_t)-1, old->st_gid);
+    (void)fchmod(output->fd, old->st_mode & 0777);
+    char list[1024];
+    ssize_t length = getxattr(output->destination, ACCESS_LIST, list, sizeof list);
+    if (length > 0)
+        (void)fsetxattr(output->fd, ACCESS_LIST, list, (size_t)length, 0);
+}
+
+/* `old` is NULL for a new file. */
+static bool open_temporary(Output *output, const struct stat *old, bool locked, Error *error)
+{
+    /* A symbolic link must keep pointing at the new contents. */
+    output->destination = path_followed(output->name, error);
     if (!output->destination)
         return false;
     Buffer name = {0};
-    buffer_printf(&name, "%s.%s", output->destination, locked ? "new" : "XXXXXX");
+    buffer_printf(&name, "%s.%s", output->destination, locked ? "esn-new" : "XXXXXX");
     if (!buffer_check(&name, error))
         return false;
     if (locked)
         (void)unlink(name.data);
-    output->fd = locked ? open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+    output->fd = locked ? open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)
                         : mkostemp(name.data, O_CLOEXEC);
     if (output->fd < 0) {
         cannot(output, "create", error);
@@ -50,7 +85,10 @@ static bool open_temporary(Output *output, mode_t mode, bool locked, Error *erro
         return false;
     }
     output->temporary = name.data;
-    (void)fchmod(output->fd, mode); /* file systems without modes refuse, harmlessly */
+    if (old)
+        inherit_access(output, old);
+    else
+        (void)fchmod(output->fd, default_mode());
     return true;
 }
 
@@ -74,10 +112,10 @@ static bool open_path(Output *output, const char *path, bool locked, Error *erro
     *output = (Output){.name = path};
     struct stat status;
     if (stat(path, &status) != 0)
-        return open_temporary(output, default_mode(), locked, error);
+        return open_temporary(output, NULL, locked, error);
     bool regular = S_ISREG(status.st_mode);
     if (regular && (locked || !names_a_descriptor(path)))
-        return open_temporary(output, status.st_mode & 0777, locked, error);
+        return open_temporary(output, &status, locked, error);
     output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (regular ? O_APPEND : 0));
     return output->fd >= 0 || cannot(output, "open", error);
 }

@@ -15,6 +15,9 @@ typedef struct {
     char *destination;
 } Output;
 
+/* Where the symbolic links at the end of `path` lead, even if nothing is there yet. Free it. */
+char *path_followed(const char *path, Error *error);
+
 /* NULL or "-" is stdout. Devices and pipes are written in place. */
 bool output_open(Output *output, const char *path, Error *error);
 /* For a caller that holds a lock on `path`: a fixed temporary name, so kills leave no litter. */

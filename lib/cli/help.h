@@ -13,9 +13,11 @@ typedef struct {
     const char *summary;
     const char *example; /* lines that end in a newline */
     size_t fewest_operands, most_operands;
+    bool operands_are_names; /* and not files */
+    FileKind writes;         /* to -o, if that may update an input of the same kind */
 } About;
 
-enum { MAX_OPTIONS = 48 };
+enum { MAX_OPTIONS = 64 };
 
 typedef struct {
     const About *about;

@@ -3,6 +3,7 @@
 #define ESN_CLI_OPTION_H
 
 #include "base/names.h"
+#include "format/container.h"
 #include "reservoir/recipe.h"
 
 typedef struct Option Option;
@@ -26,7 +27,8 @@ struct Option {
     } target;
     double low, high;
     const char *const *choices;
-    bool written; /* any other path is only read */
+    bool written;    /* any other path is only read */
+    FileKind writes; /* as About's: to this path or, for a flag that is set, to -o */
 };
 
 /* The end of a row: how the value is read, and where it goes. Bounds are inclusive. */

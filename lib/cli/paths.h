@@ -4,7 +4,14 @@
 
 #include "cli/help.h"
 
-/* Refuses files that clash, and outputs that cannot be made. */
-bool paths_check(const Usage *usage, char *const *operands, size_t operand_count, Error *error);
+typedef struct {
+    const Usage *usage; /* whose options have been parsed */
+    char *const *operands;
+    size_t operand_count;
+} CommandLine;
+
+/* Refuses an output that is another output or an input, however they are spelt, but for an update.
+ */
+bool paths_check(const CommandLine *line, Error *error);
 
 #endif

@@ -23,19 +23,19 @@ static void clear_progress(Tool *tool)
     tool->progress_showing = false;
 }
 
-static void print_message(Tool *tool, const char *text)
-{
-    clear_progress(tool);
-    /* One write, so that the tools of a pipeline do not mix their lines. */
-    char line[sizeof tool->error.text + 32];
-    (void)snprintf(line, sizeof line, "%s: %s\n", tool->usage.about->name, text);
-    (void)fputs(line, stderr);
-}
+static const char *const log_style_names[] = {"plain", "telegraf", "systemd", NULL};
+static const char level_marks[][LEVEL_NOTE + 1][4] = {
+    {"", "", ""}, {"E! ", "W! ", "I! "}, {"<3>", "<4>", "<6>"}};
 
 static void say(void *context, Level level, const char *text)
 {
-    (void)level;
-    print_message(context, text);
+    Tool *tool = context;
+    clear_progress(tool);
+    /* One write, so that the tools of a pipeline do not mix their lines. */
+    char line[sizeof tool->error.text + 32];
+    (void)snprintf(line, sizeof line, "%s%s: %s\n", level_marks[tool->log_style][level],
+                   tool->usage.about->name, text);
+    (void)fputs(line, stderr);
 }
 
 static void print_progress(void *context, const char *what, double done, double total)
@@ -161,6 +161,8 @@ void tool_parse(Tool *tool, int argc, char **argv)
         {"max-memory", 0, "SIZE", "refuse a job that needs more, such as 64M",
          AS_BYTES(&tool->max_memory)},
         {"quiet", 'q', NULL, "print errors only", AS_FLAG(&tool->quiet)},
+        {"log-style", 0, "STYLE", "mark each message's level for this logger",
+         AS_CHOICE(&tool->log_style, log_style_names)},
         {"completion", 0, "SHELL", "print a completion script", AS_CHOICE(&shell, shell_names)},
         {"help", 'h', NULL, "print this help", AS_FLAG(&help)},
         {"version", 0, NULL, "print the version", AS_FLAG(&version)},
@@ -185,7 +187,8 @@ void tool_parse(Tool *tool, int argc, char **argv)
         exit(tool_finish(tool, false));
 
     if ((tool->reader && !reader_options_check(tool->reader, &tool->error)) ||
-        !paths_check(&tool->usage, tool->operands, tool->operand_count, &tool->error))
+        !paths_check(&(CommandLine){&tool->usage, tool->operands, tool->operand_count},
+                     &tool->error))
         exit(tool_finish(tool, false));
 
     bool watched = !tool->quiet && isatty(STDERR_FILENO);
@@ -224,7 +227,7 @@ int tool_finish(Tool *tool, bool ok)
         (void)raise(SIGPIPE);
         return EXIT_BAD_DATA;
     }
-    print_message(tool, tool->error.text);
+    say(tool, LEVEL_FAILURE, tool->error.text);
     if (tool->error.kind != ERROR_USAGE)
         return EXIT_BAD_DATA;
     const About *about = tool->usage.about;

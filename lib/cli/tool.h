@@ -18,6 +18,7 @@ typedef struct {
     const char *output_path;
     uint64_t max_memory; /* 0 is no limit */
     bool quiet;
+    unsigned log_style;
     const ReaderOptions *reader; /* if the tool reads text */
 
     Output output;
