@@ -66,6 +66,16 @@ rows() {
     honest esn-apply --adapt 0.999 --state checkpoint readout data.csv
 }
 
+@test "a full table of keys stays within the limit, however malloc rounds their size" {
+    need_plain_build
+    awk 'BEGIN { print "k,u,y"; for (i = 0; i < 30000; i++) print i ",1," i % 7 }' >keys.csv
+    for units in 200 220 250; do
+        esn-gen -i u --units $units >spec
+        command time -f %M -o peak esn-run -q --max-memory 24M --key k spec keys.csv >/dev/null
+        holds "$(<peak) <= 24 * 1024 && $(<peak) > 16 * 1024"
+    done
+}
+
 @test "esn-check takes the memory that it estimates, to watch and to fit" {
     esn-gen -i u --kind window --memory 2 --units 600000 >large.spec
     honest esn-check --delays 0 --rows 20 large.spec

@@ -41,7 +41,7 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
 
 bool buffer_check(const Buffer *buffer, Error *error)
 {
-    return !buffer->failed || FAIL(error, "out of memory; free some and try again");
+    return !buffer->failed || FAIL_MEMORY(error);
 }
 
 void buffer_free(Buffer *buffer)

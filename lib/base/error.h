@@ -12,6 +12,7 @@ typedef enum {
     ERROR_DATA,        /* bad data or I/O */
     ERROR_USAGE,       /* the options cannot work, whatever the data */
     ERROR_ROW,         /* one malformed row, already consumed: the stream can go on */
+    ERROR_MEMORY,      /* the system or --max-memory allows too little */
     ERROR_INTERRUPTED, /* a signal asked us to stop reading */
     ERROR_CLOSED_PIPE,
 } ErrorKind;
@@ -35,6 +36,8 @@ static inline bool error_false(void)
 #define FAIL(error, ...) (error_set(error, ERROR_DATA, __VA_ARGS__), error_false())
 #define FAIL_USAGE(error, ...) (error_set(error, ERROR_USAGE, __VA_ARGS__), error_false())
 #define FAIL_ROW(error, ...) (error_set(error, ERROR_ROW, __VA_ARGS__), error_false())
+#define FAIL_MEMORY(error)                                                                         \
+    (error_set(error, ERROR_MEMORY, "out of memory; free some and try again"), error_false())
 #define FAIL_AT(error, ...) (error_prefix(error, __VA_ARGS__), error_false())
 
 /* Users' text for a message: in double quotes, shortened, with control bytes escaped. */

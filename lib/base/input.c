@@ -47,7 +47,7 @@ static bool make_room(Input *input, Error *error)
         size_t capacity = max_size(READ_BYTES, input->capacity * 2);
         char *data = realloc(input->data, capacity + INPUT_SLACK);
         if (!data)
-            return FAIL(error, "%s: out of memory; free some and try again", input->name);
+            return FAIL_MEMORY(error);
         input->data = data;
         input->capacity = capacity;
     }

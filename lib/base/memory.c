@@ -9,7 +9,7 @@
 
 static void *out_of_memory(size_t count, size_t size, Error *error)
 {
-    error_set(error, ERROR_DATA, "out of memory for %.1f MiB more; free some, or use fewer units",
+    error_set(error, ERROR_MEMORY, "out of memory for %.1f MiB more; free some, or use fewer units",
               (double)count * (double)size / MEBIBYTE);
     return NULL;
 }
@@ -46,7 +46,9 @@ bool memory_allows(uint64_t limit, double needed, const char *remedy, Error *err
 {
     if (memory_left(limit, needed) >= 0)
         return true;
-    return FAIL(error, "this job needs about %.1f MiB, and --max-memory allows %.1f; raise it%s%s",
-                (needed + FIXED_BYTES) / MEBIBYTE, (double)limit / MEBIBYTE, remedy ? ", or " : "",
-                remedy ? remedy : "");
+    error_set(error, ERROR_MEMORY,
+              "this job needs about %.1f MiB, and --max-memory allows %.1f; raise it%s%s",
+              (needed + FIXED_BYTES) / MEBIBYTE, (double)limit / MEBIBYTE, remedy ? ", or " : "",
+              remedy ? remedy : "");
+    return false;
 }

@@ -176,7 +176,7 @@ static bool list_periods(Zone *zone, int64_t from, Error *error)
 static bool set_zone(const char *setting, Error *error)
 {
     if ((setting ? setenv("TZ", setting, 1) : unsetenv("TZ")) != 0)
-        return FAIL(error, "out of memory; free some and try again");
+        return FAIL_MEMORY(error);
     tzset();
     return true;
 }

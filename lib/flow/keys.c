@@ -9,8 +9,11 @@
 #include "flow/faults.h"
 
 #define DEFAULT_CAP 0x1p27
+/* musl's malloc has four sizes of slot to each doubling, so many entries may take this much more.
+ */
+#define SLOT_ROUNDING 1.25
 
-/* What an entry costs beyond its key and key state: its links, its bucket and malloc's rounding. */
+/* What an entry costs beyond its key and key state: its links, its bucket and malloc's header. */
 enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };
 
 struct KeyTable {
@@ -32,10 +35,12 @@ bool keys_plan(const KeyOptions *options, bool keyed, double key_state_bytes, do
             return FAIL_USAGE(error, "--key-memory: one key takes %.0f bytes; raise it", table);
         table = (double)options->cap;
     } else if (keyed) {
-        table = fmax(table, fmin(DEFAULT_CAP, memory_left(max_memory, fixed_bytes)));
+        table = fmax(
+            table, fmin(DEFAULT_CAP, floor(memory_left(max_memory, fixed_bytes) / SLOT_ROUNDING)));
     }
     *cap = (uint64_t)table;
-    return memory_allows(max_memory, fixed_bytes + table,
+    bool many = table > key_state_bytes + ENTRY_OVERHEAD;
+    return memory_allows(max_memory, fixed_bytes + (many ? floor(table * SLOT_ROUNDING) : table),
                          keyed && options->cap ? "lower --key-memory" : "use fewer units", error);
 }
 

@@ -122,5 +122,5 @@ bool banded_trial_run(const BandedSetting *setting, const Design *design, Banded
         score_records(&gate.trainer.band_sums, score);
     trainer_close(&gate.trainer);
     spec_free(&spec);
-    return ok || error->kind != ERROR_INTERRUPTED;
+    return ok || (error->kind != ERROR_INTERRUPTED && error->kind != ERROR_MEMORY);
 }

@@ -90,6 +90,8 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
                  ? transfer_errors(fitting.sums, fit.penalty, score->far, error)
                  : free_run_score(spec, setting->sample, fitting.sums, &fit, setting->run_length,
                                   score, error);
+    } else if (error->kind == ERROR_MEMORY) {
+        ok = false; /* any other failure only rules this candidate out */
     }
     readout_free(&fit);
     free(fitting.state);

@@ -292,6 +292,8 @@ static bool solve(Tuner *tuner, Error *error)
         readout_free(&tuner->readout);
         if (solve_readout(trainer->sums, penalty, &tuner->readout, reporter_of(tuner), error))
             return true;
+        if (error->kind == ERROR_MEMORY)
+            break;
     }
     return false;
 }
