@@ -12,7 +12,7 @@ recipe() {
 # follow NAME: runs it. Its variables come from the environment.
 follow() {
     local text
-    text=$(recipe "$1") && bash -euo pipefail -c "$text"
+    text=$(recipe "$1") && bash -eu -c "$text"
 }
 
 PATH=$PATH:/usr/sbin

@@ -84,6 +84,7 @@ start_unit() {
     output=$(setting StandardOutput)
     mkdir -p state
     (execute ExecStartPre)
+    (umask "$(setting UMask)" && : >>"${output#append:}")
     start execute ExecStart >>"${output#append:}" 2>>journal
     service=$started
 }
@@ -247,6 +248,28 @@ publish() {
     recipe score-log | sed 's|/var/log/||' | bash | grep -E "^c2 +10 +$((200 - 100 - 10)) "
 }
 
+@test "systemd: all can read the log, and each rotation starts one with a header" {
+    need socat logrotate
+    train_on_capture
+    plug_in
+    start_unit
+    echo >&5
+    send_rows 1 120
+    eventually has_lines 121 esn-tanks.csv
+    sed "s|/var/log/|$PWD/|; s|systemctl try-restart esn-tanks|kill $service|" \
+        "$ROOT/man/examples/esn-tanks.logrotate" >rotation
+    chmod go-w . rotation
+    logrotate --force --state rotated rotation
+    ends 0 "$service"
+    start_unit
+    echo >&5
+    send_rows 121 200
+    eventually has_lines 81 esn-tanks.csv
+    diff <(head -n 121 wanted.csv) esn-tanks.csv.1
+    diff <(sed 2,121d wanted.csv) esn-tanks.csv
+    [[ $(stat -c %a esn-tanks.csv esn-tanks.csv.1 | uniq) == 644 ]]
+}
+
 @test "the page quotes the example files truly" {
     recipe systemd >quoted
     run -1 grep -vxFf "$ROOT/man/examples/esn-tanks.service" quoted
@@ -289,16 +312,23 @@ END
     jq -e 'map(.[3]) | unique == ["a \"b\", c=d"]' stored
     jq -e 'map(.[2] | numbers) | length == 2 * (2600 - 10)' stored
     query 'SELECT rain FROM weather' | grep -F '["2023-11-14T22:13:20.000000001Z",3]'
+    rm tanks.readout
+    run -1 follow influxdb
 }
 
-@test "Telegraf: the stanza's command answers each point, and resumes after a stop" {
+@test "Telegraf: the stanza's command answers each point, resumes after a stop, and loses none if it fails" {
     train_on_names
     make_points 150
     sed "s|/etc/esn/||; s|/var/lib/telegraf/||" "$ROOT/man/examples/telegraf.conf" >telegraf.conf
     head -n 231 tanks.lp | oracle execd telegraf.conf >answers.lp
     oracle execd telegraf.conf </dev/null
     tail -n +232 tanks.lp | oracle execd telegraf.conf >>answers.lp
-    diff wanted.lp answers.lp
+    grep ^tanks, answers.lp | diff tanks.lp -
+    sed -n 's/^tanks_forecast,/tanks,/p' answers.lp | diff wanted.lp -
+
+    echo damaged >tanks.state
+    run -1 --separate-stderr oracle execd telegraf.conf <tanks.lp
+    [[ $output == "$(<tanks.lp)" && $stderr == 'E! esn-apply: tanks.state: '* ]]
 }
 
 @test "shards that overlap by washout and horizon fit each row once" {

@@ -34,6 +34,15 @@ def ship_tool(context: SparkContext, tool: str) -> None:
     context.addFile(path)
 
 
+def list_files(context: SparkContext, shards: list[str]) -> list[str]:
+    """Each folder or pattern gives its files by name, since Spark lists them in any order."""
+    found = [
+        context.binaryFiles(shard, 1).map(lambda file, place=place: (place, file[0]))
+        for place, shard in enumerate(shards)
+    ]
+    return [name for _, name in sorted(context.union(found).collect())]
+
+
 def numbered(place: int, files: Iterable[tuple[str, bytes]]) -> Iterator[Piece]:
     return ((place, text) for _, text in files)
 
@@ -68,7 +77,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("spec", type=Path, help="a local file from esn-gen")
     parser.add_argument("readout", type=Path, help="the local file to write")
     parser.add_argument("predictions", help="a new folder, which gets a part for each shard")
-    parser.add_argument("shards", nargs="+", help="files that every executor can read")
+    parser.add_argument("shards", nargs="+", help="files or folders that every executor can read")
     for name, purpose in {
         "--fit": "esn-fit's options for each shard, such as --target",
         "--solve": "esn-fit's options for the merged sums, such as --ridge",
@@ -85,7 +94,8 @@ def main() -> None:
         ship_tool(context, "esn-apply")
         context.addFile(str(job.spec))
         # Whole files, a partition each: a split or shuffled file would be another sequence.
-        files = context.union([context.binaryFiles(shard, 1) for shard in job.shards])
+        names = list_files(context, job.shards)
+        files = context.union([context.binaryFiles(name, 1) for name in names])
         shards = files.mapPartitionsWithIndex(numbered)
 
         sums = add_up(shards, job.spec.name, job.fit)

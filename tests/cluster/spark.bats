@@ -41,7 +41,10 @@ END
 
 @test "Spark: the tree of sums chooses penalties, and each shard is predicted" {
     make_shards
+    mkdir shards.csv
+    mv shard000[123].csv shards.csv # a folder, which the recipe's pattern takes after the first
     submit ''
+    mv shards.csv/* . && rmdir shards.csv
     chose_well tanks.readout
     predicted_each_shard
 }
