@@ -91,7 +91,7 @@ means() {
 }
 
 @test "a comment that could be a row is reported, and is a row once quoted" {
-    [[ $(printf 'k,v\na,1\n#2,5\n#3,5\n# a note, 3\na,3\n' | means v) == '2 2' && $(wc -l <errors) == 1 ]]
+    [[ $(printf 'k,v\na,1\n#2,5\n#3,5\n# a note, 3\na,3\n' | means v) == '2 2' && $(wc -l <errors) == 2 ]]
     grep ':3: .*double quotes' errors
     [[ $(printf 'k,v\na,1\n"#2",5\n' | means v) == '2 3' && ! -s errors ]]
 }

@@ -9,7 +9,7 @@ bool text_list_add(TextList *list, Span text, Error *error)
     if (full) {
         char **items = realloc(list->items, max_size(list->count * 2, 1) * sizeof *items);
         if (!items)
-            return FAIL(error, "out of memory; free some and try again");
+            return FAIL_MEMORY(error);
         list->items = items;
     }
     list->items[list->count] = copy_text(text, error);
@@ -79,7 +79,8 @@ bool column_same(const Column *a, const Column *b)
 {
     if (!a->name || !b->name)
         return a->name == b->name;
-    return strcasecmp(a->name, b->name) == 0 || typed_as_position_of(a, b) ||
+    bool settled = a->lookup != COLUMN_AS_TYPED && b->lookup != COLUMN_AS_TYPED;
+    return (settled ? strcmp : strcasecmp)(a->name, b->name) == 0 || typed_as_position_of(a, b) ||
            typed_as_position_of(b, a);
 }
 

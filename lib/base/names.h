@@ -34,7 +34,8 @@ typedef struct {
 
 bool column_from_text(Column *column, Span typed, Error *error);
 bool column_copy(Column *copy, const Column *column, Error *error);
-/* As far as can be told without a file. Two absent columns are the same. */
+/* As far as can be told without a file, which may have had both T and t. Two absent ones are the
+ * same. */
 bool column_same(const Column *a, const Column *b);
 void column_free(Column *column);
 

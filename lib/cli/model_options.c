@@ -79,11 +79,7 @@ void input_options_add(Tool *tool, InputNames *names, Spec *spec)
 
 static size_t find_name(const TextList *names, const char *name)
 {
-    size_t i = text_list_find(names, span_of(name));
-    for (size_t other = 0; i == names->count && other < names->count; other++)
-        if (names_alike(span_of(names->items[other]), span_of(name)))
-            i = other;
-    return i;
+    return text_list_find(names, span_of(name));
 }
 
 static bool add_absent(TextList *all, const TextList *more, Error *error)

@@ -7,7 +7,7 @@
 typedef enum {
     LINE_KEEP,
     LINE_DROP,
-    LINE_DROP_IN_DOUBT, /* the first comment that could be a row */
+    LINE_DROP_IN_DOUBT, /* the first comment that could be a keyed row */
     LINE_REFUSE,        /* the error is about this line */
     LINE_REFUSE_LATE,   /* the error is about `first_line`; clear that, and offer this line again */
 } LineFate;

@@ -25,6 +25,7 @@ static void forget(Preamble *preamble, size_t count)
         free(preamble->lines[i].bytes);
     }
     preamble->count -= count;
+    preamble->forgotten += count;
     memmove(preamble->lines, preamble->lines + count, preamble->count * sizeof *preamble->lines);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     Layout layout;
     size_t first_record; /* the lines from here on are records */
 
+    uint64_t forgotten; /* comments that are no longer kept */
     size_t count, bytes;
     KeptLine lines[MOST_PREAMBLE_LINES];
 } Preamble;

@@ -1,7 +1,9 @@
 #include "detect/reader.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
-#include "detect/footer.h"
+#include "detect/left_out.h"
 #include "detect/preamble.h"
 #include "text/lines.h"
 #include "text/number_locale.h"
@@ -11,6 +13,8 @@
 struct Reader {
     Lines lines;
     Footer footer;
+    LeftOut left_out;
+    const char *name;
     const Reporter *reporter;
     Record postponed; /* its text is NULL when there is none */
     Preamble preamble;
@@ -22,6 +26,7 @@ Reader *reader_open(Input *input, const ReaderOptions *options, const TextList *
     Reader *reader = allocate(1, sizeof *reader, error);
     if (!reader)
         return NULL;
+    reader->name = input->name;
     reader->reporter = options->reporter;
     lines_open(&reader->lines, input, MAX_RECORD_BYTES);
     if (hints_read(&reader->preamble.hints, options, wanted, error))
@@ -34,6 +39,7 @@ void reader_close(Reader *reader)
 {
     if (!reader)
         return;
+    left_out_report(&reader->left_out, reader->lines.count, reader->reporter, reader->name);
     lines_close(&reader->lines);
     preamble_free(&reader->preamble);
     free(reader);
@@ -49,12 +55,15 @@ uint64_t reader_header_line(const Reader *reader)
     return reader->preamble.table.header ? reader->preamble.table.header->record.line : 0;
 }
 
-/* Is this a whole record, which shows that an open quote before it was a stray one? */
-static bool stands_alone(const Layout *layout, Span line)
+/*
+ * Is this line a whole record, so that an open quote before it was a stray one? A string in line
+ * protocol may hold lines like points, so there it also takes a feed that falls silent.
+ */
+static bool shows_stray_quote(const Lines *lines, const Layout *layout, Span line)
 {
     Error malformed;
     if (layout->format == FORMAT_LINE_PROTOCOL)
-        return line_protocol_syntax.walk(line, NULL, &malformed);
+        return line_protocol_syntax.walk(line, NULL, &malformed) && lines_have_paused(lines);
     Cells cells = layout_cells(layout, line);
     size_t count = 0;
     bool has_number = false;
@@ -80,10 +89,14 @@ static ReadStatus close_quote(Lines *lines, const Layout *layout, Line *line, Er
         ReadStatus status = lines_extend(lines, line, error);
         if (status == READ_FAILED && error->kind != ERROR_ROW)
             return status;
-        if (status != READ_OK || stands_alone(layout, line->added))
+        if (status != READ_OK || shows_stray_quote(lines, layout, line->added))
             break;
-        if (span_count(line->added, '"') > 0 && !syntax->unclosed(layout, line->text))
-            return READ_OK;
+        if (span_count(line->added, '"') > 0 && !syntax->unclosed(layout, line->text)) {
+            Error malformed;
+            if (!syntax->walk || syntax->walk(line->text, NULL, &malformed))
+                return READ_OK;
+            break;
+        }
     }
     return lines_retreat(lines, line, error) ? READ_OK : READ_FAILED;
 }
@@ -158,7 +171,26 @@ static ReadStatus begin_records(Reader *reader, Error *error)
         reader->footer.numeric_header = profile_in(&preamble->table, header)->kinds[CELL_TEXT] == 0;
         note_repeatable(preamble, &reader->footer);
     }
+    for (const KeptLine *line = preamble->lines; line < preamble->lines + preamble->first_record;
+         line++)
+        left_out_add(&reader->left_out, &reader->footer, line->record, header && line > header);
     return READ_OK;
+}
+
+static ReadStatus end_without_layout(const Reader *reader, Error *error)
+{
+    const Preamble *preamble = &reader->preamble;
+    if (preamble->hints.header_line > 0 && reader->lines.count > 0) {
+        error_set(error, ERROR_DATA,
+                  "%s: has nothing from line %" PRIu64 " on, and ends at line %" PRIu64
+                  "; check --header",
+                  reader->name, preamble->hints.header_line, reader->lines.count);
+        return READ_FAILED;
+    }
+    if (preamble->forgotten > 0)
+        report_warning(reader->reporter, "%s: has no rows; lines left out as comments: %" PRIu64,
+                       reader->name, preamble->forgotten);
+    return READ_END;
 }
 
 static ReadStatus find_layout(Reader *reader, Error *error)
@@ -179,7 +211,7 @@ static ReadStatus find_layout(Reader *reader, Error *error)
         if (!good)
             return lines_blame(&reader->lines, reader->lines.count, error);
         if (status == READ_END && !preamble->known)
-            return READ_END;
+            return end_without_layout(reader, error);
     }
     return begin_records(reader, error);
 }
@@ -222,6 +254,8 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
         LineFate fate = footer_check(&reader->footer, record->text, record->line, error);
         if (fate == LINE_KEEP)
             break;
+        if (fate == LINE_DROP || fate == LINE_DROP_IN_DOUBT)
+            left_out_add(&reader->left_out, &reader->footer, *record, false);
         if (fate == LINE_DROP_IN_DOUBT)
             warn_of_comment(reader, record->line);
         if (fate == LINE_REFUSE)

@@ -157,15 +157,19 @@ SELDOM static bool add_generated(AnswerWriter *writer, const Row *row, Error *er
     return ok;
 }
 
+SELDOM static bool pass_through(AnswerWriter *writer, const Row *row, Error *error)
+{
+    buffer_add_span(&writer->output->buffer, row->record);
+    buffer_add_char(&writer->output->buffer, '\n');
+    return output_spill(writer->output, error);
+}
+
 bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *row,
                        const Answer *answer, Error *error)
 {
     Buffer *out = &writer->output->buffer;
-    if (row->role == ROW_FOREIGN) {
-        buffer_add_span(out, row->record);
-        buffer_add_char(out, '\n');
-        return output_spill(writer->output, error);
-    }
+    if (row->role == ROW_FOREIGN)
+        return pass_through(writer, row, error);
     if (row->role == ROW_PASSED)
         memset(writer->values, 0, writer->names.count * sizeof *writer->values);
     else
@@ -173,7 +177,7 @@ bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *
     if (row->generated && !add_generated(writer, row, error))
         return false;
     if (row->line > 0 && !echo_record(writer->echo, writer->values, out, error))
-        return segment_tolerate(writer->segment, row, error);
+        return segment_tolerate(writer->segment, row, error) && pass_through(writer, row, error);
     return output_spill(writer->output, error);
 }
 

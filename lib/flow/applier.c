@@ -124,8 +124,9 @@ static bool begin(void *context, const Segment *segment, Error *error)
      */
     ColumnNeed need =
         forecast->alarm_rate > 0 || forecast->forget > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL;
-    bool ok = !applier->writer.columns.range ||
-              inputs_bind(&applier->spec, segment->fields, applier->input_slots, error);
+    bool ok = columns_keep_apart(&applier->spec, goal, segment->fields, error) &&
+              (!applier->writer.columns.range ||
+               inputs_bind(&applier->spec, segment->fields, applier->input_slots, error));
     for (size_t i = 0; ok && i < goal->target_count; i++)
         ok = fields_want(segment->fields, &goal->targets[i].column, need, &applier->target_slots[i],
                          error);

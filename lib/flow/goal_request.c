@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "clock/duration.h"
 #include "fit/angle_targets.h"
+#include "flow/input_reader.h"
 
 static bool add_horizon(GoalRequest *request, uint32_t horizon, Error *error)
 {
@@ -158,6 +159,8 @@ static bool settle_target(Target *target, const Spec *spec, Fields *fields, size
 
 bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
+    if (!columns_keep_apart(spec, goal, fields, error))
+        return false;
     for (size_t i = 0; i < goal->target_count; i++) {
         Target *target = &goal->targets[i];
         if (!fields_want(fields, &target->column, COLUMN_REQUIRED, &slots[i], error) ||

@@ -6,8 +6,23 @@
 #include "text/number_locale.h"
 #include "text/scan.h"
 
+bool columns_keep_apart(const Spec *spec, const Goal *goal, Fields *fields, Error *error)
+{
+    bool ok = fields_keep_apart(fields, &spec->time.column, error);
+    for (size_t i = 0; ok && i < spec->input_count; i++)
+        ok = fields_keep_apart(fields, &spec->inputs[i].column, error);
+    for (size_t i = 0; ok && goal && i < goal->target_count; i++) {
+        const Target *target = &goal->targets[i];
+        if (target->input == NOT_AN_INPUT && target->column.lookup != COLUMN_AS_TYPED)
+            ok = fields_keep_apart(fields, &target->column, error);
+    }
+    return ok;
+}
+
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
+    if (!columns_keep_apart(spec, NULL, fields, error))
+        return false;
     for (size_t i = 0; i < spec->input_count; i++) {
         if (!fields_want(fields, &spec->inputs[i].column, COLUMN_REQUIRED, &slots[i], error))
             return false;

@@ -41,4 +41,7 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
 bool target_read(const Spec *spec, const Target *target, const Fields *fields, size_t slot,
                  double *value, Error *error);
 
+/* fields_keep_apart for all that a model knows to be different columns. `goal` may be NULL. */
+bool columns_keep_apart(const Spec *spec, const Goal *goal, Fields *fields, Error *error);
+
 #endif

@@ -231,8 +231,13 @@ static bool take_record(Stepper *stepper, Error *error)
     if (stepper->keys.watching)
         key_reader_watch_series(&stepper->keys, records, row.key);
     void *entry = keys_find(stepper->key_table, row.key, error);
-    if (!entry)
-        return records_tolerate(records, error);
+    if (!entry) {
+        row.role = ROW_FOREIGN;
+        row.key = (Span){0};
+        return records_tolerate(records, error) &&
+               (records->layout->format == FORMAT_DELIMITED ||
+                stepper->sink->row(stepper->sink->context, &row, error));
+    }
     KeyState state = key_state_in(&stepper->layout, entry);
     if (*state.next_age == 0)
         key_state_start(stepper->spec, state);
@@ -281,7 +286,10 @@ static bool begin_segment(Stepper *stepper, Error *error)
     segment->keyed = key->name != NULL;
     segment->key_name = stepper->keys.name.name;
     time_warnings_begin_text(&stepper->times, segment->keyed);
-    return stepper->sink->begin(stepper->sink->context, segment, error);
+    /* The sink's columns may show that an input was matched with its namesake. */
+    return stepper->sink->begin(stepper->sink->context, segment, error) &&
+           (inputs_bind(stepper->spec, records->fields, stepper->reader.slots, error) ||
+            FAIL_AT(error, "%s: ", records->name));
 }
 
 bool stepper_run(Stepper *stepper, Input *input, Error *error)

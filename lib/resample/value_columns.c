@@ -24,18 +24,38 @@ void value_columns_close(ValueColumns *columns)
     text_list_free(&columns->reserved);
 }
 
-static How how_for(const HowRules *rules, Span name)
+/* A rule that names one column exactly is not for another that is spelt alike. */
+static How how_for(const ValueColumns *columns, Span name)
 {
-    for (size_t i = rules->names.count; i-- > 0;)
-        if (names_alike(span_of(rules->names.items[i]), name))
+    const HowRules *rules = columns->rules;
+    for (size_t i = rules->names.count; i-- > 0;) {
+        Span ruled = span_of(rules->names.items[i]);
+        if (span_equal(ruled, name) ||
+            (names_alike(ruled, name) && !value_columns_has(columns, ruled)))
             return rules->hows[i];
+    }
     return rules->usual;
+}
+
+/* For when such a column turns up only after its namesake. */
+static void take_rule_back(ValueColumns *columns)
+{
+    for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
+        How how = how_for(columns, span_of(column->name));
+        if (column->numbers == 0 && column->earlier != CONTENT_NUMBERS)
+            column->how = how;
+        else if (how != column->how)
+            report_warning(
+                columns->reporter,
+                "--by: %s came first and took its namesake's rule; give it one of its own",
+                QUOTED(column->name));
+    }
 }
 
 bool value_columns_apply_rules(ValueColumns *columns, Error *error)
 {
     for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
-        How how = how_for(columns->rules, span_of(column->name));
+        How how = how_for(columns, span_of(column->name));
         if (column->earlier == CONTENT_NUMBERS && how != column->how)
             return FAIL(
                 error,
@@ -65,7 +85,9 @@ ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
         if (!copy)
             return NULL;
         columns->items[columns->count] =
-            (ValueColumn){copy, name.length, .how = how_for(columns->rules, name)};
+            (ValueColumn){copy, name.length, .how = how_for(columns, name)};
+        if (text_list_find(&columns->rules->names, name) < columns->rules->names.count)
+            take_rule_back(columns);
         *number = ++columns->count;
     }
     if (!number)

@@ -91,3 +91,9 @@ bool names_alike(Span a, Span b)
             return true;
     }
 }
+
+bool name_stands_for(const char *name, const char *column, const TextList *columns)
+{
+    return strcmp(name, column) == 0 || (names_alike(span_of(name), span_of(column)) &&
+                                         text_list_find(columns, span_of(name)) == columns->count);
+}

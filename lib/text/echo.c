@@ -27,7 +27,8 @@ static bool add_name(Echo *echo, Added *added, const char *name, Error *error)
 {
     Fields *fields = echo->fields;
     const Layout *layout = fields->layout;
-    if (text_list_find(&layout->names, span_of(name)) < layout->names.count)
+    if (!fields->syntax->walk &&
+        text_list_find(&layout->names, span_of(name)) < layout->names.count)
         return FAIL(error, NAME_TAKEN, QUOTED(name));
     fields->syntax->add_label(layout, span_of(name), &added->label);
     if (!buffer_check(&added->label, error))

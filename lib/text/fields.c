@@ -67,6 +67,7 @@ void fields_close(Fields *fields)
         return;
     walk_free(&fields->walk);
     text_list_free(&fields->names);
+    text_list_free(&fields->apart);
     buffer_free(&fields->named_room);
     buffer_free(&fields->cell_room);
     buffer_free(&fields->unit_room);
@@ -101,14 +102,31 @@ static Matches match_names(const TextList *names, Span name, bool (*same)(Span, 
     return matches;
 }
 
-static Matches match_column(const TextList *names, const Column *column)
+static bool is_apart(const Fields *fields, const char *name)
 {
+    return text_list_find(&fields->apart, span_of(name)) < fields->apart.count;
+}
+
+bool fields_keep_apart(Fields *fields, const Column *column, Error *error)
+{
+    return !column->name || column->lookup == COLUMN_BY_POSITION ||
+           is_apart(fields, column->name) ||
+           text_list_add(&fields->apart, span_of(column->name), error);
+}
+
+static Matches match_column(const Fields *fields, const Column *column)
+{
+    const TextList *names = &fields->layout->names;
     uint64_t position = column->position;
     if (column->lookup != COLUMN_BY_POSITION) {
         Span name = span_of(column->name);
         Matches matches = match_names(names, name, span_equal);
-        if (matches.count == 0)
+        if (matches.count == 0) {
             matches = match_names(names, name, names_alike);
+            if (matches.count == 1 && is_apart(fields, column->name) &&
+                is_apart(fields, names->items[matches.first]))
+                matches.count = 0;
+        }
         if (matches.count > 0 || column->lookup == COLUMN_BY_NAME ||
             !number_parse_integer(name, &position))
             return matches;
@@ -146,7 +164,7 @@ bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *
     *slot = NO_SLOT;
     if (!column->name)
         return true;
-    Matches matches = match_column(&layout->names, column);
+    Matches matches = match_column(fields, column);
     const char *name = matches.count == 1 ? layout->names.items[matches.first] : column->name;
     if (fields->syntax->walk) /* a later record may have a field that the first one lacks */
         return fields_want_named(fields, span_of(name), slot, error);

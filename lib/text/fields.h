@@ -29,6 +29,7 @@ typedef struct {
     Span name;
     PartKind kind; /* in the current record */
     PartForm last; /* in the last record that had it */
+    bool numbered; /* some record had a number there, without quotes */
 } NamedSlot;
 
 /* In delimited text a slot is the index of a cell; elsewhere, an index into `named`. */
@@ -40,6 +41,8 @@ typedef struct {
     size_t marker_value_count;
     DecimalMemory *decimal; /* points at `decimal_memory`, which even readers of cells update */
     DecimalMemory decimal_memory;
+
+    TextList apart; /* see fields_keep_apart */
 
     Span record;
     Span *cells;       /* by slot; delimited ones are as written */
@@ -75,6 +78,9 @@ typedef enum { COLUMN_REQUIRED, COLUMN_OPTIONAL } ColumnNeed;
  * An optional column that the header lacks gets NO_SLOT, whose cell is always missing.
  */
 bool fields_want(Fields *fields, const Column *column, ColumnNeed need, size_t *slot, Error *error);
+/* Of the columns given to this, none is matched with another for being spelt alike, as T and t are.
+ */
+bool fields_keep_apart(Fields *fields, const Column *column, Error *error);
 /* The slot of a field with just this name. */
 bool fields_want_named(Fields *fields, Span name, size_t *slot, Error *error);
 /* What this text calls the column. */

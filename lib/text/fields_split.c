@@ -101,6 +101,8 @@ static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
             fields->repeated = slot;
         named->last = fields->walk.form;
         named->kind = named->last.kind = kind;
+        if (!named->numbered)
+            named->numbered = named->last.bare && value.length > 0 && is_digit(span_end(value)[-1]);
         fields->cells[slot] = value;
         if (fields->walk.unit.length > 0)
             fields_ignore_unit(fields, slot, fields->walk.unit);

@@ -1,4 +1,6 @@
 /* JSON Lines: an object a line, whose nested values go by dotted names. */
+#include <limits.h>
+
 #include "text/chunk.h"
 #include "text/json.h"
 #include "text/number.h"
@@ -137,6 +139,11 @@ static bool take_value(JsonParser *parser)
     if (take(parser, "{") || take(parser, "[")) {
         if (parser->depth == DEEPEST_NESTING)
             return false;
+        if (parser->depth > 0 && parser->depth <= CHAR_BIT) {
+            unsigned bit = 1U << (parser->depth - 1), outer = parser->walk->form.arrays & (bit - 1);
+            parser->walk->form.arrays =
+                (uint8_t)(parser->rest.text[-1] == '[' ? outer | bit : outer);
+        }
         parser->open[parser->depth++] =
             (Container){.start = parser->rest.text - 1, .name_length = parser->walk->name.length};
         return true;

@@ -139,7 +139,7 @@ bool layout_continues(const Layout *first, const Layout *later, Error *error)
         return FAIL(error, "it has %zu columns, and the first input has %zu" RUN_APART,
                     later->names.count, first->names.count);
     for (size_t i = 0; i < first->names.count; i++)
-        if (!names_alike(span_of(first->names.items[i]), span_of(later->names.items[i])))
+        if (!name_stands_for(later->names.items[i], first->names.items[i], &first->names))
             return FAIL(error, "its column %zu is %s, and the first input's is %s" RUN_APART, i + 1,
                         QUOTED(later->names.items[i]), QUOTED(first->names.items[i]));
     return true;

@@ -69,5 +69,7 @@ bool names_split(const char *list, TextList *names, Error *error);
 void names_add_quoted(Buffer *out, const char *name);
 /* The same but for letter case, spaces or ' around them, a leading # and accents' encoding. */
 bool names_alike(Span a, Span b);
+/* Is `name` this column's, or alike to it without being that of another of `columns`? */
+bool name_stands_for(const char *name, const char *column, const TextList *columns);
 
 #endif

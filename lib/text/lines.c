@@ -1,6 +1,7 @@
 #include "text/lines.h"
 
 #include <inttypes.h>
+#include <poll.h>
 
 #include "text/chunk.h"
 #include "text/scan.h"
@@ -8,6 +9,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DOS_END_OF_FILE "\x1a"
+
+enum { PAUSE_MILLISECONDS = 500 };
 
 void lines_open(Lines *lines, Input *input, size_t longest)
 {
@@ -270,6 +273,14 @@ ReadStatus lines_next(Lines *lines, Line *line, Error *error)
         }
     }
     return next_of_any_kind(lines, line, error);
+}
+
+bool lines_have_paused(const Lines *lines)
+{
+    const Input *input = lines->input;
+    return input->may_block &&
+           input_unread(lines->source).length <= lines->held + lines->after_return &&
+           poll(&(struct pollfd){.fd = input->fd, .events = POLLIN}, 1, PAUSE_MILLISECONDS) == 0;
 }
 
 Span lines_upcoming(const Lines *lines)

@@ -47,6 +47,9 @@ ReadStatus lines_extend(Lines *lines, Line *line, Error *error);
 /* Gives back what lines_extend added. */
 bool lines_retreat(Lines *lines, Line *line, Error *error);
 
+/* Is this a live feed that sends nothing more for a while? A record's lines come together. */
+bool lines_have_paused(const Lines *lines);
+
 /* What has been read in beyond the last line, from that line's end on. Empty for UTF-16. */
 Span lines_upcoming(const Lines *lines);
 /* Moves on by so many of those bytes, to the end of a line that is `count` lines later. */

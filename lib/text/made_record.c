@@ -1,6 +1,9 @@
 #include "text/made_record.h"
 
+#include <limits.h>
+
 #include "text/line_protocol.h"
+#include "text/number.h"
 #include "text/scan.h"
 
 /* Would JSON and line protocol both take it without quotes? */
@@ -34,7 +37,10 @@ static void add_label(const Fields *fields, Span name, bool *empty, Buffer *out)
 
 static void add_value(const Fields *fields, const MadeCell *cell, Buffer *out)
 {
-    if (fields->named[cell->slot].last.bare && is_plain_value(cell->text))
+    const NamedSlot *named = &fields->named[cell->slot];
+    bool null =
+        fields->layout->format == FORMAT_JSON_LINES && span_equal(cell->text, span_of("null"));
+    if (null || ((named->last.bare || named->numbered) && is_plain_value(cell->text)))
         buffer_add_span(out, cell->text);
     else
         fields->syntax->add_text(fields->layout, cell->text, out);
@@ -59,7 +65,20 @@ static bool lies_in(const Fields *fields, const MadeCell *cell, Span object)
                                   span_equal((Span){named->name.text, object.length}, object));
 }
 
-/* Gives whether there were none. NOLINTNEXTLINE(misc-no-recursion): as deep as the JSON read. */
+/* NOLINTBEGIN(misc-no-recursion): as deep as the JSON read. */
+static void add_member(const Fields *fields, MadeCells cells, const MadeCell *cell, Span object,
+                       Buffer *out);
+
+/* The name, within `object`, of the member that is or holds the cell. */
+static Span member_name(const Fields *fields, const MadeCell *cell, Span object)
+{
+    Span inner = object_within(fields, cell, object);
+    return inner.length == object.length
+               ? span_after(fields->named[cell->slot].name, object.length)
+               : span_between(inner.text + object.length, span_end(inner) - 1);
+}
+
+/* Gives whether there were none. */
 static bool add_members(const Fields *fields, MadeCells cells, Span object, Buffer *out)
 {
     bool empty = true;
@@ -67,25 +86,57 @@ static bool add_members(const Fields *fields, MadeCells cells, Span object, Buff
         if (!lies_in(fields, cell, object))
             continue;
         Span inner = object_within(fields, cell, object);
-        if (inner.length == object.length) {
-            add_label(fields, span_after(fields->named[cell->slot].name, object.length), &empty,
-                      out);
-            add_value(fields, cell, out);
-            continue;
-        }
         const MadeCell *first = cells.items;
         while (!lies_in(fields, first, inner))
             first++;
-        if (first < cell)
+        if (inner.length > object.length && first < cell)
             continue;
-        add_label(fields, span_between(inner.text + object.length, span_end(inner) - 1), &empty,
-                  out);
-        buffer_add_text(out, fields->syntax->opening);
-        add_members(fields, cells, inner, out);
-        buffer_add_text(out, fields->syntax->closing);
+        add_label(fields, member_name(fields, cell, object), &empty, out);
+        add_member(fields, cells, cell, object, out);
     }
     return empty;
 }
+
+/* Each keeps its index, with nulls before it. */
+static void add_elements(const Fields *fields, MadeCells cells, Span array, Buffer *out)
+{
+    for (uint64_t next = 0;; next++) {
+        const MadeCell *nearest = NULL;
+        uint64_t least = MAX_RECORD_BYTES, index;
+        for (const MadeCell *cell = cells.items; cell < cells.items + cells.count; cell++)
+            if (lies_in(fields, cell, array) &&
+                number_parse_integer(member_name(fields, cell, array), &index) && index >= next &&
+                index < least) {
+                nearest = cell;
+                least = index;
+            }
+        if (!nearest)
+            return;
+        buffer_add_text(out, next > 0 ? "," : "");
+        for (; next < least; next++)
+            buffer_add_text(out, "null,");
+        add_member(fields, cells, nearest, array, out);
+    }
+}
+
+static void add_member(const Fields *fields, MadeCells cells, const MadeCell *cell, Span object,
+                       Buffer *out)
+{
+    Span inner = object_within(fields, cell, object);
+    size_t depth = span_count(object, '.');
+    if (inner.length == object.length) {
+        add_value(fields, cell, out);
+    } else if (depth < CHAR_BIT && fields->named[cell->slot].last.arrays >> depth & 1) {
+        buffer_add_char(out, '[');
+        add_elements(fields, cells, inner, out);
+        buffer_add_char(out, ']');
+    } else {
+        buffer_add_char(out, '{');
+        add_members(fields, cells, inner, out);
+        buffer_add_char(out, '}');
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
 
 typedef enum { IN_NOTHING, IN_SERIES, IN_MEASUREMENT, IN_TAG, IN_FIELD, IN_TIMESTAMP } PointPlace;
 

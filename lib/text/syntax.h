@@ -20,6 +20,7 @@ typedef struct {
     PartKind kind;
     uint8_t nesting; /* inside so many objects or arrays */
     bool bare;       /* without quotes */
+    uint8_t arrays;  /* a bit for each of the outermost eight of those that is an array */
 } PartForm;
 
 /* A pass over a record that names its own fields. */
