@@ -149,8 +149,9 @@ rows() {
     prepare
     esn-apply --key id --adapt 0.99 --state state m.readout mixed.csv >/dev/null
     cp state saved
-    train other train.csv '--inputs u,y --seed 2' --target y --horizon 1
-    refuses 1 'state: is a checkpoint of another spec' esn-apply --key id --state state other.readout mixed.csv
+    sed 1s/.*/id,v,w/ mixed.csv >other.csv
+    train other other.csv '--inputs v' --target w --horizon 1
+    refuses 1 'state: is a checkpoint of another spec' esn-apply --key id --state state other.readout other.csv
     refuses 1 'saved with --key "id"' esn-apply --state state m.readout mixed.csv
     refuses 1 'would lose' esn-run --key id --state state m.spec mixed.csv
     refuses 2 'need text' esn-apply --key id --adapt 0.99 --state state m.readout <(esn-run m.spec mixed.csv)
@@ -167,7 +168,8 @@ rows() {
     esn-run m.spec train.csv >states
     esn-fit -q --target y --horizon 1,3 --washout 10 --ridge 50 states >new.readout
     esn-fit -q --target y --horizon 2 --washout 10 states >horizon.readout
-    train other train.csv '--inputs u,y --seed 2' --target y --horizon 1,3
+    sed 1s/u/v/ train.csv >other.csv
+    train other other.csv '--inputs v,y' --target y --horizon 1,3
     head -c 999 new.readout >cut.readout
     cp m.readout live.readout
     start_live out esn-apply live.readout

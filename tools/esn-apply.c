@@ -1,8 +1,7 @@
+#include "apply/model.h"
+#include "apply/saver.h"
 #include "cli/service.h"
 #include "cli/text_options.h"
-#include "flow/applier.h"
-#include "flow/frame_source.h"
-#include "forecast/future_feed.h"
 #include "text/number.h"
 
 #define DEFAULT_ALARM_RATE 0.01
@@ -26,10 +25,8 @@ typedef struct {
     ApplierOptions applying;
     bool alarm, simulate, fill;
     uint64_t generate;
-    const char *save_path;
-    Applier applier;
-    FutureFeed future;
-    FrameSource frames;
+    Saver saver;
+    LiveModel live;
     Service service;
 } Job;
 
@@ -41,15 +38,21 @@ static bool flush(void *context, Error *error)
 static bool reload(void *context, Error *error)
 {
     Job *job = context;
-    if (!future_feed_reload(&job->future, error))
-        report_failure(&job->tool.reporter, "%s (keeping the old future values)", error->text);
-    return applier_reload(&job->applier, error);
+    Saver *saver = &job->saver;
+    Digest loaded = saver->path ? file_digest(job->applying.readout_path) : (Digest){0};
+    bool taken;
+    if (!live_model_reload(&job->live, job->service.stepper, &taken, error))
+        return false;
+    job->service.checkpoint.sink = &job->live.model->applier.kept;
+    if (saver->path && taken)
+        saver_follow(saver, &loaded);
+    return true;
 }
 
 static bool save_readout(void *context, Error *error)
 {
     Job *job = context;
-    return applier_save_readout(&job->applier, job->save_path, error);
+    return saver_save(&job->saver, &job->live.model->applier, error);
 }
 
 static bool needs_text(const Job *job)
@@ -59,10 +62,10 @@ static bool needs_text(const Job *job)
 
 static bool open_stepper(Job *job)
 {
-    Applier *applier = &job->applier;
+    Applier *applier = &job->live.model->applier;
     StepperOptions stepping = applier_stepping(applier, &job->text);
     return applier_prepare(applier, stepping.key->name, &job->tool.error) &&
-           service_open_stepper(&job->service, &stepping, &applier->sink, &applier->extras);
+           service_open_stepper(&job->service, &stepping, &applier->sink, &applier->kept);
 }
 
 static bool read_input(void *context, Input *input, Error *error)
@@ -85,8 +88,8 @@ static bool read_input(void *context, Input *input, Error *error)
                               "%s: --state and closed loops need text, not states; give the rows "
                               "straight to esn-apply",
                               input->name);
-        service->awaits_end_frame = true;
-        if (!frame_source_run(&job->frames, input, ahead, error))
+        service->awaits_end_frame = job->live.reads_frames = true;
+        if (!frame_source_run(&job->live.frames, input, ahead, error))
             return false;
     }
 }
@@ -96,9 +99,9 @@ static bool settle_options(Job *job, Error *error)
     ApplierOptions *applying = &job->applying;
     if (job->simulate && job->fill)
         return FAIL_USAGE(error, "--simulate already replaces what --fill would; give one");
-    if (job->save_path && applying->forecast.forget == 0)
+    if (job->saver.path && applying->forecast.forget == 0)
         return FAIL_USAGE(error, "--save keeps what --adapt learns; give --adapt too");
-    if (job->save_path && strcmp(job->save_path, "-") == 0)
+    if (job->saver.path && strcmp(job->saver.path, "-") == 0)
         return FAIL_USAGE(error, "--save cannot share stdout with the rows; name a file");
     if (job->alarm && applying->forecast.alarm_rate == 0)
         applying->forecast.alarm_rate = DEFAULT_ALARM_RATE;
@@ -107,22 +110,25 @@ static bool settle_options(Job *job, Error *error)
     applying->generating = job->generate > 0;
     applying->readout_path = job->tool.operands[0];
     applying->max_memory = job->tool.max_memory;
-    job->service.save = job->save_path ? save_readout : NULL;
+    job->service.save = job->saver.path ? save_readout : NULL;
+    if (job->saver.path)
+        job->saver.known = file_digest(job->saver.path);
     return true;
 }
 
 /* What the output alone does not tell the tools that read it. */
 static void advise_scoring(const Job *job)
 {
+    const Applier *applier = &job->live.model->applier;
     const Stepper *stepper = job->service.stepper;
     const Reporter *reporter = &job->tool.reporter;
-    if (job->applier.key_remembered && keys_count(stepper->key_table) > 1)
+    if (applier->key_remembered && keys_count(stepper->key_table) > 1)
         report_warning(reporter,
                        "the rows were kept apart by --key %s, as in training; esn-score and "
                        "esn-plot need that too",
-                       key_name_quoted(job->applier.remembered_key.name).text);
-    if (job->applier.bridged && !job->applying.with_age &&
-        goal_reach(&job->applier.predictor->readout.goal) > 0)
+                       key_name_quoted(applier->remembered_key.name).text);
+    if (applier->bridged && !job->applying.with_age &&
+        goal_reach(&applier->predictor->readout.goal) > 0)
         report_warning(
             reporter,
             "bridged steps have no rows; give --age, if esn-score or esn-plot is to count them");
@@ -134,26 +140,23 @@ static bool apply(Job *job)
     Error *error = &tool->error;
     Service *service = &job->service;
     if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
-        !applier_open(&job->applier, &job->applying, &tool->output, error) ||
-        !future_feed_open(&job->future, error) || (needs_text(job) && !open_stepper(job)) ||
+        !live_model_open(&job->live, error) || (needs_text(job) && !open_stepper(job)) ||
         !service_start(service) || !service_read_all(service, 1, read_input) ||
         !service_take_checkpoint(service))
         return false;
     /* The checkpoint is from before the made-up rows, so real ones can follow it. */
     if (!service_generate(service, job->generate))
         return false;
-    applier_report(&job->applier);
+    applier_report(&job->live.model->applier);
     advise_scoring(job);
-    return service_commit(service) && future_feed_conclude(&job->future, error);
+    return service_commit(service) && future_feed_conclude(&job->live.model->future, error);
 }
 
 int main(int argc, char **argv)
 {
     Job job = {
         .applying = {.keys = &job.keys, .reporter = &job.tool.reporter},
-        .future = {&job.applier, .text = &job.text},
-        .frames = {&job.applier.spec, "the readout", &job.applier.sink, &job.text,
-                   .key = &job.keys.column},
+        .live = {&job.applying, &job.text, .output = &job.tool.output},
         .service = {&job.tool, &job, flush, .reload = reload},
     };
     ForecastOptions *forecast = &job.applying.forecast;
@@ -161,7 +164,7 @@ int main(int argc, char **argv)
         {"interval", 0, "P", "append _lo and _hi, which hold this share of true values",
          AS_FRACTION(&forecast->coverage)},
         {"future", 0, "FILE", "the coming values of the readout's known inputs",
-         AS_TEXT(&job.future.path)},
+         AS_TEXT(&job.live.future_path)},
         {"digits", 0, "N", "round predictions to N significant digits",
          AS_COUNT(&job.applying.digits, 1, MOST_DIGITS)},
         {"alarm", 0, NULL, "append _anomaly, _alarm and esn_out_of_range", AS_FLAG(&job.alarm)},
@@ -172,7 +175,7 @@ int main(int argc, char **argv)
          AS_FLAG(&job.applying.with_age)},
         {"adapt", 0, "FORGET", "learn from each true value; 0.999 remembers about 1000 rows",
          AS_NUMBER(&forecast->forget, 0.5, 1)},
-        {"save", 0, "FILE", "write the adapted readout here", AS_OUTPUT(&job.save_path),
+        {"save", 0, "FILE", "write the adapted readout here", AS_OUTPUT(&job.saver.path),
          .writes = FILE_READOUT},
         {"generate", 'g', "K", "run free for K more rows after the input ends",
          AS_U64(&job.generate)},
@@ -190,9 +193,7 @@ int main(int argc, char **argv)
 
     bool ok = apply(&job);
     service_close(&job.service);
-    frame_source_close(&job.frames);
-    future_feed_close(&job.future);
-    applier_close(&job.applier);
+    live_model_close(&job.live);
     column_free(&job.keys.column);
     return tool_finish(&job.tool, ok);
 }

@@ -80,7 +80,7 @@ static bool open_stepper(Job *job, Error *error)
     StepperOptions stepping = applier_stepping(&job->applier, &job->text);
     stepping.deferral = &intake->deferral;
     if (!intake_open(intake, stepping.key->name, error) ||
-        !service_open_stepper(&job->service, &stepping, &intake->sink, &intake->extras))
+        !service_open_stepper(&job->service, &stepping, &intake->sink, &intake->kept))
         return false;
     intake_start(intake, job->service.stepper);
     return true;

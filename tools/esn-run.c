@@ -66,7 +66,7 @@ static bool run(Job *job)
     sink->key_cap = key_cap;
     job->stepping.defer_windows = job->writer.batch.spec != NULL;
 
-    const CheckpointExtras none = {0};
+    const SinkState none = {0};
     return service_open_stepper(service, &job->stepping, sink, &none) && service_start(service) &&
            service_read_all(service, 1, read_text) && service_take_checkpoint(service) &&
            state_writer_end(&job->writer, service->interrupted, error) && service_commit(service);
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         {"text", 0, NULL, "write the states as text, for awk and people", AS_FLAG(&job.as_text)},
         {"noise", 0, "X",
          "for training a closed loop: add noise of this deviation to the scaled inputs",
-         AS_NUMBER(&job.stepping.noise, 0, 1e6)},
+         AS_NUMBER(&job.stepping.noise, 0, MAX_NOISE)},
         {"seed", 's', "N", "seed of that noise (1)", AS_U64(&job.stepping.noise_seed)},
         {0},
     };

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/memory.h"
 #include "cli/signals.h"
 
 #define DEFAULT_SAVE_PERIOD_SECONDS 30
 #define UPSTREAM_GRACE_SECONDS 1
+#define RECENT_SHARE_OF_MEMORY 64
 
 void service_add_options(Service *service)
 {
@@ -30,21 +32,24 @@ bool service_start(Service *service)
 }
 
 bool service_open_stepper(Service *service, const StepperOptions *options, const RowSink *sink,
-                          const CheckpointExtras *extras)
+                          const SinkState *kept)
 {
-    Error *error = &service->tool->error;
-    service->stepper = stepper_open(options, sink, error);
-    if (!service->stepper || !service->state_path)
-        return service->stepper != NULL;
-    service->checkpoint = (Checkpoint){service->state_path,
-                                       options->spec,
-                                       options->key,
-                                       service->stepper->key_table,
-                                       extras,
-                                       .reporter = &service->tool->reporter,
-                                       .key_optional = options->key_optional};
+    Tool *tool = service->tool;
+    Stepper *stepper = service->stepper = stepper_open(options, sink, &tool->error);
+    if (!stepper)
+        return false;
+    /* A file that is read just once is not worth the copying. */
+    if (service->state_path ||
+        (service->reload && (!service->input.name || service->input.may_block)))
+        stepper->recent.most_bytes =
+            min_size(options->deferral ? MOST_RECENT_BYTES : LIVE_RECENT_BYTES,
+                     tool->max_memory > 0 ? tool->max_memory / RECENT_SHARE_OF_MEMORY : SIZE_MAX);
+    if (!service->state_path)
+        return true;
+    service->checkpoint =
+        (Checkpoint){service->state_path, stepper, kept, .max_memory = tool->max_memory};
     service->state = &service->checkpoint.file;
-    return checkpoint_open(&service->checkpoint, error);
+    return checkpoint_open(&service->checkpoint, &tool->error);
 }
 
 static bool has_checkpoint(const Service *service)
@@ -82,15 +87,6 @@ static void save_meanwhile(Service *service)
     service->save_due = seconds_now() + service->save_period;
 }
 
-static void reload(Service *service)
-{
-    Error error;
-    if (service->reload(service->context, &error))
-        report_note(&service->tool->reporter, "reloaded the readout");
-    else
-        report_failure(&service->tool->reporter, "%s (keeping the old readout)", error.text);
-}
-
 /* How long the next wait may last; negative when it is time to stop. */
 static double patience(Service *service)
 {
@@ -115,8 +111,8 @@ static bool before_read(void *context, int fd, bool may_block, Error *error)
     if (may_block && !service->flush(service->context, error))
         return false;
     for (;;) {
-        if (signals_take_reload())
-            reload(service);
+        if (signals_take_reload() && !service->reload(service->context, error))
+            return false;
         if (has_unsaved_work(service) && seconds_now() >= service->save_due) {
             if (!service->flush(service->context, error))
                 return false;

@@ -3,14 +3,15 @@
 #define ESN_CLI_SERVICE_H
 
 #include "cli/tool.h"
-#include "flow/checkpoint.h"
+#include "resume/checkpoint.h"
 
 /* The tool sets the first group, and the rest start from {0}. */
 typedef struct {
     Tool *tool;
     void *context;
     bool (*flush)(void *context, Error *error);
-    bool (*reload)(void *context, Error *error); /* on SIGHUP; may be NULL */
+    bool (*reload)(void *context,
+                   Error *error); /* on SIGHUP; may be NULL; a failure ends the run */
     bool (*save)(void *context,
                  Error *error); /* whatever is kept beside a checkpoint; may be NULL */
     /* These may be NULL. `ring` is called once seconds_now() reaches `alarm` with nothing to read.
@@ -39,7 +40,7 @@ void service_add_options(Service *service);
 bool service_start(Service *service);
 /* Opens the stepper and, with --state, resumes it. */
 bool service_open_stepper(Service *service, const StepperOptions *options, const RowSink *sink,
-                          const CheckpointExtras *extras);
+                          const SinkState *kept);
 
 /* Calls `read` on each operand from `first` on, or on stdin. A signal ends this early, as a
  * success. */

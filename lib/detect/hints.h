@@ -12,6 +12,7 @@ typedef struct {
     const char *header;       /* --header: its line number, or "none" */
     const TextList *markers;  /* --na, or NULL: tells a first row of markers from a row of units */
     const Reporter *reporter; /* or NULL */
+    TextFormat expected;      /* as an earlier run found it */
 } ReaderOptions;
 
 /* Refuses a bad option as a usage error, before any input is read. */
@@ -21,7 +22,7 @@ const char *separator_name(char separator);
 
 typedef struct {
     bool format_given;
-    TextFormat format;
+    TextFormat format, expected;
     char separator;       /* or 0 */
     char decimal_mark;    /* or 0 */
     uint64_t header_line; /* or 0 */

@@ -94,7 +94,9 @@ static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Error 
     Likeness likeness = whole ? walk.likeness : LIKENESS_NONE;
     if (likeness >= LIKENESS_LIKELY || (format == FORMAT_JSON_LINES && begins_json(line)))
         preamble->suspected = format;
-    bool sure = likeness == LIKENESS_CERTAIN || (likeness != LIKENESS_NONE && survey.wanted);
+    bool sure =
+        likeness == LIKENESS_CERTAIN ||
+        (likeness != LIKENESS_NONE && (survey.wanted || format == preamble->hints.expected));
     if (survey.failed || (!sure && !anyway)) {
         text_list_free(&survey.names);
         return !survey.failed;

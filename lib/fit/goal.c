@@ -15,14 +15,19 @@ bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error 
     return true;
 }
 
-bool goal_same_outputs(const Goal *a, const Goal *b)
+bool goal_same_columns(const Goal *a, const Goal *b)
 {
-    bool same = a->classify == b->classify && a->banded == b->banded &&
-                a->target_count == b->target_count && a->horizon_count == b->horizon_count &&
+    bool same = a->classify == b->classify && a->target_count == b->target_count &&
+                a->horizon_count == b->horizon_count &&
                 memcmp(a->horizons, b->horizons, a->horizon_count * sizeof *a->horizons) == 0;
     for (size_t i = 0; same && i < a->target_count; i++)
         same = column_same(&a->targets[i].column, &b->targets[i].column);
     return same;
+}
+
+bool goal_same_outputs(const Goal *a, const Goal *b)
+{
+    return a->banded == b->banded && goal_same_columns(a, b);
 }
 
 bool goal_copy(Goal *copy, const Goal *goal, Error *error)

@@ -69,6 +69,8 @@ static inline bool limits_are_given(Limits limits)
 
 bool goal_allocate(Goal *goal, size_t target_count, size_t horizon_count, Error *error);
 /* The same targets at the same horizons; the washouts may differ. */
+bool goal_same_columns(const Goal *a, const Goal *b);
+/* And both or neither are banded. */
 bool goal_same_outputs(const Goal *a, const Goal *b);
 bool goal_copy(Goal *copy, const Goal *goal, Error *error);
 void goal_free(Goal *goal);

@@ -53,6 +53,8 @@ typedef struct {
     double squares, persistence_squares; /* in the target's own units */
 } BandRecord;
 
+#define MAX_NOISE 1e6
+
 /* Owns all that it points to. Start from {0}. */
 typedef struct Readout {
     Goal goal;
@@ -67,6 +69,8 @@ typedef struct Readout {
     Penalty penalty;                           /* never PENALTY_SEARCH */
     BandPenalties by_band;                     /* none, or several: then `penalty` is the first */
     uint64_t rows;
+    bool for_closed_loop; /* then it was trained with `noise`, which may be 0 */
+    double noise;
     bool predates_bands; /* it came from a file of version 1 */
     FoldErrors folds;    /* from solving; not kept in files */
     Dot *dot;            /* this CPU's kernel for the precision */

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
+#include "flow/replay.h"
 #include "format/readout_file.h"
 #include "reservoir/generate.h"
 
@@ -57,15 +58,49 @@ static Digest purpose_of(const Readout *readout, ForecastOptions forecast)
     return hasher_finish(&hasher);
 }
 
+static bool take_row(void *context, const Row *row, Error *error);
+
+static bool take_row_unseen(void *context, const Row *row, Error *error)
+{
+    Applier *twin = context;
+    twin->writer.output->buffer.length = 0;
+    return take_row(twin, row, error);
+}
+
+static bool warm_up(void *context, Stepper *stepper, Error *error)
+{
+    Applier twin = *(Applier *)context;
+    Output unseen = {0};
+    twin.writer = (AnswerWriter){.output = &unseen};
+    twin.options.reporter = NULL;
+    twin.sink.context = &twin;
+    twin.sink.row = take_row_unseen;
+    /* The known inputs after those rows are gone, and misses without them would mislead. */
+    if (twin.known_ahead) {
+        twin.known_ahead = NULL;
+        twin.options.forecast.coverage = twin.options.forecast.alarm_rate =
+            twin.options.forecast.forget = 0;
+        for (size_t i = 0; i < twin.predictor->readout.goal.target_count; i++)
+            twin.actual[i] = NAN;
+    }
+    bool ok = stepper_replay(stepper, &twin.sink, &(Stepper *){0}, error);
+    answer_writer_close(&twin.writer);
+    output_close(&unseen);
+    return ok;
+}
+
 static void put_in_use(Applier *applier, Predictor *predictor)
 {
     const Readout *readout = &predictor->readout;
     applier->predictor = predictor;
     applier->loop = predictor->loop;
-    applier->extras = (CheckpointExtras){
-        forecaster_state_layout(&applier->spec, readout, applier->options.forecast),
-        forecaster_adapter(predictor->forecaster), purpose_of(readout, applier->options.forecast),
-        .readout = readout_fingerprint(readout)};
+    applier->kept =
+        (SinkState){forecaster_state_layout(&applier->spec, readout, applier->options.forecast),
+                    forecaster_adapter(predictor->forecaster),
+                    purpose_of(readout, applier->options.forecast),
+                    readout_fingerprint(readout),
+                    .warm_up = warm_up,
+                    .context = applier};
 }
 
 const Column *applier_key(const Applier *applier)
@@ -300,42 +335,27 @@ bool can_be_read_again(const char *path)
     return strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-bool applier_reload(Applier *applier, Error *error)
+bool applier_states_serve(const Applier *applier, const Applier *fresh)
 {
-    const ApplierOptions *options = &applier->options;
-    const char *path = options->readout_path;
-    if (!can_be_read_again(path))
-        return FAIL(error, "%s: only a regular file can be read again; restart instead", path);
-    Predictor *old = applier->predictor;
-    Predictor *fresh = predictor_load(applier, error);
-    if (!fresh)
-        return false;
-    bool ok =
-        (goal_same_outputs(&old->readout.goal, &fresh->readout.goal) &&
-         (forecaster_state_layout(&applier->spec, &old->readout, options->forecast).count == 0 ||
-          !old->readout.goal.classify ||
-          text_list_equal(&old->readout.labels, &fresh->readout.labels))) ||
-        FAIL(error,
-             "%s: has other targets, horizons or classes, which would change the output; "
-             "restart instead",
-             path);
-    ok = ok &&
-         (!old->forecaster || (fresh->forecaster = forecaster_open(&applier->spec, &fresh->readout,
-                                                                   options->forecast, error)));
-    if (ok)
-        put_in_use(applier, fresh);
-    predictor_close(ok ? old : fresh);
-    return ok;
+    const Readout *old = &applier->predictor->readout, *next = &fresh->predictor->readout;
+    return digest_equal(&applier->spec.digest, &fresh->spec.digest) &&
+           goal_same_outputs(&old->goal, &next->goal) &&
+           column_same(applier_key(applier), applier_key(fresh)) &&
+           (applier->kept.parts.count == 0 || text_list_equal(&old->labels, &next->labels));
 }
 
-bool applier_save_readout(Applier *applier, const char *path, Error *error)
+bool applier_take_readout(Applier *applier, Applier *fresh, Error *error)
 {
-    const Adapter *adapter = applier->extras.adapter;
-    const Readout *readout = adapter ? adapter_readout(adapter) : &applier->predictor->readout;
-    Output output;
-    bool ok = output_open(&output, path, error) &&
-              readout_write(&output, &applier->spec, readout, error) &&
-              output_commit(&output, error);
-    output_close(&output);
-    return ok;
+    Predictor *old = applier->predictor, *next = fresh->predictor;
+    if (old->forecaster && !(next->forecaster = forecaster_open(&applier->spec, &next->readout,
+                                                                applier->options.forecast, error)))
+        return false;
+    Digest weights = readout_fingerprint(&next->readout);
+    if (applier->kept.adapter && digest_equal(&weights, &applier->kept.readout) &&
+        !adapter_restore(forecaster_adapter(next->forecaster),
+                         adapter_learned(applier->kept.adapter), error))
+        return false;
+    put_in_use(applier, next);
+    fresh->predictor = old;
+    return true;
 }

@@ -3,8 +3,8 @@
 #define ESN_FLOW_APPLIER_H
 
 #include "flow/answer_writer.h"
-#include "flow/checkpoint.h"
 #include "flow/closed_loop.h"
+#include "flow/sink_state.h"
 
 /* All that it points to must outlive the applier. */
 typedef struct {
@@ -39,8 +39,8 @@ typedef struct {
     Column remembered_key; /* the readout's, if none was asked for */
     bool key_remembered;   /* it is in use, and each row keeps a verdict of its own */
     RowSink sink;
-    ClosedLoop loop;         /* for a stepper; follows reloads */
-    CheckpointExtras extras; /* for a checkpoint; follows reloads */
+    ClosedLoop loop; /* for a stepper; follows reloads */
+    SinkState kept;  /* for a checkpoint; follows reloads */
     AnswerWriter writer;
     size_t *target_slots, *input_slots;
     double *actual;
@@ -71,9 +71,9 @@ void applier_report(Applier *applier);
 
 /* Not stdin or a pipe. */
 bool can_be_read_again(const char *path);
-/* Loads the readout's file again. After a failure the old one is still in use. */
-bool applier_reload(Applier *applier, Error *error);
-/* Writes the readout as adapted so far. */
-bool applier_save_readout(Applier *applier, const char *path, Error *error);
+/* Could the keys' states, as they are, serve the readout of `fresh`? */
+bool applier_states_serve(const Applier *applier, const Applier *fresh);
+/* Then this exchanges the two readouts. After a failure the old one is still in use. */
+bool applier_take_readout(Applier *applier, Applier *fresh, Error *error);
 
 #endif

@@ -37,19 +37,35 @@ bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
                        const TextOptions *options, const TextList *more, Error *error)
 {
-    *reader = (InputReader){spec, .slots = allocate(spec->input_count, sizeof(size_t), error),
-                            .values = allocate(spec->input_count, sizeof(double), error)};
+    *reader = (InputReader){.spec = spec};
     Records *records = &reader->records;
     TextList wanted = {0};
-    bool ok = reader->slots && reader->values;
+    bool ok = true;
     for (size_t i = 0; ok && i < spec->input_count; i++)
         ok = column_add_hint(&spec->inputs[i].column, &wanted, error);
     ok = ok && time_column_hints(&spec->time, &wanted, error) &&
          (!more || text_list_add_all(&wanted, more, error)) &&
          records_open(records, input, options, &wanted, &spec->markers, error);
     text_list_free(&wanted);
-    return ok && (!records->fields || inputs_bind(spec, records->fields, reader->slots, error) ||
-                  FAIL_AT(error, "%s: ", records->name));
+    /* A reload may have changed the spec while the first record was awaited. */
+    return ok && input_reader_bind(reader, reader->spec, error);
+}
+
+bool input_reader_bind(InputReader *reader, const Spec *spec, Error *error)
+{
+    Records *records = &reader->records;
+    free(reader->slots);
+    free(reader->values);
+    reader->spec = spec;
+    reader->slots = allocate(spec->input_count, sizeof(size_t), error);
+    reader->values = allocate(spec->input_count, sizeof(double), error);
+    records->options.markers = &spec->markers;
+    if (!reader->slots || !reader->values)
+        return false;
+    return !records->fields ||
+           (fields_set_markers(records->fields, &spec->markers, error) &&
+            inputs_bind(spec, records->fields, reader->slots, error)) ||
+           FAIL_AT(error, "%s: ", records->name);
 }
 
 bool input_reader_want_time(InputReader *reader, Error *error)

@@ -18,6 +18,8 @@ typedef struct {
 /* `more` are other columns that will be looked for, or NULL. Close it even if this fails. */
 bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,
                        const TextOptions *options, const TextList *more, Error *error);
+/* Makes it read the inputs of `spec` from `records`, which are open. */
+bool input_reader_bind(InputReader *reader, const Spec *spec, Error *error);
 /* Opens `time`, for a text that is not empty. */
 bool input_reader_want_time(InputReader *reader, Error *error);
 void input_reader_close(InputReader *reader);

@@ -29,6 +29,16 @@ static void warn_of_record(void *context, const char *text)
     records_warn(context, "%s", text);
 }
 
+static bool open_fields(Records *records, Error *error)
+{
+    records->fields = fields_open(records->layout, records->options.markers, error);
+    if (!records->fields)
+        return false;
+    records->fields->warn = warn_of_record;
+    records->fields->warn_context = records;
+    return true;
+}
+
 bool records_open(Records *records, Input *input, const TextOptions *options,
                   const TextList *wanted, const TextList *markers, Error *error)
 {
@@ -36,6 +46,7 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
         (Records){.name = input->name, .faults = {options->keep_going, options->reporter, 0}};
     ReaderOptions reading = options->reader;
     reading.markers = markers;
+    reading.expected = options->memory ? options->memory->layout.format : reading.expected;
     records->input = input;
     records->origin =
         input->may_block ? -1 : lseek(input->fd, 0, SEEK_CUR) - (off_t)input_unread(input).length;
@@ -50,13 +61,22 @@ bool records_open(Records *records, Input *input, const TextOptions *options,
     if (records->first == READ_FAILED)
         return false;
     records->layout = reader_layout(records->reader);
-    if (records->layout)
-        records->fields = fields_open(records->layout, markers, error);
-    if (records->fields) {
-        records->fields->warn = warn_of_record;
-        records->fields->warn_context = records;
+    records->resumed = records->layout && reader_memory_suits(options->memory, records->layout);
+    if (records->resumed) {
+        if (!reader_memory_layout(options->memory, records->layout, &reading, &records->wanted,
+                                  &records->resumed_layout, error))
+            return false;
+        records->layout = &records->resumed_layout;
     }
-    return !records->layout || records->fields;
+    return !records->layout || open_fields(records, error);
+}
+
+bool records_open_fed(Records *records, const char *name, const Layout *layout,
+                      const TextOptions *options, const TextList *markers, Error *error)
+{
+    *records = (Records){name, layout, .faults = {options->keep_going, options->reporter, 0},
+                         .origin = -1, .options.markers = markers};
+    return open_fields(records, error);
 }
 
 void records_close(Records *records)
@@ -67,6 +87,7 @@ void records_close(Records *records)
     if (records->reader)
         reader_close(records->reader);
     text_list_free(&records->wanted);
+    layout_free(&records->resumed_layout);
     *records = (Records){0};
 }
 

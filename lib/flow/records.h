@@ -3,6 +3,7 @@
 #define ESN_FLOW_RECORDS_H
 
 #include "detect/reader.h"
+#include "detect/reader_memory.h"
 #include "flow/faults.h"
 #include "text/fields.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     ReaderOptions reader;
     bool keep_going;
     const Reporter *reporter;
+    const ReaderMemory *memory; /* of a text that this one may go on from, or NULL */
 } TextOptions;
 
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct {
     Reader *reader;
     ReadStatus first; /* of the record that was read to learn the layout */
     bool started;
+    bool resumed; /* it does go on from that text, and `layout` is the next */
+    Layout resumed_layout;
 
     /* To read the text again. */
     const Input *input;
@@ -35,6 +39,9 @@ bool column_add_hint(const Column *column, TextList *wanted, Error *error);
 /* Reads as far as the first record, to learn the layout. Close it even if this fails. */
 bool records_open(Records *records, Input *input, const TextOptions *options,
                   const TextList *wanted, const TextList *markers, Error *error);
+/* For records that the caller has read, and puts in `record` one by one. */
+bool records_open_fed(Records *records, const char *name, const Layout *layout,
+                      const TextOptions *options, const TextList *markers, Error *error);
 /* Reports the count of malformed rows. */
 void records_close(Records *records);
 

@@ -5,6 +5,9 @@
 
 #include "base/memory.h"
 
+/* Enough for a new model with a longer memory than this one. */
+enum { LEAST_RECENT_ROWS = 1000, RECENT_WASHOUTS = 4 };
+
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error)
 {
     Stepper *stepper = allocate(1, sizeof *stepper, error);
@@ -47,6 +50,8 @@ void stepper_close(Stepper *stepper)
     warnings_close(&stepper->warnings);
     time_warnings_close(&stepper->times);
     text_list_free(&stepper->wanted);
+    reader_memory_free(&stepper->memory);
+    recent_rows_clear(&stepper->recent);
     free(stepper);
 }
 
@@ -197,7 +202,7 @@ SELDOM static bool follow_clock(Stepper *stepper, KeyState state, Row *row, Erro
         row->step = tick.seconds;
     else if (!restart(stepper, state, error))
         return false;
-    return bridge(stepper, state, row->key, tick.missed, error);
+    return bridge(stepper, state, row->key, *state.next_age > 0 ? tick.missed : 0, error);
 }
 
 static bool take_key(Stepper *stepper, Span *key, Error *error)
@@ -209,6 +214,21 @@ static bool take_key(Stepper *stepper, Span *key, Error *error)
                      "check --key",
                      QUOTED(absent));
     return key_reader_read(&stepper->keys, key, error);
+}
+
+uint64_t stepper_washout(const Stepper *stepper)
+{
+    return stepper->options.loop ? stepper->options.loop->washout : stepper->spec->washout;
+}
+
+SELDOM static void keep_row(Stepper *stepper, Span record)
+{
+    const Deferral *deferral = stepper->options.deferral;
+    size_t washout = max_size(stepper_washout(stepper), stepper->spec->washout);
+    if (!deferral || !deferral->may_be_future)
+        recent_rows_add(&stepper->recent, record,
+                        LEAST_RECENT_ROWS +
+                            keys_count(stepper->key_table) * RECENT_WASHOUTS * washout);
 }
 
 static bool take_record(Stepper *stepper, Error *error)
@@ -239,7 +259,7 @@ static bool take_record(Stepper *stepper, Error *error)
                 stepper->sink->row(stepper->sink->context, &row, error));
     }
     KeyState state = key_state_in(&stepper->layout, entry);
-    if (*state.next_age == 0)
+    if (*state.next_age == 0 && state.inputs->time == 0) /* not just without rows, but new */
         key_state_start(stepper->spec, state);
     const Deferral *deferral = stepper->options.deferral;
     if (deferral && !deferral->before_record(stepper->sink->context, entry, error))
@@ -249,6 +269,8 @@ static bool take_record(Stepper *stepper, Error *error)
         return false;
     if (row.role == ROW_PASSED)
         return stepper->sink->row(stepper->sink->context, &row, error);
+    if (stepper->recent.most_bytes > 0)
+        keep_row(stepper, row.record);
     if (row.role == ROW_STEPPED) {
         bool ok = true;
         for (size_t i = 0; ok && i < stepper->spec->input_count; i++)
@@ -295,14 +317,19 @@ static bool begin_segment(Stepper *stepper, Error *error)
 bool stepper_run(Stepper *stepper, Input *input, Error *error)
 {
     Records *records = &stepper->reader.records;
+    TextOptions text = *stepper->options.text;
+    text.memory = stepper->text_count == 0 ? &stepper->memory : NULL;
+    if (!stepper_note_reading(stepper, error))
+        return false;
     input_reader_close(&stepper->reader);
-    if (!input_reader_open(&stepper->reader, stepper->spec, input, stepper->options.text,
-                           &stepper->wanted, error))
+    if (!input_reader_open(&stepper->reader, stepper->spec, input, &text, &stepper->wanted, error))
         return false;
     if (!records->layout)
         return true;
     if (stepper->text_count++ > 0)
         keys_clear(stepper->key_table);
+    if (!records->resumed)
+        recent_rows_clear(&stepper->recent);
     double *resumed_at = &stepper->times.resumed_at;
     *resumed_at = NAN;
     for (KeyEntry *entry = keys_oldest(stepper->key_table); entry; entry = entry->newer)
@@ -310,11 +337,63 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
             fmax(*resumed_at, key_state_in(&stepper->layout, entry->key_state).inputs->time);
     if (!begin_segment(stepper, error))
         return false;
+    if (records->resumed)
+        reader_memory_teach(&stepper->memory, records->fields, &stepper->reader.time.orders);
     ReadStatus status;
     while ((status = records_next(records, error)) == READ_OK)
         if (!take_record(stepper, error))
             return false;
     return status == READ_END;
+}
+
+bool stepper_begin_fed(Stepper *stepper, const char *name, const Layout *layout, Error *error)
+{
+    return records_open_fed(&stepper->reader.records, name, layout, stepper->options.text,
+                            &stepper->spec->markers, error) &&
+           input_reader_bind(&stepper->reader, stepper->spec, error) &&
+           begin_segment(stepper, error);
+}
+
+bool stepper_feed(Stepper *stepper, Record record, Error *error)
+{
+    Records *records = &stepper->reader.records;
+    records->record = record;
+    return fields_split(records->fields, record.text, error) ? take_record(stepper, error)
+                                                             : records_tolerate(records, error);
+}
+
+/* The records stay in place, since a read of them may be under way. */
+bool stepper_succeed(Stepper *stepper, Stepper *next, Error *error)
+{
+    stepper_report(stepper);
+    Stepper old = *stepper;
+    *stepper = *next;
+    stepper->reader = old.reader;
+    stepper->memory = old.memory;
+    stepper->recent = old.recent;
+    stepper->stamp = old.stamp;
+    stepper->text_count = old.text_count;
+    stepper->times.resumed_at = old.times.resumed_at;
+    *next = old;
+    next->reader = (InputReader){0};
+    next->memory = (ReaderMemory){0};
+    next->recent = (RecentRows){0};
+    stepper_close(next);
+
+    InputReader *reader = &stepper->reader;
+    if (!input_reader_bind(reader, stepper->spec, error) ||
+        (reader->records.fields && !begin_segment(stepper, error)))
+        return false;
+    if (reader->records.fields)
+        reader_memory_teach(&stepper->memory, reader->records.fields, &reader->time.orders);
+    return true;
+}
+
+bool stepper_note_reading(Stepper *stepper, Error *error)
+{
+    const InputReader *reader = &stepper->reader;
+    return !reader->records.fields ||
+           reader_memory_note(&stepper->memory, reader->records.fields, reader->time.orders, error);
 }
 
 static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *error)

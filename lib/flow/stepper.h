@@ -2,6 +2,7 @@
 #ifndef ESN_FLOW_STEPPER_H
 #define ESN_FLOW_STEPPER_H
 
+#include "base/recent_rows.h"
 #include "flow/closed_loop.h"
 #include "flow/input_reader.h"
 #include "flow/input_warnings.h"
@@ -9,6 +10,9 @@
 #include "flow/keys.h"
 #include "flow/sink.h"
 #include "flow/time_warnings.h"
+
+/* Of recent rows. A service must replay them while its feed waits, and a forecast need not. */
+enum { LIVE_RECENT_BYTES = 2 << 20, MOST_RECENT_BYTES = 32 << 20 };
 
 /*
  * For a sink that runs behind the text. It gets rows that have values but no features, and calls
@@ -49,6 +53,8 @@ typedef struct {
     Row blank_row; /* copying it is quicker than clearing one */
     Stamp stamp;   /* the latest that was not missing */
     TextList wanted;
+    ReaderMemory memory; /* as of the checkpoint, or of the last stepper_note_reading */
+    RecentRows recent;   /* to warm up another model; the owner sets its size */
 
     /* the text at hand */
     InputReader reader;
@@ -62,6 +68,16 @@ void stepper_close(Stepper *stepper);
 
 /* Reads one text. Each but the first starts every key afresh; an empty one does not count. */
 bool stepper_run(Stepper *stepper, Input *input, Error *error);
+/* In place of stepper_run, for records that the caller reads. `layout` must outlive the stepper. */
+bool stepper_begin_fed(Stepper *stepper, const char *name, const Layout *layout, Error *error);
+bool stepper_feed(Stepper *stepper, Record record, Error *error);
+/* Goes on in the text at hand with the model, the sink and the states of `next`, and closes that.
+ */
+bool stepper_succeed(Stepper *stepper, Stepper *next, Error *error);
+/* Brings `memory` up to date. */
+bool stepper_note_reading(Stepper *stepper, Error *error);
+uint64_t stepper_washout(const Stepper *stepper);
+
 /* Moves a state by one row's `values`. Leaves the row without features if it is to be skipped. */
 bool stepper_step(Stepper *stepper, KeyState state, const double *values, Row *row, Error *error);
 /* Makes up one more row for every key from its predicted inputs alone, within the last text's

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "flow/replay.h"
 #include "format/checkpoint_file.h"
 
 /* A key's state as it was at its origin, followed by room for the rows up to the furthest horizon.
@@ -91,7 +92,7 @@ static bool name_columns(Intake *intake, const char *key, Error *error)
     return ok;
 }
 
-static bool begin(void *context, const Segment *segment, Error *error)
+static bool find_targets(void *context, const Segment *segment, Error *error)
 {
     Intake *intake = context;
     const Goal *goal = goal_of(intake);
@@ -100,9 +101,14 @@ static bool begin(void *context, const Segment *segment, Error *error)
     for (size_t i = 0; ok && i < goal->target_count; i++)
         ok = fields_want(segment->fields, &goal->targets[i].column, COLUMN_OPTIONAL,
                          &intake->applier->target_slots[i], error);
-    return check_farewells(intake, error) &&
-           ((ok && name_columns(intake, segment->key_name, error)) ||
-            FAIL_AT(error, "%s: ", segment->name));
+    return ok;
+}
+
+static bool begin(void *context, const Segment *segment, Error *error)
+{
+    return check_farewells(context, error) && ((find_targets(context, segment, error) &&
+                                                name_columns(context, segment->key_name, error)) ||
+                                               FAIL_AT(error, "%s: ", segment->name));
 }
 
 static bool has_measured_input(const Intake *intake)
@@ -221,6 +227,23 @@ static bool take_row(void *context, const Row *row, Error *error)
     return origins_add_row(intake->origins, row->key, entry, row->age, intake->row, error);
 }
 
+/* Without --from, no row is an origin until the end. */
+static bool warm_up(void *context, Stepper *stepper, Error *error)
+{
+    Intake *intake = context;
+    Origins *origins = intake->origins;
+    double from = origins->from;
+    RowSink silent = intake->sink;
+    silent.begin = find_targets;
+    origins->from = NAN;
+    bool ok = stepper_replay(stepper, &silent, &origins->stepper, error);
+    origins->from = from;
+    origins->stepper = stepper;
+    intake->segment = NULL;
+    intake->targetless = 0;
+    return ok;
+}
+
 bool intake_open(Intake *intake, bool keyed, Error *error)
 {
     Applier *applier = intake->applier;
@@ -230,15 +253,15 @@ bool intake_open(Intake *intake, bool keyed, Error *error)
     applier->options.further_key_bytes = backlog_bytes + unsaved_bytes;
     if (!applier_prepare(applier, keyed, error))
         return false;
-    intake->extras = applier->extras;
-    intake->extras.state_to_save = state_at_origin;
-    intake->extras.context = intake;
+    intake->kept = applier->kept;
+    intake->kept.state_to_save = state_at_origin;
+    intake->kept.warm_up = warm_up;
+    intake->kept.context = intake;
     origins->forecaster = applier->predictor->forecaster;
-    origins->backlog_at =
-        state_layout_add(&intake->extras.parts, TAG_BACKLOG, backlog_bytes / 8, 8);
+    origins->backlog_at = state_layout_add(&intake->kept.parts, TAG_BACKLOG, backlog_bytes / 8, 8);
     /* Under a limit on memory, each key needs room for the copy that is set aside. */
     intake->sink =
-        (RowSink){begin, take_row, intake, intake->extras.parts.end + unsaved_bytes,
+        (RowSink){begin, take_row, intake, intake->kept.parts.end + unsaved_bytes,
                   .key_cap = applier->sink.key_cap / (applier->options.max_memory ? 2 : 1)};
     intake->deferral = (Deferral){before_record, before_restart, .lasting_bytes = sizeof(Aside *)};
     intake->row = allocate(1, shape_of(intake).slot_bytes, error);

@@ -16,7 +16,7 @@ typedef struct {
 
     RowSink sink;
     Deferral deferral;
-    CheckpointExtras extras;
+    SinkState kept;
     const Segment *segment;
     WaitingRow *row; /* the one at hand */
     uint64_t targetless;
@@ -24,7 +24,7 @@ typedef struct {
     Error failure;
 } Intake;
 
-/* Makes the sink, the deferral and the extras for a stepper. It must not move; close it even if
+/* Makes the sink, the deferral and the rest for a stepper. It must not move; close it even if
  * this fails. */
 bool intake_open(Intake *intake, bool keyed, Error *error);
 /* Once the stepper is open, and resumed. */

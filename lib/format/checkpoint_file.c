@@ -49,10 +49,13 @@ bool checkpoint_write_key(FrameWriter *writer, const CheckpointHead *head, Span 
     return frame_end(writer, error) && write_parts(writer, &head->each, state, error);
 }
 
-bool checkpoint_write_end(FrameWriter *writer, const CheckpointHead *head, const void *shared,
-                          Error *error)
+bool checkpoint_write_end(FrameWriter *writer, const Span *shared, size_t count, Error *error)
 {
-    return write_parts(writer, &head->shared, shared, error) && container_write_end(writer, error);
+    for (const Span *part = shared; part < shared + count; part++)
+        if (part->length > 0 &&
+            !container_write_array(writer, part->text, 1, part->length, 0, error))
+            return false;
+    return container_write_end(writer, error);
 }
 
 static void take_part(Cursor *in, const char *tag, StateLayout *layout)

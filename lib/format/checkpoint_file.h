@@ -9,10 +9,12 @@
 #define TAG_AGE "AGE."
 #define TAG_BACKLOG "WAIT"
 #define TAG_LEARNED "RLS."
+#define TAG_READER "TEXT"
+#define TAG_ROWS "ROWS"
 
 typedef struct {
     Digest purpose; /* of the outputs and options that the forecast's parts serve */
-    Digest readout; /* the fingerprint of the readout that --adapt started from */
+    Digest readout; /* the fingerprint of the readout that was in use */
     Column key;
     uint64_t key_count;
     StateLayout each, shared;
@@ -23,8 +25,8 @@ bool checkpoint_write_head(FrameWriter *writer, const Spec *spec, const Checkpoi
                            Error *error);
 bool checkpoint_write_key(FrameWriter *writer, const CheckpointHead *head, Span key,
                           const void *state, Error *error);
-bool checkpoint_write_end(FrameWriter *writer, const CheckpointHead *head, const void *shared,
-                          Error *error);
+/* The shared parts in the head's order, among which empty ones may lie. */
+bool checkpoint_write_end(FrameWriter *writer, const Span *shared, size_t count, Error *error);
 
 /* After the container's head and the spec. The caller frees `head->key`, even after a failure. */
 bool checkpoint_read_head(FrameReader *reader, const Spec *spec, CheckpointHead *head,

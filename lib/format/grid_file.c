@@ -1,6 +1,7 @@
 #include "format/grid_file.h"
 
 #include "clock/duration.h"
+#include "detect/reader_memory.h"
 #include "format/shared_frames.h"
 
 enum { MOST_KEY_FRAME_BYTES = 1 << 20 };
@@ -27,7 +28,8 @@ bool grid_file_write_head(FrameWriter *writer, const GridHead *head, Error *erro
         put_text(out, span_of(head->columns.items[i]));
         ok = frame_end(writer, error);
     }
-    return ok;
+    buffer_add_span(frame_begin(writer, "TEXT"), buffer_span(&head->reading));
+    return ok && frame_end(writer, error);
 }
 
 Buffer *grid_file_begin_key(FrameWriter *writer, Span key)
@@ -68,7 +70,12 @@ bool grid_file_read_head(FrameReader *reader, GridHead *head, Error *error)
                container_damaged(reader, "the grid's description is malformed", error));
     while (ok && head->columns.count < count)
         ok = read_column(reader, head, error);
-    return ok;
+    bool has_reading = false;
+    if (!ok || !frame_next_is(reader, "TEXT", &has_reading, error) ||
+        (has_reading && !frame_read(reader, "TEXT", MAX_READER_MEMORY_BYTES, &in, error)))
+        return false;
+    buffer_add_span(&head->reading, in.rest);
+    return buffer_check(&head->reading, error);
 }
 
 bool grid_file_read_key(FrameReader *reader, Span *key, Cursor *step, Error *error)
@@ -87,6 +94,7 @@ bool grid_file_read_end(FrameReader *reader, Error *error)
 void grid_head_free(GridHead *head)
 {
     buffer_free(&head->measurement);
+    buffer_free(&head->reading);
     column_free(&head->key);
     text_list_free(&head->columns);
 }

@@ -13,6 +13,7 @@ typedef struct {
     bool absolute, by_name, wrote_rows;
     Column key;
     Buffer measurement; /* that all points of line protocol had */
+    Buffer reading;     /* what the reader has learned */
     uint64_t key_count;
     TextList columns;
     uint8_t hows[MAX_COLUMNS], contents[MAX_COLUMNS];

@@ -104,6 +104,7 @@ void resampler_close(Resampler *resampler)
         track_free(track_of(entry));
     keys_close(resampler->tracks);
     close_reader(resampler->reader);
+    reader_memory_free(&resampler->earlier.memory);
     key_reader_close(&resampler->earlier.keys);
     fields_close(resampler->earlier.fields);
     sorter_close(&resampler->sorter);
@@ -280,6 +281,7 @@ bool resampler_read(Resampler *resampler, Input *input, Error *error)
         resampler->alarm = INFINITY;
     if (input->may_block && options->late >= 0 && !become_feed(resampler, error))
         return false;
+    options->reading.text.memory = resampler->reader ? NULL : &resampler->earlier.memory;
     SampleReader *reader = allocate(1, sizeof *reader, error);
     bool ok = reader &&
               sample_reader_open(reader, &options->reading, &resampler->columns, input, error) &&
@@ -291,6 +293,9 @@ bool resampler_read(Resampler *resampler, Input *input, Error *error)
     }
     close_reader(resampler->reader);
     resampler->reader = reader;
+    if (reader->records.resumed)
+        reader_memory_teach(&resampler->earlier.memory, reader->records.fields,
+                            &reader->times.orders);
     ReadStatus status;
     while ((status = sample_reader_next(reader, error)) == READ_OK)
         if (!take_record(resampler, reader, error))

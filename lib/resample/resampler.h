@@ -41,6 +41,7 @@ typedef struct {
         Layout layout;
         KeyReader keys;
         Fields *fields;
+        ReaderMemory memory;
     } earlier;
 } Resampler;
 

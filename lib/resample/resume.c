@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "flow/state_file.h"
 #include "format/grid_file.h"
 #include "resample/resampler.h"
+#include "resume/state_file.h"
 
 _Static_assert(sizeof(GridPlace) == 32 && sizeof(Aggregate) == 80, "see esn(5)");
 
@@ -28,7 +28,11 @@ static bool save_track(FrameWriter *writer, const Track *track, Error *error)
 
 bool resampler_save(void *context, FrameWriter *writer, Error *error)
 {
-    const Resampler *resampler = context;
+    Resampler *resampler = context;
+    const SampleReader *reader = resampler->reader;
+    ReaderMemory *memory = &resampler->earlier.memory;
+    if (reader && !reader_memory_note(memory, reader->records.fields, reader->times.orders, error))
+        return false;
     const ValueColumns *columns = &resampler->columns;
     const KeyReader *keys = resampler->writer.keys;
     GridHead head = {resampler->grid.every,
@@ -38,6 +42,7 @@ bool resampler_save(void *context, FrameWriter *writer, Error *error)
                      columns->resumed || resampler->writer.wrote_rows,
                      keys ? keys->name : (Column){0},
                      resampler->writer.measurement,
+                     memory->encoded,
                      .key_count = keys_count(resampler->tracks)};
     bool ok = true;
     for (size_t i = 0; ok && i < columns->count; i++) {
@@ -145,12 +150,15 @@ bool resampler_restore(void *context, FrameReader *reader, Error *error)
     Resampler *resampler = context;
     GridHead head = {0};
     uint16_t homes[MAX_COLUMNS];
-    bool ok = grid_file_read_head(reader, &head, error) &&
-              (head.every == resampler->grid.every ||
-               FAIL(error, "%s: was saved with --every %s; do the same, or " START_COLD,
-                    reader->input->name, duration_text(head.every).text)) &&
-              (head.key_count == 0 || (restore_manner(resampler, &head, error) &&
-                                       restore_columns(resampler, reader, &head, homes, error)));
+    bool ok =
+        grid_file_read_head(reader, &head, error) &&
+        (head.every == resampler->grid.every ||
+         FAIL(error, "%s: was saved with --every %s; do the same, or " START_COLD,
+              reader->input->name, duration_text(head.every).text)) &&
+        (reader_memory_decode(&resampler->earlier.memory, buffer_span(&head.reading), error) ||
+         FAIL_AT(error, "%s: ", reader->input->name)) &&
+        (head.key_count == 0 || (restore_manner(resampler, &head, error) &&
+                                 restore_columns(resampler, reader, &head, homes, error)));
     for (uint64_t i = 0; ok && i < head.key_count; i++)
         ok = restore_track(resampler, reader, &head, homes, error);
     grid_head_free(&head);

@@ -17,8 +17,6 @@ struct Echo {
     size_t count;
     Buffer header;
     const char *no_value;
-    char *mark; /* points at `learned_mark`, which echoing updates */
-    char learned_mark;
 };
 
 #define NAME_TAKEN "the text already has a column %s, which would be added; rename or remove it"
@@ -47,7 +45,6 @@ Echo *echo_open(Fields *fields, const TextList *added, Error *error)
         return NULL;
     const Layout *layout = fields->layout;
     echo->fields = fields;
-    echo->mark = &echo->learned_mark;
     echo->no_value = fields->syntax->walk ? fields->syntax->no_value : empty_cell(layout);
     echo->added = allocate(added->count, sizeof *echo->added, error);
     bool good = echo->added != NULL;
@@ -101,7 +98,7 @@ char echo_mark(const Fields *fields, char *learned)
     const Layout *layout = fields->layout;
     if (*learned)
         return *learned;
-    if (layout->decimal_given)
+    if (layout->decimal_mark)
         *learned = layout->decimal_mark;
     else if (layout->separator != ',' || span_count(fields->record, '"') > 0)
         cells_decimal_mark(layout_cells(layout, fields->record), learned);
@@ -167,7 +164,7 @@ bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *erro
     if (fields->syntax->walk)
         return echo_named(echo, values, out, error);
     echo_cells(fields, out);
-    add_values(echo, values, echo_mark(fields, echo->mark), false, out);
+    add_values(echo, values, echo_mark(fields, &echo->fields->decimal->written), false, out);
     buffer_add_char(out, '\n');
     return true;
 }
@@ -196,7 +193,7 @@ void echo_generated(const Echo *echo, MadeCells cells, const Value *values, Buff
         empty = made_record_begin(fields, cells, out);
     else
         add_generated_cells(fields->layout, cells, out);
-    if (add_values(echo, values, *echo->mark == ',' ? ',' : '.', empty, out))
+    if (add_values(echo, values, *&echo->fields->decimal->written == ',' ? ',' : '.', empty, out))
         out->length = start; /* line protocol has no record without a field */
     else
         made_record_end(fields, cells, out);

@@ -11,9 +11,10 @@
 
 enum { LISTED_BYTES = 600 };
 
-static bool read_markers(Fields *fields, Error *error)
+bool fields_set_markers(Fields *fields, const TextList *markers, Error *error)
 {
-    const TextList *markers = fields->markers;
+    fields->markers = markers;
+    fields->marker_value_count = 0;
     if (markers->count > MAX_MARKERS)
         return FAIL_USAGE(error, "there are more than %d --na markers; give fewer", MAX_MARKERS);
     for (size_t i = 0; i < markers->count; i++) {
@@ -49,13 +50,12 @@ Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
     fields->layout = layout;
     fields->walk.context = fields;
     fields->syntax = syntaxes[layout->format];
-    fields->markers = markers ? markers : &no_markers;
     fields->decimal = &fields->decimal_memory;
     fields->decimal->mark = (char)(fields->syntax->walk ? '.' : layout->decimal_mark);
     fields->needed_cells = layout->least_cells;
     fields->cells = extend(&fields->cell_room, layout_width(layout) * sizeof(Span), error);
     if (fields->cells && add_units(fields, layout_width(layout), error) &&
-        read_markers(fields, error))
+        fields_set_markers(fields, markers ? markers : &no_markers, error))
         return fields;
     fields_close(fields);
     return NULL;

@@ -13,6 +13,7 @@
 typedef struct {
     char mark;    /* beyond doubt, or 0 */
     char guessed; /* taken as the decimal mark in a doubtful cell, or 0 */
+    char written; /* that the numbers which we add have, or 0 */
 } DecimalMemory;
 
 typedef enum { UNIT_UNSEEN, UNIT_NONE, UNIT_FIXED } UnitState;
@@ -67,6 +68,8 @@ typedef struct {
 
 /* `layout` and `markers` (--na) must outlive it. */
 Fields *fields_open(const Layout *layout, const TextList *markers, Error *error);
+/* In place of those that it was opened with. */
+bool fields_set_markers(Fields *fields, const TextList *markers, Error *error);
 void fields_close(Fields *fields);
 
 typedef enum { COLUMN_REQUIRED, COLUMN_OPTIONAL } ColumnNeed;

@@ -62,7 +62,7 @@ static void step_rows(const StepperOptions *options, const RowSink *sink, Checkp
     input_open_memory(&input, "rows", span_of(rows));
     Stepper *stepper = stepper_open(options, sink, &error);
     if (stepper && checkpoint)
-        checkpoint->key_table = stepper->key_table;
+        checkpoint->stepper = stepper;
     if (stepper && (!checkpoint || checkpoint_open(checkpoint, &error)))
         (void)stepper_run(stepper, &input, &error);
     if (checkpoint)
@@ -83,8 +83,7 @@ static void apply(const char *readout_path, const char *checkpoint_path, bool cl
     Applier applier;
     if (applier_open(&applier, &options, &output, &error) &&
         applier_prepare(&applier, true, &error)) {
-        Checkpoint checkpoint = {checkpoint_path, &applier.spec, &keys.column,
-                                 .extras = &applier.extras};
+        Checkpoint checkpoint = {checkpoint_path, .sink = &applier.kept, .max_memory = MAX_MEMORY};
         step_rows(&(StepperOptions){&applier.spec, &text, &keys.column, .loop = &applier.loop},
                   &applier.sink, checkpoint_path ? &checkpoint : NULL);
     }

@@ -1,11 +1,56 @@
-#include "flow/state_file.h"
+#include "resume/state_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LOCK_MODE = 0644 };
+
+/* All may read it, which is enough to lock it, so one that another user left does no harm. */
+static int open_lock(const char *name)
+{
+    int fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, LOCK_MODE);
+    if (fd >= 0) {
+        (void)fchmod(fd, LOCK_MODE);
+    } else if (errno == EEXIST) {
+        fd = open(name, O_RDWR | O_CLOEXEC); /* as NFS needs */
+        fd = fd >= 0 ? fd : open(name, O_RDONLY | O_CLOEXEC);
+    }
+    return fd;
+}
+
+/* The kernel lists each lock as DEVICE:INODE. If that cannot be read, the lock may be held. */
+static bool may_be_held(ino_t inode)
+{
+    char wanted[32];
+    (void)snprintf(wanted, sizeof wanted, ":%ju ", (uintmax_t)inode);
+    Input locks;
+    Error unreadable;
+    ReadStatus status = input_open(&locks, "/proc/locks", &unreadable) ? READ_OK : READ_FAILED;
+    while (status == READ_OK)
+        status = input_more(&locks, &unreadable);
+    Span all = input_unread(&locks);
+    bool held = status != READ_END || memmem(all.text, all.length, wanted, strlen(wanted));
+    input_close(&locks);
+    return held;
+}
+
+/* One that we cannot even read is replaced or, where it cannot be removed, passed by. */
+static int replace_lock(Buffer *name)
+{
+    struct stat status;
+    if (stat(name->data, &status) != 0)
+        errno = EACCES;
+    else if (may_be_held(status.st_ino))
+        errno = EWOULDBLOCK;
+    else if (unlink(name->data) == 0 || (buffer_printf(name, ".2"), !name->failed))
+        return open_lock(name->data);
+    return -1;
+}
 
 /* The lock is on a file of its own, because each save replaces the checkpoint's inode. */
 static bool take_lock(StateFile *file, Error *error)
@@ -16,7 +61,9 @@ static bool take_lock(StateFile *file, Error *error)
     free(resolved);
     bool ok = buffer_check(&name, error);
     if (ok) {
-        file->lock_fd = open(name.data, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        file->lock_fd = open_lock(name.data);
+        if (file->lock_fd < 0 && errno == EACCES)
+            file->lock_fd = replace_lock(&name);
         ok = file->lock_fd >= 0 && flock(file->lock_fd, LOCK_EX | LOCK_NB) == 0;
         if (!ok && errno == EWOULDBLOCK)
             error_set(error, ERROR_DATA,

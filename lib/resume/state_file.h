@@ -1,6 +1,6 @@
 /* The file behind --state: one process at a time may use it, and it is replaced whole. */
-#ifndef ESN_FLOW_STATE_FILE_H
-#define ESN_FLOW_STATE_FILE_H
+#ifndef ESN_RESUME_STATE_FILE_H
+#define ESN_RESUME_STATE_FILE_H
 
 #include "format/container.h"
 
