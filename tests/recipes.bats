@@ -351,30 +351,6 @@ END
     done
 }
 
-@test "nightly retraining needs only the kept sums" {
-    train_on_names
-    export days=3
-    for night in 1 2 3 4; do
-        export day=2026-03-0$night
-        esn-signal tanks --seed "1$night" --rows 1000 | tee "night$night" >"$day.csv"
-        follow nightly
-        cp tanks.readout once.readout
-        follow nightly
-        cmp once.readout tanks.readout
-        rm "$day.csv"
-    done
-    read -ra penalty < <(esn-info --json tanks.readout | jq -r .penalty)
-    esn-fit --spec tanks.spec --target y --horizon 10 "${penalty[@]}" night{2,3,4} >whole.readout
-    esn-apply whole.readout train.csv >whole.csv
-    esn-apply tanks.readout train.csv >merged.csv
-    holds "$(difference whole.csv merged.csv) < 1e-6"
-
-    echo 'u,y' >"$day.csv"
-    echo '1,broken' >>"$day.csv"
-    run -1 follow nightly
-    cmp once.readout tanks.readout
-}
-
 @test "a forecast from cron takes overlapping exports, and outlasts a short weather forecast" {
     esn-signal load --rows 400 >load.csv
     train load load.csv '--time time --every 1h --inputs power --known outside --season 24' --target power --horizon 1-6

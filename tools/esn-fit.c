@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/fit_report.h"
-#include "cli/model_options.h"
+#include "cli/like.h"
 #include "cli/text_options.h"
 #include "format/readout_file.h"
 #include "format/spec_file.h"
@@ -32,21 +32,55 @@ static bool read_all(Tool *tool, Trainer *trainer)
     return ok;
 }
 
-static bool fit(Tool *tool, const TrainerOptions *options, const BandPenalties *penalties,
-                bool as_sums)
+typedef struct {
+    Tool tool;
+    Spec spec;
+    GoalRequest goal;
+    TextOptions text;
+    KeyOptions keys;
+    TrainerOptions training;
+    BandPenalties penalties;
+    Like like;
+    const char *spec_path;
+    bool as_sums;
+} Job;
+
+static bool solve(Job *job, Trainer *trainer, Readout *readout, Error *error)
 {
+    if (job->penalties.count == 0)
+        job->penalties =
+            like_penalties(&job->like, trainer->examples.counts.fitted + trainer->merged_rows);
+    if (!trainer_solve(trainer, &job->penalties, readout, error))
+        return false;
+    readout->for_closed_loop =
+        tool_was_given(&job->tool, "noise") || job->like.readout.for_closed_loop;
+    readout->noise = job->training.noise;
+    return readout_write(&job->tool.output, job->training.spec, readout, error);
+}
+
+static bool fit(Job *job)
+{
+    Tool *tool = &job->tool;
     Error *error = &tool->error;
+    TrainerOptions *training = &job->training;
+    const Readout *old = &job->like.readout;
+    if (job->like.path && !job->spec_path)
+        training->spec = &job->like.spec;
+    if (!tool_was_given(tool, "noise"))
+        training->noise = old->noise;
+    training->noise_seed = training->spec->recipe.seed;
+    PenaltyMode mode = job->penalties.count > 0 ? job->penalties.at[0].mode : old->penalty.mode;
+    training->folding = mode == PENALTY_RIDGE ? FOLDS_ONE : FOLDS_MANY;
+    training->max_memory = tool->max_memory;
+
     Trainer trainer;
     Readout readout = {0};
-    trainer_init(&trainer, options);
-    bool ok = read_all(tool, &trainer);
-    if (as_sums)
-        ok = ok && trainer_write_sums(&trainer, &tool->output, error);
-    else
-        ok = ok && trainer_solve(&trainer, penalties, &readout, error) &&
-             readout_write(&tool->output, options->spec, &readout, error);
+    trainer_init(&trainer, training);
+    bool ok = read_all(tool, &trainer) &&
+              (job->as_sums ? trainer_write_sums(&trainer, &tool->output, error)
+                            : solve(job, &trainer, &readout, error));
     if (ok)
-        fit_report(&tool->reporter, &trainer, as_sums ? NULL : &readout);
+        fit_report(&tool->reporter, &trainer, job->as_sums ? NULL : &readout);
     readout_free(&readout);
     trainer_close(&trainer);
     return ok;
@@ -54,38 +88,36 @@ static bool fit(Tool *tool, const TrainerOptions *options, const BandPenalties *
 
 int main(int argc, char **argv)
 {
-    Tool tool;
-    Spec spec = {0};
-    GoalRequest goal = {0};
-    TextOptions text = {0};
-    KeyOptions keys = {0};
-    TrainerOptions training = {&spec, &goal, &text, .keys = &keys};
-    BandPenalties penalties = {0};
-    const char *spec_path = NULL;
-    bool as_sums = false;
+    Job job = {.training = {&job.spec, &job.goal, &job.text, .keys = &job.keys}};
+    Tool *tool = &job.tool;
     const Option options[] = {
-        {"sums", 0, NULL, "write the sums, to be merged and solved later", AS_FLAG(&as_sums),
+        {"sums", 0, NULL, "write the sums, to be merged and solved later", AS_FLAG(&job.as_sums),
          .writes = FILE_SUMS},
         {"spec", 0, "SPEC", "the spec of text frames, or the one to drive with plain text",
-         AS_TEXT(&spec_path)},
+         AS_TEXT(&job.spec_path)},
+        {"noise", 0, "X", "for a closed loop: as in esn-run, and kept for --like",
+         AS_NUMBER(&job.training.noise, 0, MAX_NOISE)},
         {0},
     };
-    tool_init(&tool, &about);
-    goal_options_add(&tool, &goal);
-    penalty_options_add(&tool, &penalties);
-    tool_add_options(&tool, options);
-    threads_option_add(&tool, &training.threads);
-    key_options_add(&tool, &keys);
-    text_options_add(&tool, &text);
-    tool_parse(&tool, argc, argv);
+    tool_init(tool, &about);
+    goal_options_add(tool, &job.goal);
+    like_option_add(tool, &job.like);
+    penalty_options_add(tool, &job.penalties);
+    tool_add_options(tool, options);
+    threads_option_add(tool, &job.training.threads);
+    key_options_add(tool, &job.keys);
+    text_options_add(tool, &job.text);
+    tool_parse(tool, argc, argv);
 
-    training.folding = penalties.at[0].mode == PENALTY_RIDGE ? FOLDS_ONE : FOLDS_MANY;
-    training.max_memory = tool.max_memory;
-    bool ok = goal_request_check(&goal, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
-              (!spec_path || model_load(&spec, NULL, spec_path, tool.max_memory, &tool.error)) &&
-              fit(&tool, &training, &penalties, as_sums);
-    spec_free(&spec);
-    text_list_free(&goal.targets);
-    column_free(&keys.column);
-    return tool_finish(&tool, ok);
+    bool ok = like_open(&job.like, tool, !job.spec_path, &job.goal, &job.keys) &&
+              goal_request_check(&job.goal, &tool->error) &&
+              tool_open_output(tool, OUTPUT_BINARY) &&
+              (!job.spec_path ||
+               model_load(&job.spec, NULL, job.spec_path, tool->max_memory, &tool->error)) &&
+              fit(&job);
+    like_close(&job.like);
+    spec_free(&job.spec);
+    text_list_free(&job.goal.targets);
+    column_free(&job.keys.column);
+    return tool_finish(tool, ok);
 }

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/model_options.h"
+#include "cli/like.h"
 #include "cli/text_options.h"
 #include "format/readout_file.h"
 #include "tune/tune_report.h"
@@ -81,6 +81,7 @@ int main(int argc, char **argv)
     TunerOptions tuning = {&spec, .goal = &goal, .corpus = {.options = &text, .keys = &keys},
                            .trials = DEFAULT_TRIALS};
     bool verbose = false;
+    Like like = {0};
     const Option options[] = {
         {"trials", 0, "N", "the most models to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
         {"simulate", 0, NULL, "judge them by their error in a closed loop",
@@ -93,6 +94,7 @@ int main(int argc, char **argv)
     tool_init(&tool, &about);
     input_options_add(&tool, &inputs, &spec);
     goal_options_add(&tool, &goal);
+    like_option_add(&tool, &like);
     tool_add_options(&tool, options);
     recipe_options_add(&tool, &tuning.recipe, false);
     tuning.recipe.precision = (Precision)UNSET;
@@ -102,11 +104,15 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     tuning.max_memory = tool.max_memory;
+    bool ok = like_open(&like, &tool, false, &goal, &keys) &&
+              like_take_inputs(&like, &tool, &inputs, &spec, &tuning.recipe);
+    tuning.simulate |= like.readout.for_closed_loop && !like.readout.bands;
+    like_close(&like);
     bool own_past = inputs.all.count == 0 && goal_request_is_ahead(&goal) && !goal.classify;
-    bool ok = (!own_past || text_list_add_all(&inputs.all, &goal.targets, &tool.error)) &&
-              input_options_finish(&inputs, &spec, &tool.error) &&
-              check_usage(&tool, &tuning, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
-              tune_on_files(&tool, tuning, verbose);
+    ok = ok && (!own_past || text_list_add_all(&inputs.all, &goal.targets, &tool.error)) &&
+         input_options_finish(&inputs, &spec, &tool.error) &&
+         check_usage(&tool, &tuning, &tool.error) && tool_open_output(&tool, OUTPUT_BINARY) &&
+         tune_on_files(&tool, tuning, verbose);
     spec_free(&spec);
     text_list_free(&goal.targets);
     column_free(&keys.column);

@@ -223,6 +223,13 @@ static bool option_limit(const Option *option, const char *text, Error *error)
            FAIL_USAGE(error, "%s will not do; give a number", QUOTED(text));
 }
 
+static bool option_loss(const Option *option, const char *text, Error *error)
+{
+    GoalRequest *request = option->target.other;
+    request->loss_said = true;
+    return option_choice(&(Option){AS_CHOICE(&request->loss, loss_names)}, text, error);
+}
+
 void goal_options_add(Tool *tool, GoalRequest *request)
 {
     request->washout = UNSET;
@@ -234,7 +241,7 @@ void goal_options_add(Tool *tool, GoalRequest *request)
         {"washout", 'w', "N", "rows or time left out at each sequence's start (from the spec)",
          AS_CUSTOM(option_washout, request)},
         {"loss", 0, "NAME", "the error to keep small (squared); absolute aims at the median",
-         AS_CHOICE(&request->loss, loss_names)},
+         AS_CUSTOM(option_loss, request), .choices = loss_names},
         {"min", 0, "X", "no prediction or bound is below this, such as 0",
          AS_CUSTOM(option_limit, &request->limits)},
         {"max", 0, "X", "no prediction or bound is above this",

@@ -29,6 +29,7 @@ struct Option {
     const char *const *choices;
     bool written;    /* any other path is only read */
     FileKind writes; /* as About's: to this path or, for a flag that is set, to -o */
+    bool given;      /* on this command line */
 };
 
 /* The end of a row: how the value is read, and where it goes. Bounds are inclusive. */

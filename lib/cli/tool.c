@@ -94,6 +94,12 @@ static const Option *find_option(const Tool *tool, Span name, bool is_long)
     return NULL;
 }
 
+bool tool_was_given(const Tool *tool, const char *name)
+{
+    const Option *option = find_option(tool, span_of(name), true);
+    return option && option->given;
+}
+
 /* Reads the option at `*words`, and moves on to its value if that is a word of its own. */
 static bool take_option(Tool *tool, char ***words)
 {
@@ -105,6 +111,7 @@ static bool take_option(Tool *tool, char ***words)
         const Option *option = find_option(tool, name, is_long);
         if (!option)
             return FAIL_USAGE(error, "unknown option %s", QUOTED(word));
+        tool->usage.options[option - tool->usage.options].given = true;
         at += name.length;
         const char *value = NULL;
         if (option->value_name) {

@@ -34,6 +34,8 @@ void tool_add_options(Tool *tool, const Option *options);
 /* Exits after --help, --version, --completion or a usage error. */
 void tool_parse(Tool *tool, int argc, char **argv);
 
+/* Was the option of this long name on the command line? */
+bool tool_was_given(const Tool *tool, const char *name);
 /* An operand, or "-" where there is none. */
 const char *tool_operand(const Tool *tool, size_t index);
 

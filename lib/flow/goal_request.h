@@ -21,6 +21,7 @@ typedef struct {
     unsigned washout; /* UNSET takes the spec's */
     bool classify;
     Loss loss;
+    bool loss_said; /* if not, sums may have any */
     Limits limits;
     ExtentRange timed_horizons[MAX_TIMED_HORIZONS];
     size_t timed_count;

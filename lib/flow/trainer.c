@@ -134,7 +134,7 @@ static bool adopt_goal(Trainer *trainer, const Goal *theirs, const char *name, E
     bool agrees =
         (request->targets.count == 0 || request->targets.count == theirs->target_count) &&
         (!request->classify || theirs->classify) &&
-        (request->loss == LOSS_SQUARED || request->loss == theirs->loss) &&
+        (!request->loss_said || request->loss == theirs->loss) &&
         (request->horizon_count == 0 || (request->horizon_count == theirs->horizon_count &&
                                          memcmp(request->horizons, theirs->horizons,
                                                 theirs->horizon_count * sizeof(uint32_t)) == 0));

@@ -14,7 +14,9 @@ static uint32_t readout_version(const Readout *readout)
 {
     const Goal *goal = &readout->goal;
     bool shares_bands = !readout->predates_bands && goal_bands(goal).count < goal->horizon_count;
-    return shares_bands || readout->by_band.count > 0 ? 2 : goal_version(goal);
+    return shares_bands || readout->by_band.count > 0 || readout->for_closed_loop
+               ? 2
+               : goal_version(goal);
 }
 
 static void put_band_penalties(Buffer *out, const BandPenalties *penalties)
@@ -103,6 +105,8 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
     put_text_list(out, &readout->labels);
     if (writer.version >= 2)
         put_band_penalties(out, &readout->by_band);
+    if (readout->for_closed_loop)
+        put_f64(out, readout->noise);
 
     bool ok = frame_end(&writer, error) && write_arrays(&writer, readout, error);
     for (size_t i = 0; ok && i < readout->band_count; i++)
@@ -126,8 +130,11 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
         return false;
     if (reader->version >= 2)
         take_band_penalties(&in, &readout->goal, &readout->by_band);
-    bool sound = cursor_done(&in) && penalty->mode != PENALTY_SEARCH &&
-                 penalty->on[GROUP_TAPS] >= 0 && penalty->on[GROUP_UNITS] >= 0 &&
+    readout->for_closed_loop = reader->version >= 2 && in.rest.length > 0;
+    readout->noise = readout->for_closed_loop ? take_f64(&in) : 0;
+    bool sound = cursor_done(&in) && readout->noise >= 0 && readout->noise <= MAX_NOISE &&
+                 penalty->mode != PENALTY_SEARCH && penalty->on[GROUP_TAPS] >= 0 &&
+                 penalty->on[GROUP_UNITS] >= 0 &&
                  (readout->labels.count > 0) == readout->goal.classify &&
                  spec_feature_count(spec) <= MAX_FITTED_FEATURES;
     return sound || container_damaged(reader, "the readout's description is malformed", error);

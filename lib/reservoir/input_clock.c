@@ -15,14 +15,19 @@ enum { DEFAULT_GAP_PERIODS = 4 };
 /* Bounds the work that one row can cause. */
 #define MOST_GAP_STEPS 1e7
 
+double spec_usual_gap(const Spec *spec)
+{
+    const OutlookSettings *outlook = &spec->outlook;
+    double longest = outlook->season_count > 0 ? outlook->periods[outlook->season_count - 1] : 0;
+    return fmax(DEFAULT_GAP_STEPS, DEFAULT_GAP_PERIODS * longest) * spec->every;
+}
+
 bool spec_set_step(Spec *spec, double seconds, Error *error)
 {
     spec->every = seconds;
-    const OutlookSettings *outlook = &spec->outlook;
-    double longest = outlook->season_count > 0 ? outlook->periods[outlook->season_count - 1] : 0;
     spec->gap_defaulted |= spec->max_gap == 0;
     if (spec->gap_defaulted)
-        spec->max_gap = fmax(DEFAULT_GAP_STEPS, DEFAULT_GAP_PERIODS * longest) * seconds;
+        spec->max_gap = spec_usual_gap(spec);
     return (seconds >= ROUNDING && spec->max_gap >= seconds &&
             spec->max_gap <= MOST_GAP_STEPS * seconds) ||
            FAIL_USAGE(error,

@@ -5,6 +5,8 @@
 #include "base/state_layout.h"
 #include "reservoir/spec.h"
 
+/* The longest gap that is bridged unless another is asked for; 0 without a step. */
+double spec_usual_gap(const Spec *spec);
 /* Sets the rows' step and, unless it was given, the longest gap that is bridged. */
 bool spec_set_step(Spec *spec, double seconds, Error *error);
 

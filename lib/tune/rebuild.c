@@ -212,6 +212,8 @@ static void add_fit(Buffer *out, const Tuner *tuner)
         add_number(out, "max", request->limits.max);
     add_text(out, "loss", request->loss != LOSS_SQUARED ? loss_names[request->loss] : NULL);
     buffer_printf(out, " --washout %u", tuner->trainer.goal.washout);
+    if (tuner->readout.for_closed_loop)
+        add_number(out, "noise", tuner->readout.noise);
     if (!tuner->readout.bands) { /* the bands' own search is quick, and gives the same again */
         buffer_add_char(out, ' ');
         penalties_add_text(out, &tuner->readout);

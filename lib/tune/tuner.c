@@ -311,7 +311,10 @@ bool tuner_fit(Tuner *tuner, Error *error)
                  &(TrainerOptions){&tuner->spec, &tuner->request, corpus->options, corpus->keys,
                                    FOLDS_MANY, options->threads, options->max_memory,
                                    candidate->noise, candidate->recipe.seed});
-    return ok && corpus_train(corpus, &tuner->trainer, error) && solve(tuner, error);
+    ok = ok && corpus_train(corpus, &tuner->trainer, error) && solve(tuner, error);
+    tuner->readout.for_closed_loop = tuner->run_length > 0;
+    tuner->readout.noise = candidate->noise;
+    return ok;
 }
 
 void tuner_close(Tuner *tuner)

@@ -1,0 +1,154 @@
+#include "compare/contest.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "cli/summary.h"
+#include "compare/contestant.h"
+#include "flow/frame_source.h"
+
+typedef struct {
+    const ContestOptions *options;
+    Contestant sides[SIDES];
+    Input input;
+    Records records;
+    Misses *latest; /* a ring, with --last */
+    uint64_t count; /* of records */
+    Tally tally;
+} Contest;
+
+static bool check_match(const Contest *contest, Error *error)
+{
+    const Contestant *old = &contest->sides[SIDE_OLD], *fresh = &contest->sides[SIDE_NEW];
+    const Goal *goal = &contestant_readout(old)->goal, *other = &contestant_readout(fresh)->goal;
+    double step = old->applier.spec.every, other_step = fresh->applier.spec.every;
+    if (!goal_same_columns(goal, other))
+        return FAIL(error, "the readouts have other targets or horizons; train the new one with "
+                           "--like, or score each by itself");
+    return step == other_step || step == 0 || other_step == 0 || goal_reach(goal) == 0 ||
+           FAIL(error, "the readouts have other steps, so their horizons are other times; train "
+                       "the new one with --like, or score each by itself");
+}
+
+/* The two read the same rows, so only the new one speaks of them. */
+static bool open_sides(Contest *contest, Error *error)
+{
+    const ContestOptions *options = contest->options;
+    TextList wanted = {0};
+    bool ok = true;
+    for (size_t side = 0; ok && side < SIDES; side++) {
+        TextOptions text = *options->text;
+        text.reporter = side == SIDE_NEW ? text.reporter : NULL;
+        ApplierOptions applying = {options->readout_paths[side], .keys = options->keys,
+                                   .max_memory = options->max_memory / SIDES,
+                                   .reporter = text.reporter};
+        ok = contestant_open(&contest->sides[side], &applying, &text, options->rows_path, error) &&
+             contestant_add_hints(&contest->sides[side], &wanted, error);
+    }
+    Records *records = &contest->records;
+    ok = ok && check_match(contest, error) &&
+         input_open(&contest->input, options->rows_path, error) &&
+         expect_plain_text(&contest->input, error) &&
+         records_open(records, &contest->input, options->text, &wanted,
+                      &contest->sides[SIDE_NEW].applier.spec.markers, error);
+    text_list_free(&wanted);
+    for (size_t side = 0; ok && records->layout && side < SIDES; side++)
+        ok = stepper_begin_fed(contest->sides[side].stepper, records->name, records->layout, error);
+    return ok;
+}
+
+/* Several targets can be added up only in units of their own spread. */
+static double unit_of(const Readout *readout, size_t target)
+{
+    double deviation = readout->errors[target * readout->goal.horizon_count].deviation;
+    return readout->goal.target_count > 1 && deviation > 0 ? deviation : 1;
+}
+
+static Misses pair_misses(const Contest *contest)
+{
+    const Contestant *old = &contest->sides[SIDE_OLD], *fresh = &contest->sides[SIDE_NEW];
+    Misses misses = {0};
+    for (size_t i = 0; i < old->output_count; i++) {
+        if (isnan(old->misses[i]) || isnan(fresh->misses[i]))
+            continue;
+        double unit = unit_of(contestant_readout(old), i / old->horizon_count);
+        misses.count++;
+        misses.sums[SIDE_OLD] += old->misses[i] / unit;
+        misses.sums[SIDE_NEW] += fresh->misses[i] / unit;
+    }
+    return misses;
+}
+
+static bool read_rows(Contest *contest, Error *error)
+{
+    unsigned last = contest->options->last;
+    ReadStatus status = READ_END;
+    while (contest->records.layout &&
+           (status = records_next(&contest->records, error)) == READ_OK) {
+        for (size_t side = 0; side < SIDES; side++)
+            if (!contestant_take(&contest->sides[side], contest->records.record, error))
+                return false;
+        if (last > 0)
+            contest->latest[contest->count++ % last] = pair_misses(contest);
+        else
+            tally_add(&contest->tally, pair_misses(contest));
+    }
+    for (uint64_t i = contest->count - min_size(contest->count, last); i < contest->count; i++)
+        tally_add(&contest->tally, contest->latest[i % last]);
+    return status == READ_END;
+}
+
+static bool conclude(Contest *contest, Verdict *verdict, Error *error)
+{
+    const Goal *old = &contestant_readout(&contest->sides[SIDE_OLD])->goal;
+    const Goal *fresh = &contestant_readout(&contest->sides[SIDE_NEW])->goal;
+    stepper_report(contest->sides[SIDE_NEW].stepper);
+    if (contest->tally.rows < FEWEST_TALLIED_ROWS)
+        return FAIL(error,
+                    "%s: both readouts predict a true value in only %" PRIu64 " rows; give at "
+                    "least %d, after a washout of %zu rows and the horizon",
+                    contest->input.name, contest->tally.rows, FEWEST_TALLIED_ROWS,
+                    max_size(old->washout, fresh->washout));
+    *verdict = tally_verdict(&contest->tally);
+    verdict->measure = old->classify           ? "share of wrong labels"
+                       : old->target_count > 1 ? "mean absolute error, in deviations"
+                                               : "mean absolute error";
+    return true;
+}
+
+bool contest_run(const ContestOptions *options, Verdict *verdict, Error *error)
+{
+    Contest *contest = allocate(1, sizeof *contest, error);
+    if (!contest)
+        return false;
+    contest->options = options;
+    bool ok = memory_allows(options->max_memory, (double)options->last * sizeof(Misses),
+                            "give a smaller --last", error) &&
+              (contest->latest = allocate(options->last, sizeof(Misses), error)) &&
+              open_sides(contest, error) && read_rows(contest, error) &&
+              conclude(contest, verdict, error);
+    for (size_t side = 0; side < SIDES; side++)
+        contestant_close(&contest->sides[side]);
+    records_close(&contest->records);
+    input_close(&contest->input);
+    free(contest->latest);
+    free(contest);
+    return ok;
+}
+
+void verdict_add(Buffer *out, const Verdict *verdict, bool json)
+{
+    Summary summary = {out, json, .digits = 4};
+    summary_whole(&summary, "rows", "rows compared", verdict->rows);
+    summary_text(&summary, "measure", "measure", verdict->measure);
+    summary_number(&summary, "old", "old", verdict->all[SIDE_OLD]);
+    summary_number(&summary, "new", "new", verdict->all[SIDE_NEW]);
+    summary_number(&summary, "old_trimmed", "old, trimmed", verdict->trimmed[SIDE_OLD]);
+    summary_number(&summary, "new_trimmed", "new, trimmed", verdict->trimmed[SIDE_NEW]);
+    summary_text(&summary, "better", "better",
+                 verdict_is_for_new(verdict)                               ? "new"
+                 : verdict->trimmed[SIDE_OLD] < verdict->trimmed[SIDE_NEW] ? "old"
+                                                                           : "neither");
+    summary_end(&summary);
+}
