@@ -201,6 +201,9 @@ in_parts() {
         in_parts "${text%:*}" "${text#*:}" esn-apply -q --keep-going --age readout |
             cmp - <(esn-apply -q --keep-going --age readout "${text%:*}")
     done
+    in_parts units 1 esn-apply -q --keep-going readout >/dev/null
+    esn-gen -q --units 11 --inputs u,y --calibrate train.csv >watts.spec
+    sed 2d\;4d units | esn-run -q --state state watts.spec >/dev/null
     in_parts comma 1 esn-run --text spec >/dev/null
     printf 'u\ty\n4\t5\n' | esn-run --state state spec | esn-apply readout | grep $'^4\t5\t.*,'
 

@@ -27,9 +27,9 @@ struct Option {
     } target;
     double low, high;
     const char *const *choices;
+    bool given;      /* on this command line */
     bool written;    /* any other path is only read */
     FileKind writes; /* as About's: to this path or, for a flag that is set, to -o */
-    bool given;      /* on this command line */
 };
 
 /* The end of a row: how the value is read, and where it goes. Bounds are inclusive. */

@@ -63,7 +63,7 @@ bool reader_memory_note(ReaderMemory *memory, const Fields *fields, unsigned dat
 bool reader_memory_decode(ReaderMemory *memory, Span encoded, Error *error)
 {
     reader_memory_free(memory);
-    if (encoded.length == 0)
+    if (!encoded.text || encoded.length == 0)
         return true;
     buffer_add_span(&memory->encoded, encoded);
     if (!buffer_check(&memory->encoded, error))

@@ -319,7 +319,7 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
     Records *records = &stepper->reader.records;
     TextOptions text = *stepper->options.text;
     text.memory = stepper->text_count == 0 ? &stepper->memory : NULL;
-    if (!stepper_note_reading(stepper, error))
+    if (stepper->recent.most_bytes > 0 && !stepper_note_reading(stepper, error))
         return false;
     input_reader_close(&stepper->reader);
     if (!input_reader_open(&stepper->reader, stepper->spec, input, &text, &stepper->wanted, error))
@@ -384,8 +384,13 @@ bool stepper_succeed(Stepper *stepper, Stepper *next, Error *error)
     if (!input_reader_bind(reader, stepper->spec, error) ||
         (reader->records.fields && !begin_segment(stepper, error)))
         return false;
-    if (reader->records.fields)
-        reader_memory_teach(&stepper->memory, reader->records.fields, &reader->time.orders);
+    Fields *fields = reader->records.fields;
+    if (fields)
+        reader_memory_teach(&stepper->memory, fields, &reader->time.orders);
+    /* A change of units is one reason to calibrate again. */
+    if (fields && fields->units)
+        memset(fields->units, 0, fields->unit_room.length);
+    stepper->memory.units.length = 0;
     return true;
 }
 

@@ -205,6 +205,8 @@ static bool start_again(Restoring *job, const char *change, Error *error)
                     "%s: is a checkpoint of another spec, and of a text without the input "
                     "%s; " START_COLD,
                     checkpoint->path, QUOTED(checkpoint->stepper->spec->inputs[0].column.name));
+    if (job->other_spec.inputs)
+        checkpoint->stepper->memory.units.length = 0; /* as in stepper_succeed */
     Error outcome;
     if (!takeover_warm_up(checkpoint->stepper, checkpoint->sink, &outcome, error))
         return false;

@@ -10,6 +10,7 @@
 #include "info/describe.h"
 #include "resample/resampler.h"
 #include "resample/resume.h"
+#include "resume/checkpoint.h"
 
 enum { MAX_MEMORY = 4 << 20, MOST_STEPPED_FEATURES = 64 };
 
