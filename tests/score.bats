@@ -124,3 +124,10 @@ figure() {
     echo c1,c257 >>in.csv
     refuses 1 'in.csv:258: .*more than 256 classes' esn-score in.csv
 }
+
+@test "T and t are different targets, and only the one that is named is an angle" {
+    printf '%s\n' t,T_pred 1,2 2,3 >lacking.csv
+    refuses 1 'no column "T" to score' esn-score lacking.csv
+    printf '%s\n' d,D,d_pred,D_pred 359,359,1,1 358,358,0,0 >both.csv
+    [[ $(esn-score --json --angle D both.csv | jq -c '[.. | objects | .mae | values]') == '[358,2]' ]]
+}

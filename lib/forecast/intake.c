@@ -97,7 +97,7 @@ static bool find_targets(void *context, const Segment *segment, Error *error)
     Intake *intake = context;
     const Goal *goal = goal_of(intake);
     intake->segment = segment;
-    bool ok = true;
+    bool ok = columns_keep_apart(segment->spec, goal, segment->fields, error);
     for (size_t i = 0; ok && i < goal->target_count; i++)
         ok = fields_want(segment->fields, &goal->targets[i].column, COLUMN_OPTIONAL,
                          &intake->applier->target_slots[i], error);

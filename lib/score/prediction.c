@@ -1,14 +1,27 @@
 #include "score/prediction.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/memory.h"
+
+/* Predictions are named in the text's own spelling, so t is not the column that T_pred is about. */
+static bool keep_cases_apart(Fields *fields, char *name, Error *error)
+{
+    const TextList *names = &fields->layout->names;
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->count; i++)
+        if (strcasecmp(names->items[i], name) == 0 && strcmp(names->items[i], name) != 0)
+            ok = fields_keep_apart(fields, &(Column){.name = names->items[i]}, error) &&
+                 fields_keep_apart(fields, &(Column){.name = name}, error);
+    return ok;
+}
 
 static bool want(Records *records, const char *stem, const char *suffix, size_t *slot, Error *error)
 {
     Buffer name = {0};
     buffer_printf(&name, "%s%s", stem, suffix);
-    bool ok = buffer_check(&name, error) &&
+    bool ok = buffer_check(&name, error) && keep_cases_apart(records->fields, name.data, error) &&
               records_want(records, &(Column){.name = name.data, .lookup = COLUMN_BY_NAME},
                            COLUMN_OPTIONAL, slot, error);
     buffer_free(&name);

@@ -21,12 +21,23 @@ static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Er
     return true;
 }
 
+static bool is_target(const Aligner *aligner, const char *name)
+{
+    bool found = false;
+    for (size_t output = 0; output < aligner->output_count; output++)
+        found |= strcmp(aligner->outputs[output].target, name) == 0;
+    return found;
+}
+
 static bool is_angle(const Scores *scores, size_t output)
 {
+    const char *target = scores->aligner.outputs[output].target;
     bool angle = false;
-    for (size_t i = 0; i < scores->choice->angles.count; i++)
-        angle |= names_alike(span_of(scores->choice->angles.items[i]),
-                             span_of(scores->aligner.outputs[output].target));
+    for (size_t i = 0; i < scores->choice->angles.count; i++) {
+        const char *name = scores->choice->angles.items[i];
+        angle |= strcmp(name, target) == 0 || (names_alike(span_of(name), span_of(target)) &&
+                                               !is_target(&scores->aligner, name));
+    }
     return angle;
 }
 
