@@ -33,6 +33,12 @@ rows() {
     honest esn-gen -i u --kind universal --memory 4 --units 800000
 }
 
+@test "esn-gen counts its search for seasons" {
+    esn-signal load --rows 140000 >load.csv
+    # There is room for the phases of the longest period, which is seldom tried.
+    LEAST_SHARE=1/2 honest esn-gen -i power,outside --season auto -c load.csv
+}
+
 @test "esn-run takes the memory that it estimates" {
     rows 3
     esn-gen -i u --kind ring --units 600000 >ring.spec
@@ -74,6 +80,9 @@ rows() {
         command time -f %M -o peak esn-run -q --max-memory 24M --key k spec keys.csv >/dev/null
         holds "$(<peak) <= 24 * 1024 && $(<peak) > 16 * 1024"
     done
+    sed '1s/u/y_pred/' keys.csv >scored.csv
+    run -1 command time -f %M -o peak esn-score --max-memory 12M --key k --by key scored.csv
+    holds "$(tail -n 1 peak) <= 12 * 1024"
 }
 
 @test "esn-check takes the memory that it estimates, to watch and to fit" {

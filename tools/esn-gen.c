@@ -59,6 +59,7 @@ int main(int argc, char **argv)
     tool_parse(&tool, argc, argv);
 
     Error *error = &tool.error;
+    calibrator.max_memory = tool.max_memory;
     Recipe asked = spec.recipe;
     /* The defaults depend on the number of modes, but bad options need not wait for those. */
     bool has_modes = inputs.categorical.count > 0;

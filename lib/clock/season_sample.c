@@ -33,6 +33,11 @@ bool season_sample_open(SeasonSample *sample, size_t column_count, Error *error)
     return sample->rows != NULL;
 }
 
+double season_sample_bytes(const SeasonSample *sample)
+{
+    return (double)(sample->capacity * row_bytes(sample));
+}
+
 void season_sample_close(SeasonSample *sample)
 {
     free(sample->rows);
@@ -156,7 +161,16 @@ Periods calendar_periods(double step)
     return periods;
 }
 
-bool season_sample_find(const SeasonSample *sample, double step, Periods *found, Error *error)
+/* What periods_find takes: rows of lags, and for the longest series its phases and a transform. */
+static double search_bytes(size_t values)
+{
+    return (double)(values * (sizeof(double) + sizeof(LaggedRow)) +
+                    min_size(values, LONGEST_SERIES) *
+                        (sizeof(PhaseSums) / 2 + 13 * sizeof(double)));
+}
+
+bool season_sample_find(const SeasonSample *sample, double step, uint64_t max_memory,
+                        Periods *found, Error *error)
 {
     size_t rows = kept_rows(sample), columns = sample->column_count, count = 0, used = 0;
     Series series[SEASON_SEQUENCES * MOST_SEASON_COLUMNS];
@@ -175,7 +189,9 @@ bool season_sample_find(const SeasonSample *sample, double step, Periods *found,
         }
     }
     Periods expected = calendar_periods(step);
-    bool ok = periods_find(series, count, &expected, found, error);
+    bool ok = memory_allows(max_memory, season_sample_bytes(sample) + search_bytes(used),
+                            "name the seasons with --season", error) &&
+              periods_find(series, count, &expected, found, error);
     free(values);
     return ok;
 }

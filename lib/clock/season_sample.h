@@ -18,6 +18,7 @@ typedef struct {
 } SeasonSample;
 
 bool season_sample_open(SeasonSample *sample, size_t column_count, Error *error);
+double season_sample_bytes(const SeasonSample *sample);
 void season_sample_close(SeasonSample *sample);
 
 /* `sequence` is a hash. The time, and any of the values, may be NaN. */
@@ -38,6 +39,7 @@ SequenceSizes season_sample_sizes(const SeasonSample *sample);
 Periods calendar_periods(double step);
 
 /* With a step, rows are placed by their times, and the calendar's seasons are expected. */
-bool season_sample_find(const SeasonSample *sample, double step, Periods *found, Error *error);
+bool season_sample_find(const SeasonSample *sample, double step, uint64_t max_memory,
+                        Periods *found, Error *error);
 
 #endif

@@ -99,12 +99,13 @@ static bool settle_columns(Calibration *job, Error *error)
         return FAIL_AT(error, "%s: ", reader->records.name);
     if (samples && !job->calibrator->seasons.rows && !open_season_sample(job, error))
         return false;
-    if (spec->every < 0) {
-        uint64_t cap;
-        if (!keys_plan(keys, keys->column.name, sizeof(LatestTime), 0, 0, &cap, error) ||
-            !(job->latest = keys_open(sizeof(LatestTime), cap, NULL, error)))
-            return false;
-    }
+    uint64_t cap;
+    if (!keys_plan(keys, keys->column.name && spec->every < 0, sizeof(LatestTime),
+                   season_sample_bytes(&job->calibrator->seasons), job->calibrator->max_memory,
+                   &cap, error) ||
+        (spec->every < 0 && !(job->latest = keys_open(sizeof(LatestTime), cap,
+                                                      job->calibrator->text->reporter, error))))
+        return false;
     reader->time.patient = reader->records.origin < 0; /* a pipe cannot be read ahead */
     return true;
 }
@@ -241,7 +242,8 @@ static bool find_seasons(Calibrator *calibrator, Error *error)
 {
     _Static_assert((int)MOST_PERIODS <= MAX_SEASONS, "a spec must hold all that are found");
     Periods found;
-    if (!season_sample_find(&calibrator->seasons, calibrator->spec->every, &found, error))
+    if (!season_sample_find(&calibrator->seasons, calibrator->spec->every, calibrator->max_memory,
+                            &found, error))
         return false;
     for (size_t i = 0; i < found.count; i++)
         spec_add_season(calibrator->spec, (uint32_t)found.rows[i]);

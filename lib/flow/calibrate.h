@@ -23,6 +23,7 @@ typedef struct {
     const KeyOptions *keys; /* only for finding the step and the seasons */
     const TextList
         *targets; /* may be NULL; those that are inputs, if any, are sampled for seasons */
+    uint64_t max_memory;
 
     Cadence cadence;
     uint64_t stale_rows; /* no later than an earlier one */

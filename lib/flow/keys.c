@@ -216,6 +216,11 @@ size_t keys_count(const KeyTable *table)
     return table->count;
 }
 
+double keys_bytes(const KeyTable *table)
+{
+    return (double)table->used * SLOT_ROUNDING;
+}
+
 KeyEntry *keys_oldest(const KeyTable *table)
 {
     return table->oldest;

@@ -52,6 +52,8 @@ void *keys_find(KeyTable *table, Span key, Error *error);
 
 bool keys_has(const KeyTable *table, Span key);
 size_t keys_count(const KeyTable *table);
+/* The memory that it takes now, at most. */
+double keys_bytes(const KeyTable *table);
 
 /* The least recently used, from which `newer` leads through them all. */
 KeyEntry *keys_oldest(const KeyTable *table);

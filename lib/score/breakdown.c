@@ -127,7 +127,8 @@ bool breakdown_add(Breakdown *breakdown, size_t output, Pair pair, bool is_angle
     error_sums_add(sums, &pair);
     error_sums_add_naive(sums, &pair, naive);
     mean_add(&share->size, fabs(pair.predicted - pair.actual));
-    return memory_allows(aligner->options->max_memory, breakdown->bytes,
+    double tables = keys_bytes(aligner->key_table) + keys_bytes(breakdown->key_table);
+    return memory_allows(aligner->options->max_memory, breakdown->bytes + tables,
                          "score fewer keys, or a shorter --season", error);
 }
 

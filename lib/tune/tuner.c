@@ -67,7 +67,8 @@ static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
     OutlookSettings *outlook = &options->inputs->outlook;
     Calibrating job = {
         tuner, .calibrator = {options->inputs, corpus->options, corpus->keys,
-                              .targets = is_forecast(options) ? &options->goal->targets : NULL}};
+                              .targets = is_forecast(options) ? &options->goal->targets : NULL,
+                              .max_memory = options->max_memory}};
     bool ok = true;
     for (size_t i = 0; ok && i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
         job.text = &corpus->texts[i];
