@@ -151,7 +151,7 @@ gen() {
     printf 'v\n1\n' >other.csv
     refuses 1 'other.csv.*"u"' esn-check spec other.csv
     refuses 1 'short.csv' esn-check short.csv
-    refuses 2 'both be stdin' esn-check - -
+    refuses 2 'stdin cannot give both' esn-check - -
     run ! esn-check --max-memory 4M spec
     [[ $output == *"--delays 0"* ]]
     esn-check --max-memory 4M --delays 0 spec

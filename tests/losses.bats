@@ -159,8 +159,8 @@ left_out() {
     }
     esn-signal load --rows 250 >load.csv
     banded() { esn-tune -q -t power -H 2 --season 24 --loss absolute --threads 1 load.csv "$@"; }
-    banded >usual
-    usual_or_refused 'needs about' '3M 13M 20M 1G' banded --max-memory
+    banded --max-memory 1G >usual
+    usual_or_refused 'needs about' '3M 13M 20M 200M' banded --max-memory
 
     esn-signal tanks --rows 300 >tanks.csv
     plain() { prlimit --data="$1" esn-tune -q -i u -t y --units 60 --trials 2 --threads 1 tanks.csv; }

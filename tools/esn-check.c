@@ -117,10 +117,7 @@ int main(int argc, char **argv)
     report.file = tool.operand_count > 1 ? tool.operands[1] : NULL;
 
     const char *path = tool_operand(&tool, 0);
-    bool both_stdin = report.file && strcmp(path, "-") == 0 && strcmp(report.file, "-") == 0;
-    bool ok = (!both_stdin ||
-               FAIL_USAGE(&tool.error, "SPEC and FILE cannot both be stdin; name one of them")) &&
-              load_reservoir(&spec, path, tool.max_memory, &tool.error) &&
+    bool ok = load_reservoir(&spec, path, tool.max_memory, &tool.error) &&
               plan(&tool, &request, &report) && tool_open_output(&tool, OUTPUT_TEXT) &&
               diagnose(&tool, &request, &report) && conclude(&tool, &request, &report);
     spec_free(&spec);

@@ -79,6 +79,7 @@ static bool open_stepper(Job *job, Error *error)
     Intake *intake = &job->intake;
     StepperOptions stepping = applier_stepping(&job->applier, &job->text);
     stepping.deferral = &intake->deferral;
+    job->applier.options.further_bytes = future_bytes(&job->future);
     if (!intake_open(intake, stepping.key->name, error) ||
         !service_open_stepper(&job->service, &stepping, &intake->sink, &intake->kept))
         return false;

@@ -164,9 +164,9 @@ Periods calendar_periods(double step)
 /* What periods_find takes: rows of lags, and for the longest series its phases and a transform. */
 static double search_bytes(size_t values)
 {
-    return (double)(values * (sizeof(double) + sizeof(LaggedRow)) +
-                    min_size(values, LONGEST_SERIES) *
-                        (sizeof(PhaseSums) / 2 + 13 * sizeof(double)));
+    size_t bytes = values * (sizeof(double) + sizeof(LaggedRow)) +
+                   min_size(values, LONGEST_SERIES) * (sizeof(PhaseSums) / 2 + 13 * sizeof(double));
+    return (double)bytes;
 }
 
 bool season_sample_find(const SeasonSample *sample, double step, uint64_t max_memory,

@@ -125,7 +125,7 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     RowSink *sink = &applier->sink;
     sink->wants_values = readout->goal.banded;
     sink->key_state_bytes = forecaster_state_layout(&applier->spec, readout, options->forecast).end;
-    double fixed = spec_memory_bytes(&applier->spec) +
+    double fixed = options->further_bytes + spec_memory_bytes(&applier->spec) +
                    forecaster_memory_bytes(&applier->spec, readout, options->forecast) +
                    readout_weight_bytes(readout);
     if (!keys_plan(options->keys, keyed,

@@ -16,6 +16,7 @@ typedef struct {
     bool generating;
     const KeyOptions *keys;
     size_t further_key_bytes; /* that another sink keeps beside ours */
+    double further_bytes;     /* that the tool holds beside us, such as --future */
     uint64_t max_memory;
     const Reporter *reporter;
 } ApplierOptions;

@@ -20,7 +20,7 @@ typedef struct {
     InputReader reader;
     KeyReader keys;
     KeyTable *latest; /* each key's time, if the step is to be found */
-    uint64_t rows, incomplete_rows;
+    uint64_t rows, incomplete_rows, foreign_rows;
 } Calibration;
 
 bool spec_name_inputs(Spec *spec, const TextList *names, Error *error)
@@ -155,8 +155,10 @@ static bool add_row(Calibration *job, Error *error)
 {
     const Spec *spec = job->spec;
     InputReader *reader = &job->reader;
-    if (input_reader_foreign(reader))
+    if (input_reader_foreign(reader)) {
+        job->foreign_rows++;
         return true;
+    }
     Span key = {0};
     double seconds;
     if ((job->keys.count > 0 && !key_reader_read(&job->keys, &key, error)) ||
@@ -192,6 +194,7 @@ static bool add_rows(Calibration *job, const Reporter *reporter, Error *error)
     if (status == READ_END && job->incomplete_rows > 0)
         report_warning(reporter, "%s: %" PRIu64 " of %" PRIu64 " rows have a missing input",
                        job->reader.records.name, job->incomplete_rows, job->rows);
+    report_count(reporter, "records without the inputs, left out", job->foreign_rows);
     return status == READ_END;
 }
 

@@ -113,13 +113,18 @@ static bool take_record(Future *future, FutureText *text, Error *error)
     return true;
 }
 
+double future_bytes(const Future *future)
+{
+    return (double)future->rows.capacity + (future->keys ? keys_bytes(future->keys) : 0);
+}
+
 static bool read_rows(Future *future, FutureText *text, uint64_t max_memory, Error *error)
 {
     ReadStatus status;
     while ((status = records_next(&text->reader.records, error)) == READ_OK)
         if ((!take_record(future, text, error) &&
              !records_tolerate(&text->reader.records, error)) ||
-            !memory_allows(max_memory, (double)future->rows.capacity,
+            !memory_allows(max_memory, future_bytes(future),
                            "give --future only the rows that are needed", error))
             return false;
     if (future->count > 0)

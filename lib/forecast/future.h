@@ -21,6 +21,7 @@ typedef struct {
 /* A text without `key` serves every key. Free it even if this fails. */
 bool future_read(Future *future, const char *path, const Spec *spec, const Timeline *timeline,
                  const Column *key, const TextOptions *text, uint64_t max_memory, Error *error);
+double future_bytes(const Future *future);
 void future_free(Future *future);
 
 /*

@@ -61,10 +61,12 @@ bool future_feed_open(FutureFeed *feed, Error *error)
                    "with --future FILE, or use esn-forecast, which finds them in later rows");
     applier->known_ahead = look_up;
     applier->known_context = feed;
-    return timeline_open(&feed->timeline, spec, goal_of(feed), error) &&
-           (feed->ahead = allocate(reach, spec->input_count * sizeof(double), error)) &&
-           future_read(&feed->future, feed->path, spec, &feed->timeline, applier_key(applier),
-                       feed->text, applier->options.max_memory, error);
+    bool ok = timeline_open(&feed->timeline, spec, goal_of(feed), error) &&
+              (feed->ahead = allocate(reach, spec->input_count * sizeof(double), error)) &&
+              future_read(&feed->future, feed->path, spec, &feed->timeline, applier_key(applier),
+                          feed->text, applier->options.max_memory, error);
+    applier->options.further_bytes = future_bytes(&feed->future);
+    return ok;
 }
 
 bool future_feed_reload(FutureFeed *feed, Error *error)
