@@ -237,13 +237,16 @@ static inline ReadStatus next_line(Reader *reader, Record *record, Error *error)
     return status;
 }
 
-SELDOM static void warn_of_comment(const Reader *reader, uint64_t line)
+SELDOM static void leave_out(Reader *reader, const Record *record, bool in_doubt)
 {
+    left_out_add(&reader->left_out, &reader->footer, *record, false);
+    if (!in_doubt)
+        return;
     Error message;
     error_set(&message, ERROR_ROW,
               "lines that start with # are left out as comments, though this one fits the header; "
               "if it is a row, put its first cell in double quotes");
-    lines_blame(&reader->lines, line, &message);
+    lines_blame(&reader->lines, record->line, &message);
     report_warning(reader->reporter, "%s", message.text);
 }
 
@@ -255,9 +258,7 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error)
         if (fate == LINE_KEEP)
             break;
         if (fate == LINE_DROP || fate == LINE_DROP_IN_DOUBT)
-            left_out_add(&reader->left_out, &reader->footer, *record, false);
-        if (fate == LINE_DROP_IN_DOUBT)
-            warn_of_comment(reader, record->line);
+            leave_out(reader, record, fate == LINE_DROP_IN_DOUBT);
         if (fate == LINE_REFUSE)
             return lines_blame(&reader->lines, record->line, error);
         if (fate == LINE_REFUSE_LATE) {
