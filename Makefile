@@ -20,7 +20,7 @@ ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem 
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -falign-functions=1 -fno-inline-functions $(WARNINGS)
 # To keep the binaries small, only code that every row passes through is optimised for speed.
-PER_ROW := $(addprefix lib/,kernel/% online/% resample/% forecast/% score/% check/% signal/% \
+PER_ROW := $(addprefix lib/,kernel/% online/% resample/% watch/% forecast/% score/% check/% signal/% \
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
 	$(addprefix num/,cholesky.c elementary.c gram.c lagged_series.c random.c triangle.c) \
 	reservoir/block_% reservoir/input_% reservoir/reservoir.c fit/fold.c fit/readout.c fit/ridge.c \

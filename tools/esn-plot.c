@@ -11,7 +11,7 @@ static const About about = {
     .name = "esn-plot",
     .usage = "[--history FILE] [--target COLS] [--horizon N] [--key COLS] [--only KEY] [--last N] "
              "[-o FILE] [FILE]",
-    .summary = "Draw the predictions of esn-apply or esn-forecast over the true values.",
+    .summary = "Draw what esn-apply or esn-forecast predicted, or what esn-watch found.",
     .example = "esn-signal tanks > train.csv\n"
                "esn-gen --inputs u --calibrate train.csv > tanks.spec\n"
                "esn-run tanks.spec train.csv | esn-fit --target y > tanks.readout\n"

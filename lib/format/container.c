@@ -26,6 +26,7 @@ static const struct {
     [FILE_SUMS] = {"sums", "esn-fit --sums", SUMS_VERSION},
     [FILE_CHECKPOINT] = {"checkpoint", "--state", CHECKPOINT_VERSION},
     [FILE_GRID] = {"grid", "esn-resample --state", GRID_VERSION},
+    [FILE_WATCH] = {"watch", "esn-watch --state", WATCH_VERSION},
 };
 
 const char *file_kind_name(FileKind kind)

@@ -17,7 +17,8 @@ enum {
     READOUT_VERSION = 2,
     SUMS_VERSION = 2,
     CHECKPOINT_VERSION = 2,
-    GRID_VERSION = 1
+    GRID_VERSION = 1,
+    WATCH_VERSION = 1
 };
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef enum {
     FILE_SUMS,
     FILE_CHECKPOINT,
     FILE_GRID,
+    FILE_WATCH,
 } FileKind;
 
 /* "spec", "stream" and so on. */

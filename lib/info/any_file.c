@@ -84,6 +84,18 @@ static bool read_grid(AnyFile *file, FrameReader *reader, Error *error)
     return ok && grid_file_read_end(reader, error);
 }
 
+static bool read_watch(AnyFile *file, FrameReader *reader, Error *error)
+{
+    bool ok = watch_file_read_head(reader, &file->watch, error);
+    for (uint64_t i = 0; ok && i < file->watch.key_count; i++) {
+        uint32_t channels;
+        ok = watch_file_read_key(reader, &(Span){0}, &channels, &(Cursor){0}, error);
+        while (ok && channels-- > 0)
+            ok = watch_file_read_channel(reader, &(Cursor){0}, error);
+    }
+    return ok && watch_file_read_end(reader, error);
+}
+
 static bool read_concatenated(AnyFile *file, FrameReader *reader, uint64_t max_memory, Error *error)
 {
     ReadStatus more = READ_OK;
@@ -113,6 +125,8 @@ bool any_file_read(AnyFile *file, Input *input, uint64_t max_memory, Error *erro
         return read_checkpoint(file, &reader, max_memory, error);
     case FILE_GRID:
         return read_grid(file, &reader, error);
+    case FILE_WATCH:
+        return read_watch(file, &reader, error);
     default:
         return read_concatenated(file, &reader, max_memory, error);
     }
@@ -124,5 +138,6 @@ void any_file_free(AnyFile *file)
     goal_free(&file->sums_goal);
     column_free(&file->checkpoint.key);
     grid_head_free(&file->grid);
+    watch_head_free(&file->watch);
     spec_free(&file->spec);
 }

@@ -5,6 +5,7 @@
 #include "fit/readout.h"
 #include "format/checkpoint_file.h"
 #include "format/grid_file.h"
+#include "format/watch_file.h"
 
 /* Start from {0}. Concatenated streams, or sums, are counted together. */
 typedef struct {
@@ -14,9 +15,15 @@ typedef struct {
     Goal sums_goal;
     CheckpointHead checkpoint;
     GridHead grid;
+    WatchHead watch;
     uint64_t rows, sequences, shards;
     bool interrupted;
 } AnyFile;
+
+static inline bool any_file_has_spec(const AnyFile *file)
+{
+    return file->kind != FILE_GRID && file->kind != FILE_WATCH;
+}
 
 /* Free the file even after a failure. */
 bool any_file_read(AnyFile *file, Input *input, uint64_t max_memory, Error *error);

@@ -218,6 +218,12 @@ static void add_contents(Summary *summary, const AnyFile *file)
         summary_whole(summary, "sequences", "sequences under way", file->grid.key_count);
         summary_texts(summary, "columns", "columns met", &file->grid.columns);
         break;
+    case FILE_WATCH:
+        summary_heading(summary, "Checkpoint of esn-watch");
+        add_key(summary, file->watch.key.name);
+        summary_whole(summary, "sequences", "sequences under way", file->watch.key_count);
+        summary_texts(summary, "columns", "columns met", &file->watch.columns);
+        break;
     }
 }
 
@@ -226,7 +232,7 @@ void describe_file(Buffer *out, const AnyFile *file, bool json)
     Summary summary = {out, json, .digits = SHOWN_DIGITS};
     summary_heading(&summary, "File");
     summary_text(&summary, "kind", "kind", file_kind_name(file->kind));
-    if (file->kind != FILE_GRID) {
+    if (any_file_has_spec(file)) {
         summary_text(&summary, "digest", "digest of the spec", digest_hex(&file->spec.digest).text);
         add_recipe(&summary, &file->spec.recipe);
         add_inputs(&summary, &file->spec);

@@ -115,8 +115,9 @@ bool dump_matrix(Output *output, const AnyFile *file, const char *name, Error *e
     bool of_readout = strcmp(name, "Wout") == 0;
     size_t rows = 1 + readout_parts(&file->readout)->feature_count;
     size_t columns = readout_columns(&file->readout);
-    if (file->kind == FILE_GRID)
-        return FAIL(error, "a grid file has no matrices; give a spec or a readout");
+    if (!any_file_has_spec(file))
+        return FAIL(error, "a %s file has no matrices; give a spec or a readout",
+                    file_kind_name(file->kind));
     if (of_readout && file->kind != FILE_READOUT)
         return FAIL(error, "a %s file has no Wout; give a readout", file_kind_name(file->kind));
     if (!of_readout && !spec_matrix_shape(&file->spec, name, &rows, &columns, error))

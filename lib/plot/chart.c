@@ -42,6 +42,7 @@ static const Medium text_medium = {
             [LAYER_ACTUAL] = "with lines lt 1 lc 'green'",
             [LAYER_LONE_ACTUAL] = "with points pt '*' lc 'green'",
             [LAYER_PREDICTED] = "with points pt 'o' lc 'cyan'",
+            [LAYER_FAULTS] = "with points pt 'x' lc 'red'",
             [LAYER_ALARMS] = "with points pt '!' lc 'red'",
         },
 };
@@ -66,6 +67,7 @@ static const Medium image_medium = {
             [LAYER_LONE_ACTUAL] = "with points pt 7 ps 0.5 lc '#222222'",
             [LAYER_PREDICTED] = "with lines lw 1.3 lc '#1673cf' title 'predicted'",
             [LAYER_LONE_PREDICTED] = "with points pt 7 ps 0.5 lc '#1673cf'",
+            [LAYER_FAULTS] = "with points pt 7 ps 0.4 lc '#f08c00' title 'fault'",
             [LAYER_ALARMS] = "with points pt 6 ps 1.2 lw 1.6 lc '#d92b1f' title 'alarm'",
         },
 };
@@ -257,6 +259,7 @@ static void add_text_key(Buffer *out, const Selection *selection, bool colour)
         {SERIES_ACTUAL, "* actual", "\033[32m+-+ actual\033[0m"},
         {SERIES_PREDICTED, "o predicted", "\033[36mo predicted\033[0m"},
         {SERIES_LOW, ". interval", "\033[36m. interval\033[0m"},
+        {SERIES_FAULT, "x fault", "\033[31mx fault\033[0m"},
         {SERIES_ALARM, "! alarm", "\033[31m! alarm\033[0m"},
     };
     buffer_printf(out, "by %s:", x_name(selection));

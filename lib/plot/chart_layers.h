@@ -13,6 +13,7 @@ typedef enum {
     LAYER_LONE_ACTUAL,
     LAYER_PREDICTED,
     LAYER_LONE_PREDICTED,
+    LAYER_FAULTS,
     LAYER_ALARMS,
     LAYER_COUNT
 } ChartLayer;

@@ -12,6 +12,7 @@ typedef enum {
     SERIES_LOW,
     SERIES_HIGH,
     SERIES_ALARM, /* the true value, where it raised one */
+    SERIES_FAULT, /* and where a fault lasts */
     SERIES_COUNT
 } PlotSeries;
 

@@ -73,7 +73,7 @@ static bool take_record(HistoryText *text, double origin, Panel *panels, Error *
         x = axis_time(&text->stamp, &text->column.zone);
     }
     for (size_t i = 0; i < text->aligner->output_count; i++) {
-        PlotRow row = {x, {NAN, NAN, NAN, NAN, NAN}};
+        PlotRow row = {x, {NAN, NAN, NAN, NAN, NAN, NAN}};
         if (!fields_number(text->records.fields, text->slots[i], &row.y[SERIES_ACTUAL], error))
             return false;
         if (x <= origin)

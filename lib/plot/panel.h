@@ -12,7 +12,8 @@ enum { MAX_PANELS = 6 };
 typedef struct {
     Downsampler *curves;
     uint64_t rows;
-    PlotRow *latest; /* a ring */
+    double last_actual; /* where a missing value is marked */
+    PlotRow *latest;    /* a ring */
     uint64_t kept;
     size_t ring_size;
     Buffer forecast; /* the PlotRows of a forecast table's first origin */

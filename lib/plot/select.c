@@ -21,6 +21,15 @@ static bool wants_panel(void *context, Span target, uint32_t horizon)
            ++selection->matches <= MAX_PANELS;
 }
 
+static bool find_watched(void *context, bool predicted, TextList *alone, Error *error)
+{
+    Selection *selection = context;
+    const SelectOptions *choice = selection->choice;
+    return watched_open(&selection->watch, &selection->aligner.records, error) &&
+           (predicted || selection->watch.alarm == NO_SLOT ||
+            watched_columns(&selection->aligner, &choice->targets, &choice->time, alone, error));
+}
+
 static bool start_panel(Selection *selection, Panel *panel, Error *error)
 {
     const SelectOptions *choice = selection->choice;
@@ -107,9 +116,17 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
         return false;
     PlotRow row = {
         (double)panel->rows + 1,
-        {pair->actual, pair->predicted, pair->low, pair->high,
-         pair->alarm > 0 ? pair->actual : NAN},
+        {pair->actual, pair->predicted, pair->low, pair->high, pair->alarm > 0 ? pair->actual : NAN,
+         NAN},
     };
+    if (!isnan(pair->actual))
+        panel->last_actual = pair->actual;
+    if (!selection->aligner.at_end) {
+        WatchMarks marks =
+            watched_marks(&selection->watch, selection->aligner.records.fields, prediction->target);
+        row.y[SERIES_ALARM] = marks.alarm ? panel->last_actual : row.y[SERIES_ALARM];
+        row.y[SERIES_FAULT] = marks.fault ? panel->last_actual : NAN;
+    }
     if (selection->aligner.is_table)
         return take_table_row(selection, output, row, error);
     if (!counts_as_chosen(choice, panel))
@@ -210,7 +227,7 @@ bool selection_read(Selection *selection, Input *input, const AlignOptions *opti
 {
     *selection = (Selection){.choice = choice, .stamp.seconds = NAN};
     Aligner *aligner = &selection->aligner;
-    PairSink sink = {wants_panel, take_pair, selection, sizeof(Downsampler)};
+    PairSink sink = {wants_panel, take_pair, selection, sizeof(Downsampler), find_watched};
     if (!aligner_open(aligner, input, options, sink, error))
         return false;
     if (options->only_key && aligner->keys.count == 0)

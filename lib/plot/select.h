@@ -4,7 +4,7 @@
 
 #include "flow/time_reader.h"
 #include "plot/panel.h"
-#include "score/align.h"
+#include "plot/watched.h"
 
 enum { MAX_LAST_ROWS = 1000000 };
 
@@ -28,6 +28,7 @@ typedef struct {
     uint64_t stamp_line; /* every panel asks for it */
     bool timed;          /* x is a time */
     Aligner aligner;
+    WatchSlots watch;
 
     /* Of a forecast table. With one origin, every horizon is drawn; with more, one. */
     uint64_t origins;

@@ -208,6 +208,27 @@ static bool check_text(Input *input, Error *error)
                  input->name));
 }
 
+/* A column that is taken alone is one whose prediction is always missing. */
+static bool tell_sink_of_text(Aligner *aligner, Error *error)
+{
+    const TextList *names = &aligner->records.layout->names;
+    bool predicted = false;
+    for (size_t i = 0; i < names->count; i++)
+        predicted |= prediction_name_split(span_of(names->items[i]), &(Span){0}, &(uint32_t){0});
+    TextList alone = {0};
+    Buffer name = {0};
+    bool ok = aligner->sink.opened(aligner->sink.context, predicted, &alone, error);
+    for (size_t i = 0; ok && i < alone.count; i++) {
+        name.length = 0;
+        prediction_name_add(&name, alone.items[i], 0);
+        ok = buffer_check(&name, error);
+        meet_name(aligner, buffer_span(&name));
+    }
+    buffer_free(&name);
+    text_list_free(&alone);
+    return ok;
+}
+
 bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, PairSink sink,
                   Error *error)
 {
@@ -224,6 +245,8 @@ bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, P
     const Column *key = options->keys.column.name ? &options->keys.column : &aligner->table.key;
     if (!key_reader_open(&aligner->keys, records->fields, key, error))
         return FAIL_AT(error, "%s: ", records->name);
+    if (sink.opened && !tell_sink_of_text(aligner, error))
+        return false;
     if (records->layout->format != FORMAT_DELIMITED) {
         fields_on_unwanted(records->fields, meet_name, aligner);
         return true;

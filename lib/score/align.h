@@ -30,6 +30,8 @@ typedef struct {
     bool (*take)(void *context, size_t output, const Pair *pair, Error *error);
     void *context;
     double memory_bytes;
+    /* May be NULL. Where the text begins with no prediction, it lists columns to be taken alone. */
+    bool (*opened)(void *context, bool predicted, TextList *alone, Error *error);
 } PairSink;
 
 typedef struct {

@@ -20,6 +20,12 @@
 #define SUFFIX_ANOMALY "_anomaly"
 #define SUFFIX_ALARM "_alarm"
 
+/* What esn-watch adds. */
+#define WATCH_SCORE "esn_anomaly"
+#define WATCH_ALARM "esn_alarm"
+#define WATCH_FAULT "esn_fault"
+#define WATCH_CAUSE "esn_cause"
+
 /* T_pred or T_pred_hN. */
 void prediction_name_add(Buffer *out, const char *target, uint32_t horizon);
 /* The inverse. False if `name` is no prediction's. */

@@ -1,0 +1,70 @@
+#include "plot/watched.h"
+
+#include <math.h>
+
+#include "detect/labels.h"
+#include "text/scan.h"
+
+bool watched_open(WatchSlots *slots, Records *records, Error *error)
+{
+    const TextList *names = &records->layout->names;
+    *slots = (WatchSlots){NO_SLOT, NO_SLOT};
+    return text_list_find(names, span_of(WATCH_FAULT)) == names->count ||
+           (records_want(records, &(Column){WATCH_ALARM, .lookup = COLUMN_BY_NAME}, COLUMN_OPTIONAL,
+                         &slots->alarm, error) &&
+            records_want(records, &(Column){WATCH_CAUSE, .lookup = COLUMN_BY_NAME}, COLUMN_OPTIONAL,
+                         &slots->cause, error));
+}
+
+static bool is_time_or_key(const Aligner *aligner, const TimeColumn *time, Span name, size_t slot)
+{
+    bool found = (time->column.name && names_alike(name, span_of(time->column.name))) ||
+                 (time->clock.name && names_alike(name, span_of(time->clock.name)));
+    for (size_t i = 0; i < aligner->keys.count; i++)
+        found |= aligner->keys.slots[i] == slot;
+    return found;
+}
+
+static bool starts_with_number(Records *records, size_t slot)
+{
+    Fields *fields = records->fields;
+    double value;
+    Error ignored;
+    return records->first == READ_OK && slot != NO_SLOT &&
+           fields_split(fields, records->record.text, &ignored) &&
+           (!fields->syntax->walk || fields->named[slot].kind == PART_FIELD) &&
+           fields_number(fields, slot, &value, &ignored) && !isnan(value);
+}
+
+bool watched_columns(Aligner *aligner, const TextList *targets, const TimeColumn *time,
+                     TextList *columns, Error *error)
+{
+    Records *records = &aligner->records;
+    const TextList *names = targets->count > 0 ? targets : &records->layout->names;
+    for (size_t i = 0, slot; i < names->count; i++) {
+        Span name = span_of(names->items[i]);
+        if (!records_want(records, &(Column){names->items[i], .lookup = COLUMN_BY_NAME},
+                          targets->count > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slot, error))
+            return false;
+        bool drawn = targets->count > 0 || (!name_is_label(name) && !span_starts(name, "esn_") &&
+                                            !is_time_or_key(aligner, time, name, slot) &&
+                                            starts_with_number(records, slot));
+        if (drawn && !text_list_add(columns, name, error))
+            return false;
+    }
+    return true;
+}
+
+WatchMarks watched_marks(const WatchSlots *slots, const Fields *fields, const char *column)
+{
+    if (slots->alarm == NO_SLOT || slots->cause == NO_SLOT || fields_missing(fields, slots->cause))
+        return (WatchMarks){0};
+    /* A cause that names no column, as a silence does, is about them all. */
+    Span cause = fields_text(fields, slots->cause);
+    bool ours =
+        span_count(cause, ':') == 0 || (span_skip(&cause, column) && span_starts(cause, ": "));
+    double alarm;
+    Error ignored;
+    return (WatchMarks){ours && fields_number(fields, slots->alarm, &alarm, &ignored) && alarm == 1,
+                        ours};
+}

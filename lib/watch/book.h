@@ -1,0 +1,26 @@
+/* The values that a signal has been seen to take, so that a new kind of value can be told. */
+#ifndef ESN_WATCH_BOOK_H
+#define ESN_WATCH_BOOK_H
+
+#include <stdint.h>
+
+#include "watch/norm.h"
+
+enum { BOOK_ENTRIES = 128 };
+
+#define SAME_WITHIN 0.1 /* deviations */
+
+/* Start from {0}. */
+typedef struct {
+    Norm all;
+    uint32_t count;
+    uint32_t now;                /* counts the values that were added, and may wrap */
+    double values[BOOK_ENTRIES]; /* sorted */
+    uint32_t seen_at[BOOK_ENTRIES];
+} Book;
+
+/* The distance to the nearest entry, in deviations. It counts for less far out in a tail. */
+double book_novelty(const Book *book, double value);
+void book_add(Book *book, double value);
+
+#endif

@@ -1,0 +1,176 @@
+#include "watch/channel.h"
+
+#include <string.h>
+
+#define LIVELY_SHARE 0.25 /* a column that moves less often is never stuck */
+#define STEPPED_SHARE 0.1
+/* Of the errors' recent size to their first. */
+#define DRIFT_BEGINS 2.5
+#define DRIFT_ENDS 2.0
+
+enum {
+    REPEAT_SLACK = 6,
+    ABSENCE_SLACK = 3,
+    RECOVERY_ROWS = TAPS,
+    FIRST_RISES = 12,
+    LONG_CLIMB = 1000,
+    MOST_FALLS = 3,
+    FIRST_ERRORS = 300,
+    DRIFT_ROWS = 128,
+};
+
+static const Verdict no_verdict = {.score = NAN};
+
+static Verdict verdict_on_length(Cause cause, double rows, double limit)
+{
+    double beyond = rows - limit;
+    if (beyond < 0 || beyond >= LONGEST_FAULT_ROWS)
+        return no_verdict;
+    return (Verdict){rows / limit, 1, NAN, cause, true, beyond >= LONGEST_FAULT_ROWS - 1};
+}
+
+static double absence_limit(const Channel *channel)
+{
+    return channel->values < WARM_UP_ROWS ? INFINITY
+                                          : streak_limit(&channel->absent, ABSENCE_SLACK);
+}
+
+static double repeat_limit(const Channel *channel)
+{
+    if ((double)channel->values - channel->repeats < WARM_UP_ROWS ||
+        channel->moving <= LIVELY_SHARE * (channel->last == 0 ? 1 : channel->busy))
+        return INFINITY;
+    return streak_limit(&channel->repeated[channel->last == 0], REPEAT_SLACK);
+}
+
+static void end_streak(Channel *channel, Streak *streak, double *rows, double limit)
+{
+    streak_end(streak, *rows, *rows >= limit);
+    if (*rows >= limit)
+        channel->recovering = RECOVERY_ROWS;
+    *rows = 0;
+}
+
+static void count_streaks(Channel *channel, double value)
+{
+    if (channel->absences > 0)
+        end_streak(channel, &channel->absent, &channel->absences, absence_limit(channel));
+    if (channel->values > 0 && value == channel->last) {
+        channel->repeats++;
+    } else {
+        /* A run counts only once it is over, so that a sensor cannot get stepped by being stuck. */
+        double limit = repeat_limit(channel), rows = channel->repeats + 1;
+        if (channel->values > 0 && channel->repeats < limit) {
+            double runs = greater(1, lesser((double)channel->values, MEMORY_ROWS) / rows);
+            smooth(&channel->busy, channel->last != 0, runs);
+            smooth(&channel->moving, channel->last != 0 ? 1 / rows : 0, runs);
+        }
+        end_streak(channel, &channel->repeated[channel->last == 0], &channel->repeats, limit);
+    }
+    channel->values++;
+}
+
+/* A counter falls only when it starts again from near 0. */
+static bool is_restart(double last, double value)
+{
+    return value >= 0 && value < last / 2;
+}
+
+static View level_or_rate(Channel *channel, double value)
+{
+    bool counts = channel->view == VIEW_RATE;
+    if (channel->values > 1 && value > channel->last) {
+        if (++channel->rises >= LONG_CLIMB)
+            channel->falls = 0;
+    } else if (channel->values > 1 && value < channel->last &&
+               !(counts && is_restart(channel->last, value))) {
+        channel->rises = 0;
+        channel->falls += channel->falls < MOST_FALLS;
+    }
+    counts =
+        counts ? channel->falls < MOST_FALLS : channel->falls == 0 && channel->rises >= FIRST_RISES;
+    return counts ? VIEW_RATE : VIEW_LEVEL;
+}
+
+/* The detector follows slow change, so a model's errors are also held against its first ones. */
+static void add_drift(Channel *channel, double error, Verdict *verdict)
+{
+    Norm *first = &channel->first_errors;
+    if (verdict->accepted || channel->drift_rows >= LONGEST_FAULT_ROWS) {
+        *first = (Norm){0};
+        channel->drift = channel->drift_rows = 0;
+    } else if (verdict->fault || isnan(verdict->score)) {
+        return;
+    } else if (first->count < FIRST_ERRORS) {
+        norm_add(first, error);
+    } else if (first->distance > 0) {
+        smooth(&channel->drift,
+               lesser(fabs(error - first->mean) / first->distance, 4 * DRIFT_BEGINS), DRIFT_ROWS);
+        bool drifts = channel->drift > (channel->drift_rows > 0 ? DRIFT_ENDS : DRIFT_BEGINS);
+        channel->drift_rows = drifts ? channel->drift_rows + 1 : 0;
+        if (drifts)
+            *verdict = (Verdict){channel->drift / DRIFT_ENDS,
+                                 1,
+                                 0,
+                                 CAUSE_DRIFT,
+                                 true,
+                                 channel->drift_rows >= LONGEST_FAULT_ROWS};
+    }
+}
+
+static Verdict detect(Channel *channel, Reading reading, Scene scene)
+{
+    Detector *detector = &channel->detector;
+    double elapsed = reading.clock - channel->last_clock;
+    scene.stepped = channel->view == VIEW_LEVEL && channel->moving <= STEPPED_SHARE * channel->busy;
+    if (channel->view == VIEW_LEVEL)
+        return detector_step(detector, reading.value, scene);
+    if (channel->view == VIEW_RATE && elapsed > 0 && !is_restart(channel->last, reading.value)) {
+        Verdict verdict = detector_step(detector, (reading.value - channel->last) / elapsed, scene);
+        verdict.expected = channel->last + verdict.expected * elapsed;
+        return verdict;
+    }
+    if (channel->view != VIEW_ERROR || isnan(reading.predicted))
+        return no_verdict;
+    Verdict verdict = detector_step(detector, reading.value - reading.predicted, scene);
+    add_drift(channel, reading.value - reading.predicted, &verdict);
+    verdict.expected = reading.predicted;
+    return verdict;
+}
+
+Verdict channel_step(Channel *channel, Reading reading, Scene scene)
+{
+    streak_wait(&channel->absent, 1, 1);
+    if (isnan(reading.value))
+        return verdict_on_length(CAUSE_MISSING, ++channel->absences, absence_limit(channel));
+    streak_wait(&channel->repeated[0], 1, 1);
+    streak_wait(&channel->repeated[1], 1, 1);
+    /* A column that always comes every few rows has no gap between them. */
+    scene.resumes |= channel->absences > channel->absent.longest + 1;
+    count_streaks(channel, reading.value);
+
+    View view = reading.view == VIEW_LEVEL ? level_or_rate(channel, reading.value) : reading.view;
+    if (view != channel->view)
+        memset(&channel->detector, 0, sizeof channel->detector);
+    channel->view = view;
+
+    Verdict verdict = channel->repeats > 0
+                          ? verdict_on_length(CAUSE_STUCK, channel->repeats, repeat_limit(channel))
+                          : no_verdict;
+    if (verdict.fault || channel->recovering > 1) {
+        detector_distrust(&channel->detector);
+        channel->recovering -= channel->recovering > 1;
+    } else {
+        scene.resumes |= channel->recovering > 0;
+        channel->recovering = 0;
+        verdict = detect(channel, reading, scene);
+    }
+    channel->last = reading.value;
+    channel->last_clock = reading.clock;
+    return verdict;
+}
+
+bool channel_is_sound(const Channel *channel, bool timed)
+{
+    return channel->view <= VIEW_NOTHING && detector_is_sound(&channel->detector, timed);
+}

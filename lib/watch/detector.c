@@ -1,0 +1,261 @@
+#include "watch/detector.h"
+
+#include <string.h>
+
+#include "clock/civil.h"
+#include "num/elementary.h"
+
+/* In deviations. */
+#define LEAN_BEGINS 4.0
+#define LEAN_ENDS 3.5
+#define FAR_VALUE 6.0
+#define ODD_VALUE 1.5
+#define YOUNG_VALUE 10.0
+#define FAR_ERROR 3.0
+#define ERROR_IN_AVERAGES 8.0 /* at most, so that a spike is no shift */
+
+enum {
+    OPENING_ROWS = LESSON_DELAY,
+    FORECASTS_FROM = 16, /* the age from which errors show what is usual, */
+    BOOKED_FROM = 48,    /* and what is possible */
+    BRIEF_FAULT = 2,     /* rows; it is learned, so that bursts come to be expected */
+    LONGEST_LEAN = 100,
+    FATIGUE_ROWS = 2000,
+};
+
+/* One row on its way through. */
+typedef struct {
+    double value, mean, spread;
+    double usual; /* by the rhythm, or NaN */
+    double forecast, doubt;
+    Lesson lesson;
+} Row;
+
+static double standardised(const Row *row, double value)
+{
+    return bounded((value - row->mean) / row->spread, MOST_DEVIATIONS);
+}
+
+static void forecast(Detector *detector, Row *row, bool resumes)
+{
+    double *terms = row->lesson.terms, *signals = row->lesson.signals;
+    for (int i = 0; i < TAPS; i++) {
+        if (resumes)
+            detector->taps[i] = row->value;
+        terms[i] = standardised(row, detector->taps[i]);
+    }
+    terms[TERM_CONSTANT] = 1;
+    if (!isnan(row->usual)) {
+        if (detector->usual != 0 && !resumes)
+            terms[TERM_RHYTHM] =
+                bounded((row->usual - detector->usual) / row->spread, MOST_DEVIATIONS);
+        detector->usual = row->usual;
+    }
+    const Regression *regression = &detector->regression;
+    double predicted = regression_predict(regression, terms);
+    row->forecast = row->mean + predicted * row->spread;
+    row->lesson.wanted = standardised(row, row->value);
+    double error = resumes ? 0 : row->lesson.wanted - predicted;
+    signals[SIGNAL_ERROR] = error / sqrt(1 + regression_leverage(regression, terms));
+
+    smooth(&detector->bias, error, BIAS_ROWS);
+    const Norm *errors = &detector->evidence.usual[SIGNAL_ERROR];
+    if (errors->count > LESSON_DELAY)
+        error = bounded(error, ERROR_IN_AVERAGES * (sqrt(errors->variance) + FINEST));
+    smooth(&detector->lean, error, BIAS_ROWS);
+    smooth(&detector->size, fabs(error), lesser((double)detector->age + 1, BIAS_ROWS));
+    signals[SIGNAL_BIAS] = detector->bias;
+    signals[SIGNAL_SIZE] = portable_log(detector->size + FINEST);
+    for (int i = 0; i < TERMS; i++)
+        smooth(&detector->mean_terms[i], terms[i], BIAS_ROWS);
+    row->doubt = regression_leverage(regression, detector->mean_terms);
+}
+
+static void learn_lesson(Detector *detector, const Lesson *lesson)
+{
+    Evidence *evidence = &detector->evidence;
+    uint64_t age = detector->age - LESSON_DELAY;
+    bool healthy = age >= detector->healthy_from;
+    book_add(&evidence->books[SIGNAL_VALUE], lesson->signals[SIGNAL_VALUE]);
+    for (Signal signal = SIGNAL_ERROR; signal < SIGNAL_COUNT; signal++) {
+        double value = lesson->signals[signal];
+        if (signal < SIGNAL_SIZE && age >= BOOKED_FROM && !isnan(value))
+            book_add(&evidence->books[signal], value);
+        if (healthy && age >= FORECASTS_FROM && !isnan(value))
+            norm_add(&evidence->usual[signal], value);
+    }
+    if (healthy)
+        regression_learn(&detector->regression, lesson->terms, lesson->wanted);
+}
+
+static Cause first_cause(const Detector *detector, const Row *row, const Weight *weight)
+{
+    bool failed_to_move =
+        fabs(row->value - detector->taps[0]) < fabs(row->lesson.terms[TERM_RHYTHM]) * row->spread;
+    if (weight->sudden)
+        return failed_to_move ? CAUSE_HOUR : CAUSE_SPIKE;
+    if (weight->most_surprising == SIGNAL_SHAPE)
+        return CAUSE_HOUR;
+    return weight->most_surprising == SIGNAL_SIZE ? CAUSE_NOISE : CAUSE_SHIFT;
+}
+
+/* A fault cannot outlast what was learned before it, for then it has the better claim. */
+static bool has_lasted(const Detector *detector, Moment moment)
+{
+    uint32_t rows = detector->fault_rows;
+    return rows >= LONGEST_FAULT_ROWS || rows > detector->regression.learned ||
+           (moment.timed && rows >= WARM_UP_ROWS &&
+            (double)moment.tick - (double)detector->fault_tick >= SECONDS_PER_DAY);
+}
+
+static Verdict judge(Detector *detector, const Row *row, Scene scene)
+{
+    Evidence *evidence = &detector->evidence;
+    Diagnosis *diagnosis = &detector->diagnosis;
+    Weight weight = evidence_weigh(evidence, row->lesson.signals, row->doubt, (double)detector->age,
+                                   scene.stepped, scene.bar);
+    Verdict verdict = {lesser(weight.surprise, weight.novelty), weight.novelty,
+                       .expected = row->forecast};
+    const double *z = weight.deviations;
+    double lean = evidence_lean(evidence, detector->lean, row->doubt);
+    bool alarming = verdict.score >= 1, ongoing = detector->fault_rows > 0;
+    double level = row->value - detector->usual;
+
+    if (alarming && (!scene.in_event || (!ongoing && diagnosis->rows >= TELLING_ROWS))) {
+        Cause cause = first_cause(detector, row, &weight);
+        *diagnosis = (Diagnosis){row->forecast - detector->usual,
+                                 cause == CAUSE_SPIKE ? row->value - row->forecast : 0,
+                                 .cause = (uint16_t)cause};
+    } else if (scene.in_event) {
+        diagnosis_revise(diagnosis, level, z[SIGNAL_ERROR] > FAR_ERROR);
+    }
+    verdict.cause =
+        diagnosis_cause(diagnosis, isnan(row->usual) || fabs(row->lesson.wanted) > ODD_VALUE);
+
+    bool lasts =
+        lean > (ongoing ? LEAN_ENDS : LEAN_BEGINS) ||
+        (ongoing && fabs(row->lesson.wanted) > FAR_VALUE) ||
+        (ongoing && diagnosis->cause == CAUSE_SHIFT && diagnosis_is_away(diagnosis, level)) ||
+        (verdict.cause == CAUSE_NOISE && z[SIGNAL_SIZE] > FAR_ERROR) ||
+        (verdict.cause == CAUSE_HOUR && z[SIGNAL_SHAPE] > LEAN_ENDS);
+    verdict.fault = alarming || (scene.in_event && lasts);
+
+    if (detector->fault_rows == 0)
+        detector->fault_tick = scene.moment.tick;
+    detector->fault_rows = verdict.fault ? detector->fault_rows + 1 : 0;
+    /* A change that builds up must not be learned before it has had the chance to be new. */
+    if (lean < LEAN_BEGINS / 2)
+        detector->leaning_rows = 0;
+    if (detector->fault_rows > BRIEF_FAULT ||
+        (lean > LEAN_BEGINS && detector->leaning_rows++ < LONGEST_LEAN))
+        detector_distrust(detector);
+    verdict.accepted = has_lasted(detector, scene.moment);
+    return verdict;
+}
+
+static Verdict take(Detector *detector, double value, Scene scene)
+{
+    Norm *values = &detector->evidence.usual[SIGNAL_VALUE];
+    double given = value;
+    bool young = detector->age < WARM_UP_ROWS;
+    /* With no alarms yet to keep a glitch out of the lessons, it is cut down to size. */
+    if (young && detector->age >= OPENING_ROWS && values->variance > 0)
+        value = values->mean + bounded(value - values->mean, YOUNG_VALUE * norm_spread(values));
+    if (young && detector->age >= OPENING_ROWS)
+        norm_add(values, value);
+    Usual usual = rhythm_expect(&detector->rhythm, scene.moment);
+    Row row = {value, values->mean, norm_spread(values), .usual = usual.value};
+
+    /* A spike that is over would only upset the next forecasts. */
+    const Diagnosis *last = &detector->diagnosis;
+    if (detector->fault_rows > 0 && last->rows == 0 &&
+        !diagnosis_is_away(last, value - detector->usual))
+        detector->taps[0] -= last->jump;
+    forecast(detector, &row, scene.resumes);
+    double tamed = row.mean + row.lesson.wanted * row.spread;
+    row.lesson.signals[SIGNAL_VALUE] = given;
+    row.lesson.signals[SIGNAL_SHAPE] =
+        usual.fresh && !isnan(row.usual)
+            ? rhythm_mismatch(&detector->rhythm, row.usual, tamed, row.spread)
+            : NAN;
+
+    Lesson *due = &detector->lessons[detector->age % LESSON_DELAY];
+    if (detector->age >= LESSON_DELAY)
+        learn_lesson(detector, due);
+    *due = row.lesson;
+    Verdict verdict = young ? (Verdict){.score = NAN} : judge(detector, &row, scene);
+
+    if (!young && detector->fault_rows < BRIEF_FAULT)
+        norm_add(values, value);
+    if (!verdict.fault && detector->age >= OPENING_ROWS)
+        rhythm_learn(&detector->rhythm, scene.moment, tamed, row.mean);
+    detector->age++;
+    smooth(&detector->evidence.fatigue, 0, FATIGUE_ROWS);
+    memmove(detector->taps + 1, detector->taps, (TAPS - 1) * sizeof *detector->taps);
+    detector->taps[0] = value;
+    if (verdict.accepted) {
+        detector->fault_rows = 0;
+        detector->leaning_rows = LONGEST_LEAN;
+        /* To creep so far would swell the spread. From the new level, the forecaster still holds.
+         */
+        if (fabs(row.lesson.wanted) > FAR_VALUE)
+            values->mean = value;
+    }
+    return verdict;
+}
+
+/* The first values set the scale, so those far beyond the rest are cut before any is learned. */
+static void open_with(Detector *detector, Scene scene)
+{
+    enum { OUTLIERS = 2, RANGES = 3 };
+    double values[OPENING_ROWS], sorted[OPENING_ROWS];
+    for (int i = 0; i < OPENING_ROWS; i++) {
+        int at = i;
+        values[i] = detector->lessons[i].wanted;
+        for (; at > 0 && sorted[at - 1] > values[i]; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = values[i];
+    }
+
+    double low = sorted[OUTLIERS], high = sorted[OPENING_ROWS - 1 - OUTLIERS];
+    for (int i = 0; i < OPENING_ROWS; i++) {
+        values[i] =
+            greater(low - RANGES * (high - low), lesser(high + RANGES * (high - low), values[i]));
+        norm_add(&detector->evidence.usual[SIGNAL_VALUE], values[i]);
+    }
+    regression_start(&detector->regression);
+    detector->age = 0;
+    for (int i = 0; i < OPENING_ROWS; i++) {
+        scene.resumes = i == 0;
+        (void)take(detector, values[i], scene);
+    }
+}
+
+Verdict detector_step(Detector *detector, double value, Scene scene)
+{
+    if (detector->age >= OPENING_ROWS)
+        return take(detector, value, scene);
+    detector->lessons[detector->age++].wanted = value;
+    if (detector->age == OPENING_ROWS)
+        open_with(detector, scene);
+    return (Verdict){.score = NAN};
+}
+
+void detector_distrust(Detector *detector)
+{
+    detector->healthy_from = detector->age + 1;
+}
+
+void detector_note_alarm(Detector *detector)
+{
+    detector->evidence.fatigue++;
+}
+
+bool detector_is_sound(const Detector *detector, bool timed)
+{
+    bool sound =
+        detector->diagnosis.cause <= CAUSE_HOUR && rhythm_is_sound(&detector->rhythm, timed);
+    for (Signal signal = 0; signal < SIGNAL_SIZE; signal++)
+        sound &= detector->evidence.books[signal].count <= BOOK_ENTRIES;
+    return sound;
+}

@@ -1,0 +1,30 @@
+#include "watch/diagnosis.h"
+
+enum { LONGEST_SPIKE = 4, FEWEST_WILD = 4 };
+
+bool diagnosis_is_away(const Diagnosis *diagnosis, double value)
+{
+    return diagnosis->jump != 0 && (value - diagnosis->before) / diagnosis->jump > 0.5;
+}
+
+void diagnosis_revise(Diagnosis *diagnosis, double value, bool erred)
+{
+    if (diagnosis->rows >= TELLING_ROWS || diagnosis->cause == CAUSE_HOUR)
+        return;
+    diagnosis->rows++;
+    bool unbroken = diagnosis->away + 1 == diagnosis->rows && diagnosis_is_away(diagnosis, value);
+    diagnosis->away += unbroken;
+    diagnosis->wild += erred && !unbroken;
+    if (diagnosis->wild >= FEWEST_WILD && diagnosis->away < 2 * LONGEST_SPIKE)
+        diagnosis->cause = CAUSE_NOISE;
+    else if (diagnosis->jump != 0)
+        diagnosis->cause = unbroken || diagnosis->away >= LONGEST_SPIKE ? CAUSE_SHIFT : CAUSE_SPIKE;
+}
+
+Cause diagnosis_cause(Diagnosis *diagnosis, bool odd)
+{
+    if (odd && diagnosis->rows < TELLING_ROWS)
+        diagnosis->odd = true;
+    return diagnosis->cause == CAUSE_SHIFT && !diagnosis->odd ? CAUSE_HOUR
+                                                              : (Cause)diagnosis->cause;
+}

@@ -1,0 +1,28 @@
+/* Tells a spike from a shift and from more noise, by the rows that follow an alarm. */
+#ifndef ESN_WATCH_DIAGNOSIS_H
+#define ESN_WATCH_DIAGNOSIS_H
+
+#include <stdint.h>
+
+#include "watch/cause.h"
+
+enum { TELLING_ROWS = 24 }; /* after which the cause stays as it is */
+
+typedef struct {
+    double before; /* what was expected at the alarm, less the rhythm */
+    double jump;   /* from there; 0 if the change came gradually */
+    uint16_t cause;
+    uint16_t odd;              /* a value has been unusual for any hour, or there is no rhythm */
+    uint32_t rows, away, wild; /* since then: all, those that kept the jump, and those that erred */
+} Diagnosis;
+
+/* Has a value, less the rhythm, kept most of the jump? */
+bool diagnosis_is_away(const Diagnosis *diagnosis, double value);
+/* For each later row. `erred` says that its forecast was far off. */
+void diagnosis_revise(Diagnosis *diagnosis, double value, bool erred);
+
+/* A shift to values that other hours have is unusual for this hour. `odd` says that this is none.
+ */
+Cause diagnosis_cause(Diagnosis *diagnosis, bool odd);
+
+#endif

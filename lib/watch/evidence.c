@@ -1,0 +1,96 @@
+#include "watch/evidence.h"
+
+#include "num/elementary.h"
+#include "watch/cause.h"
+
+#define SURPRISE 4.5 /* deviations */
+#define NOVELTY 0.2
+#define NOVELTY_PER_LOG_COLUMN 0.3
+#define NOVELTY_PER_ALARM 0.3
+/* Each bar is twice as high after so many rows as it ends up. */
+#define SURPRISE_YOUTH 45
+#define NOVELTY_YOUTH 500
+#define SUDDEN_SHARE 0.8
+#define DOUBT_IN_LEAN 0.3
+#define SIZE_SPREAD 0.14 /* of the logarithm of the size, for white noise */
+
+/* Of each book's novelty. Errors have long tails, and shapes are bounded. */
+static const double worth[] = {[SIGNAL_ERROR] = 0.5, [SIGNAL_BIAS] = 1, [SIGNAL_SHAPE] = 3};
+
+Bar bar_for(double columns, double sensitivity)
+{
+    double chances = portable_log(columns);
+    return (Bar){sqrt(SURPRISE * SURPRISE + 2 * chances - 4 * portable_log(sensitivity)),
+                 NOVELTY * (1 + NOVELTY_PER_LOG_COLUMN * chances) / sensitivity};
+}
+
+static double deviations(const Norm *usual, double value)
+{
+    return fabs(value - usual->mean) / (norm_calm_spread(usual) + FINEST);
+}
+
+/* A value between two well-trodden levels is surprising, because noise would have filled the gap.
+ */
+static double gap_deviations(const Book *book, double standard, double novelty)
+{
+    double room = novelty - 2 * SAME_WITHIN;
+    if (room <= 0)
+        return 0;
+    return sqrt(M_2_SQRTPI / M_SQRT2 * book->all.count * portable_exp(-standard * standard / 2) *
+                room);
+}
+
+Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
+                      bool stepped, Bar bar)
+{
+    const Norm *usual = evidence->usual;
+    const Book *books = evidence->books;
+    Weight weight = {.novelty = book_novelty(&books[SIGNAL_VALUE], signals[SIGNAL_VALUE])};
+    double *z = weight.deviations;
+
+    const Norm *values = &usual[SIGNAL_VALUE];
+    double standard = fabs(signals[SIGNAL_VALUE] - values->mean) / norm_spread(values);
+    z[SIGNAL_VALUE] = greater(standard, gap_deviations(books, standard, weight.novelty));
+    z[SIGNAL_ERROR] = deviations(&usual[SIGNAL_ERROR], signals[SIGNAL_ERROR]);
+    /* A short past understates the spread of averages, so that of white noise is their least. */
+    double white = norm_calm_spread(&usual[SIGNAL_ERROR]) * sqrt(0.5 / BIAS_ROWS + doubt);
+    z[SIGNAL_BIAS] = lesser(deviations(&usual[SIGNAL_BIAS], signals[SIGNAL_BIAS]),
+                            fabs(signals[SIGNAL_BIAS]) / (white + FINEST));
+    z[SIGNAL_SIZE] = (signals[SIGNAL_SIZE] - usual[SIGNAL_SIZE].mean) /
+                     greater(sqrt(usual[SIGNAL_SIZE].variance), SIZE_SPREAD);
+
+    if (!stepped)
+        for (Signal signal = SIGNAL_ERROR; signal <= SIGNAL_BIAS; signal++) {
+            const Norm *all = &books[signal].all;
+            weight.novelty =
+                greater(weight.novelty, book_novelty(&books[signal], signals[signal]) *
+                                            worth[signal] / (1 + FINEST / norm_spread(all)));
+        }
+    weight.novelty /= 1 + NOVELTY_YOUTH / age;
+
+    double shapes = usual[SIGNAL_SHAPE].count;
+    if (!isnan(signals[SIGNAL_SHAPE]) && shapes > WARM_UP_ROWS) {
+        z[SIGNAL_SHAPE] = deviations(&usual[SIGNAL_SHAPE], signals[SIGNAL_SHAPE]);
+        weight.novelty =
+            greater(weight.novelty, worth[SIGNAL_SHAPE] *
+                                        book_novelty(&books[SIGNAL_SHAPE], signals[SIGNAL_SHAPE]) /
+                                        (1 + NOVELTY_YOUTH / shapes));
+    }
+
+    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++)
+        if (z[signal] > z[weight.most_surprising])
+            weight.most_surprising = signal;
+    double enough = bar.surprise * (1 + SURPRISE_YOUTH / age);
+    weight.surprise = z[weight.most_surprising] / enough;
+    weight.sudden = z[SIGNAL_ERROR] > SUDDEN_SHARE * enough;
+    weight.novelty /= bar.novelty * (1 + NOVELTY_PER_ALARM * evidence->fatigue);
+    return weight;
+}
+
+double evidence_lean(const Evidence *evidence, double bias, double doubt)
+{
+    const Norm *usual = &evidence->usual[SIGNAL_BIAS];
+    return fabs(bias) / (sqrt(usual->variance + usual->mean * usual->mean +
+                              DOUBT_IN_LEAN * doubt * evidence->usual[SIGNAL_ERROR].variance) +
+                         FINEST);
+}

@@ -1,0 +1,56 @@
+/*
+ * Weighs one row's signals. An alarm takes two things: surprise, which Gaussian noise would not
+ * give, and novelty, which the column's own bursts and jumps would not.
+ */
+#ifndef ESN_WATCH_EVIDENCE_H
+#define ESN_WATCH_EVIDENCE_H
+
+#include <stdbool.h>
+
+#include "watch/book.h"
+
+typedef enum {
+    SIGNAL_VALUE,
+    SIGNAL_ERROR, /* of the forecast */
+    SIGNAL_BIAS,  /* the mean of the last errors */
+    SIGNAL_SHAPE, /* see rhythm_mismatch; NaN without a rhythm */
+    SIGNAL_SIZE,  /* of the last errors. It has no book, since the errors have. */
+    SIGNAL_COUNT,
+} Signal;
+
+enum { BIAS_ROWS = 16 };
+
+#define FINEST 1e-3 /* errors below this share of the values' spread mean nothing */
+
+/* Start from {0}. */
+typedef struct {
+    Book books[SIGNAL_SIZE];  /* of all rows */
+    Norm usual[SIGNAL_COUNT]; /* of healthy ones */
+    double fatigue;           /* the alarms of late, each of which raises the bar */
+} Evidence;
+
+/* How much it takes. */
+typedef struct {
+    double surprise, novelty;
+} Bar;
+
+/* The more columns are watched together, the higher. */
+Bar bar_for(double columns, double sensitivity);
+
+typedef struct {
+    double surprise, novelty; /* the greatest of each, as shares of the bar */
+    Signal most_surprising;
+    bool sudden; /* the error alone is surprising */
+    double deviations[SIGNAL_COUNT];
+} Weight;
+
+/*
+ * `doubt` is the leverage of the last rows' mean, and `age` counts the rows so far. Of a `stepped`
+ * column only the values can be new, since any step is a surprise.
+ */
+Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
+                      bool stepped, Bar bar);
+/* The bias against all that healthy rows have had. Less touchy than its surprise. */
+double evidence_lean(const Evidence *evidence, double bias, double doubt);
+
+#endif

@@ -1,0 +1,189 @@
+#include "watch/sensor.h"
+
+#include "base/memory.h"
+
+/* An event takes in other columns for so many rows, and ends after so many without a fault. */
+enum { EVENT_ROWS = 32 };
+/* Within an event, a column alarms again if it gets so many times worse at a stroke, or by half as
+ * much after a lull. */
+enum { WORSE_BY = 3 };
+
+Place *sensor_place(Sensor *sensor, size_t column, double sensitivity, Error *error)
+{
+    if (column >= sensor->place_count) {
+        Place *places = allocate(column + 1, sizeof *places, error);
+        if (!places)
+            return NULL;
+        if (sensor->places)
+            memcpy(places, sensor->places, sensor->place_count * sizeof *places);
+        free(sensor->places);
+        sensor->places = places;
+        sensor->place_count = column + 1;
+    }
+    Place *place = &sensor->places[column];
+    if (!place->watched && (place->watched = allocate(1, sizeof *place->watched, error)))
+        sensor->bar = bar_for((double)++sensor->watched_count, sensitivity);
+    return place->watched ? place : NULL;
+}
+
+static uint64_t leader_of(const Sensor *sensor, size_t column)
+{
+    const Watched *watched = sensor->places[column].watched;
+    return watched ? watched->leader : 0;
+}
+
+static Event *event_of(const Sensor *sensor, uint64_t leader)
+{
+    return &sensor->places[leader - 1].watched->event;
+}
+
+static void end_event(Sensor *sensor, uint64_t leader, Turn turn, EventSink sink)
+{
+    sink.tell(sink.context, sensor, leader - 1, turn);
+    for (size_t i = 0; i < sensor->place_count; i++)
+        if (leader_of(sensor, i) == leader)
+            sensor->places[i].watched->leader = 0;
+}
+
+static bool is_news(const Sensor *sensor, const Place *place)
+{
+    const Verdict *verdict = &place->verdict;
+    if (!place->watched || !(verdict->score >= 1))
+        return false;
+    if (place->watched->leader == 0)
+        return true;
+    const Event *event = event_of(sensor, place->watched->leader);
+    uint64_t age = sensor->now.row - event->first.row;
+    if (verdict->cause >= CAUSE_STUCK)
+        return age > EVENT_ROWS && place->watched->event.cause != verdict->cause;
+    bool lulled = sensor->now.row - event->last.row > TAPS;
+    return age > TAPS && verdict->novelty > (lulled ? WORSE_BY / 2.0 : WORSE_BY) * event->peak;
+}
+
+/* The leader of an event that has just begun, or 0. */
+static uint64_t young_event(const Sensor *sensor)
+{
+    for (size_t i = 0; i < sensor->place_count; i++)
+        if (leader_of(sensor, i) == i + 1 &&
+            sensor->now.row - event_of(sensor, i + 1)->first.row <= EVENT_ROWS)
+            return i + 1;
+    return 0;
+}
+
+/* Gives whether an event began. */
+static bool take_news(Sensor *sensor, size_t column, EventSink sink)
+{
+    Place *place = &sensor->places[column];
+    Watched *watched = place->watched;
+    bool worse = watched->leader != 0;
+    uint64_t young = worse ? 0 : young_event(sensor);
+    if (young) {
+        watched->leader = young;
+        return false;
+    }
+    /* Those that took part in the old event go on in the new one. */
+    if (worse) {
+        uint64_t old = watched->leader;
+        sink.tell(sink.context, sensor, old - 1, EVENT_SUPERSEDED);
+        for (size_t i = 0; i < sensor->place_count; i++)
+            if (leader_of(sensor, i) == old)
+                sensor->places[i].watched->leader = column + 1;
+    }
+    watched->leader = column + 1;
+    watched->event =
+        (Event){sensor->now, sensor->now, place->verdict.novelty, .cause = place->verdict.cause};
+    detector_note_alarm(&watched->channel.detector);
+    sink.tell(sink.context, sensor, column, EVENT_BEGINS);
+    return true;
+}
+
+static void note_fault(Sensor *sensor, size_t column, Finding *finding)
+{
+    const Place *place = &sensor->places[column];
+    const Verdict *verdict = &place->verdict;
+    Watched *watched = place->watched;
+    Event *event = event_of(sensor, watched->leader);
+    event->last = sensor->now;
+    event->peak = greater(event->peak, verdict->novelty);
+    event->accepted = verdict->accepted;
+    /* Whatever follows a stuck or missing stretch is only the return from it. */
+    if (verdict->cause >= CAUSE_STUCK || watched->event.cause < CAUSE_STUCK)
+        watched->event.cause = verdict->cause;
+
+    /* The newest event speaks, through its leader if that is still at fault. */
+    uint64_t speaking = finding->fault ? leader_of(sensor, finding->column) : 0;
+    if (!speaking || event->first.row > event_of(sensor, speaking)->first.row ||
+        speaking == column + 1) {
+        finding->column = column;
+        finding->cause = (Cause)watched->event.cause;
+    }
+    finding->fault = true;
+}
+
+Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool after_gap,
+                    EventSink sink)
+{
+    const When *now = &sensor->now;
+    Moment moment = {timed, timed ? now->micros / MICROS_PER_SECOND + now->offset
+                                  : (int64_t)(now->row % INT64_MAX)};
+    Finding finding = {.score = NAN};
+    size_t count = sensor->place_count, strongest = count;
+    for (size_t i = 0; i < count; i++) {
+        Place *place = &sensor->places[i];
+        Watched *watched = place->watched;
+        if (!watched)
+            continue;
+        bool in_event = watched->leader != 0 && !event_of(sensor, watched->leader)->accepted;
+        place->value = readings[i].value;
+        place->verdict =
+            readings[i].ignored
+                ? (Verdict){.score = NAN}
+                : channel_step(&watched->channel, readings[i],
+                               (Scene){moment, sensor->bar, in_event, .resumes = after_gap});
+        if (!(place->verdict.score <= finding.score) && !isnan(place->verdict.score))
+            finding.score = place->verdict.score;
+        if (is_news(sensor, place) &&
+            (strongest == count || place->verdict.score > sensor->places[strongest].verdict.score))
+            strongest = i;
+    }
+    finding.alarm = strongest < count && take_news(sensor, strongest, sink);
+    for (size_t i = 0; i < count; i++) {
+        Place *place = &sensor->places[i];
+        if (!place->watched || !place->verdict.fault)
+            continue;
+        if (place->watched->leader == 0) {
+            finding.alarm |= take_news(sensor, i, sink);
+            place->watched->event.cause = place->verdict.cause;
+        }
+        note_fault(sensor, i, &finding);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Event *event = leader_of(sensor, i) == i + 1 ? event_of(sensor, i + 1) : NULL;
+        if (event && now->row - event->last.row >= EVENT_ROWS)
+            end_event(sensor, i + 1, event->accepted ? EVENT_ACCEPTED : EVENT_RECOVERED, sink);
+    }
+    return finding;
+}
+
+void sensor_finish(Sensor *sensor, EventSink sink)
+{
+    for (size_t i = 0; i < sensor->place_count; i++) {
+        if (leader_of(sensor, i) != i + 1)
+            continue;
+        const Event *event = event_of(sensor, i + 1);
+        end_event(sensor, i + 1,
+                  event->accepted                      ? EVENT_ACCEPTED
+                  : event->last.row == sensor->now.row ? EVENT_CUT_SHORT
+                                                       : EVENT_RECOVERED,
+                  sink);
+    }
+}
+
+void sensor_free(Sensor *sensor)
+{
+    for (size_t i = 0; i < sensor->place_count; i++) {
+        free(sensor->places[i].watched);
+        buffer_free(&sensor->places[i].promises);
+    }
+    free(sensor->places);
+}
