@@ -48,6 +48,8 @@ int main(int argc, char **argv)
         {"calibrate", 'c', "FILE",
          "scale the inputs to suit this sample of the data; may be repeated",
          AS_REPEATED(&samples)},
+        {"keep-glitches", 0, NULL, "take a value such as 65535 in the sample for a real reading",
+         AS_FLAG(&calibrator.keeps_glitches)},
         {0},
     };
     tool_init(&tool, &about);

@@ -247,6 +247,8 @@ void goal_options_add(Tool *tool, GoalRequest *request)
         {"max", 0, "X", "no prediction or bound is above this",
          AS_CUSTOM(option_limit, &request->limits)},
         {"classify", 0, NULL, "the target holds labels, not numbers", AS_FLAG(&request->classify)},
+        {"keep-glitches", 0, NULL, "fit lone, wild values such as 65535 too",
+         AS_FLAG(&request->keeps_glitches)},
         {0},
     };
     tool_add_options(tool, options);

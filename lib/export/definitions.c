@@ -5,9 +5,29 @@
 #include "base/memory.h"
 #include "reservoir/block.h"
 
+/* A row without its glitches is kept at the end. */
 size_t held_count(const Spec *spec)
 {
-    return (input_state_layout(spec).end - sizeof(InputState)) / sizeof(double);
+    return (input_state_layout(spec).end - sizeof(InputState)) / sizeof(double) +
+           (spec_has_glitchy_inputs(spec) ? spec->input_count : 0);
+}
+
+static void define_believed(Buffer *model, const Spec *spec)
+{
+    if (!spec_has_glitchy_inputs(spec)) {
+        buffer_add_text(model, "#define believed(held, inputs) (inputs)\n\n");
+        return;
+    }
+    buffer_add_text(model, "INLINE const double *believed(double *held, const double *inputs)\n{\n"
+                           "    volatile double *kept = held + HELD - @_INPUTS;\n");
+    for (size_t i = 0; i < spec->input_count; i++) {
+        Range range = spec->inputs[i].glitchy ? spec->inputs[i].believed : (Range){NAN, NAN};
+        buffer_printf(
+            model,
+            "    kept[%zu] = inputs[%zu] < %a || inputs[%zu] > %a ? MISSING_VALUE : inputs[%zu];\n",
+            i, i, fmax(range.low, -DBL_MAX), i, fmin(range.high, DBL_MAX), i);
+    }
+    buffer_add_text(model, "    return held + HELD - @_INPUTS;\n}\n\n");
 }
 
 void define_inputs(Buffer *model, const InputStage *stage)
@@ -25,6 +45,7 @@ void define_inputs(Buffer *model, const InputStage *stage)
     }
     buffer_printf(model, "};\n\n#define CHANNELS %zu\n#define HELD %zu\n\n",
                   spec_channel_count(spec), held_count(spec));
+    define_believed(model, spec);
     if (spec->outlook.scale != SCALE_RUNNING) /* spares the code for that */
         buffer_add_text(model, "#define running_take(running, value, fresh, rows) 0\n\n");
     buffer_add_text(model, "#define MENTION_MODES (void)0");

@@ -66,7 +66,7 @@ void sums_close(Sums *sums);
 
 /*
  * Adds one fitted row. `wanted` has a finite value for each output. `current` has each target's
- * value in the row that the features come from, or NaN, and serves only to score persistence.
+ * last known value when the features were made, or NaN, and serves only to score persistence.
  */
 void sums_add(Sums *sums, const void *features, const double *wanted, const double *current);
 

@@ -170,10 +170,14 @@ static bool add_row(Calibration *job, Error *error)
         if (input->form == INPUT_CATEGORICAL && reader->values[i] == (double)input->modes.count &&
             !add_mode(input, reader->records.fields, reader->slots[i], error))
             return false;
-        if (isnan(reader->values[i]))
+        if (isnan(reader->values[i])) {
             complete = false;
-        else
-            moments_add(&input->seen, reader->values[i]);
+            continue;
+        }
+        moments_add(&input->seen, reader->values[i]);
+        if (input->form == INPUT_NUMBER && !job->calibrator->keeps_glitches)
+            extremes_add(&job->calibrator->extremes[i], reader->values[i],
+                         (Place){reader->records.name, reader->records.record.line});
     }
     if (job->calibrator->seasons.rows)
         add_to_season_sample(job, key, seconds);
@@ -203,6 +207,9 @@ bool calibrate_add(Calibrator *calibrator, Input *input, Error *error)
     Spec *spec = calibrator->spec;
     const TextOptions *options = calibrator->text;
     Calibration job = {spec, .calibrator = calibrator};
+    if (!calibrator->extremes &&
+        !(calibrator->extremes = allocate(spec->input_count, sizeof(Extremes), error)))
+        return false;
     bool ok = input_reader_open(&job.reader, spec, input, options, NULL, error) &&
               settle_columns(&job, error) && add_rows(&job, options->reporter, error) &&
               (time_reader_settle(&job.reader.time, &spec->time, error) ||
@@ -261,6 +268,12 @@ bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error)
             return FAIL(error,
                         "%s: column %s has no values; check its name, or leave it out of --inputs",
                         name, QUOTED(spec->inputs[i].column.name));
+    for (size_t i = 0; i < spec->input_count; i++) {
+        SpecInput *input = &spec->inputs[i];
+        input->glitchy =
+            extremes_find_glitches(&calibrator->extremes[i], input->column.name,
+                                   calibrator->text->reporter, &input->seen, &input->believed);
+    }
     if (calibrator->seasons.rows)
         season_sample_finish(&calibrator->seasons);
     return (spec->every >= 0 || find_step(calibrator, name, error)) &&
@@ -271,4 +284,5 @@ bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error)
 void calibrator_close(Calibrator *calibrator)
 {
     season_sample_close(&calibrator->seasons);
+    free(calibrator->extremes);
 }

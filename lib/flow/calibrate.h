@@ -6,6 +6,7 @@
 #include "clock/season_sample.h"
 #include "flow/keys.h"
 #include "flow/records.h"
+#include "glitch/extremes.h"
 #include "reservoir/spec.h"
 
 /* Makes the spec's inputs from their names as typed. */
@@ -24,7 +25,9 @@ typedef struct {
     const TextList
         *targets; /* may be NULL; those that are inputs, if any, are sampled for seasons */
     uint64_t max_memory;
+    bool keeps_glitches;
 
+    Extremes *extremes; /* [input] */
     Cadence cadence;
     uint64_t stale_rows; /* no later than an earlier one */
     uint64_t text_count;
@@ -35,7 +38,8 @@ typedef struct {
 
 /* Adds one text to the moments. The first also settles what the columns' names refer to. */
 bool calibrate_add(Calibrator *calibrator, Input *input, Error *error);
-/* Finds the step and the seasons, and refuses an input that had no value. `name` is the text's. */
+/* Finds the glitches, the step and the seasons, and refuses an input that had no value. `name` is
+ * the text's. */
 bool calibrate_finish(Calibrator *calibrator, const char *name, Error *error);
 void calibrator_close(Calibrator *calibrator);
 

@@ -5,31 +5,42 @@
 #include "base/memory.h"
 #include "flow/input_reader.h"
 
-/* A key's state is its sequence's number, from 1, and then the History. */
+static Pending pending_of(const Spec *spec, const Goal *goal)
+{
+    return pending_plan(goal, goal->target_count, spec_feature_bytes(spec));
+}
+
+/* A key's state is its sequence's number, from 1, and then the History. The screen's follows. */
+static size_t own_bytes(const Spec *spec, const Goal *goal)
+{
+    return goal->banded ? band_examples_bytes(spec, goal)
+                        : sizeof(uint64_t) + history_bytes(pending_of(spec, goal).shape);
+}
+
 size_t example_key_state_bytes(const Spec *spec, const Goal *goal)
 {
-    if (goal->banded)
-        return band_examples_bytes(spec, goal);
-    return sizeof(uint64_t) + history_bytes(pending_plan(goal, 0, spec_feature_bytes(spec)).shape);
+    return own_bytes(spec, goal) + screen_key_bytes(spec, goal);
 }
 
 bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
-                        Error *error)
+                        bool keeps_glitches, Error *error)
 {
-    size_t feature_bytes = spec_feature_bytes(spec);
     *maker =
         (ExampleMaker){goal,
                        sums,
-                       .feature_bytes = feature_bytes,
-                       .pending = pending_plan(goal, 0, feature_bytes),
+                       .feature_bytes = spec_feature_bytes(spec),
+                       .screen_at = own_bytes(spec, goal),
+                       .pending = pending_of(spec, goal),
                        .slots = allocate(goal->target_count, sizeof *maker->slots, error),
                        .targets = allocate(goal->target_count, sizeof *maker->targets, error),
                        .wanted = allocate(goal_output_count(goal), sizeof *maker->wanted, error)};
-    return maker->slots && maker->targets && maker->wanted;
+    return maker->slots && maker->targets && maker->wanted &&
+           screen_open(&maker->screen, spec, goal, keeps_glitches, error);
 }
 
 void example_maker_close(ExampleMaker *maker)
 {
+    screen_close(&maker->screen);
     free(maker->slots);
     free(maker->targets);
     free(maker->wanted);
@@ -87,11 +98,18 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     if (!goal->classify && !targets_read(goal, maker->slots, segment, row, maker->targets, error))
         return false;
 
+    Row screened = screen_row(&maker->screen, (char *)row->key_state + maker->screen_at, row,
+                              segment->name, maker->targets);
+    counts->spoiled += !in_washout && row->features && !screened.features;
+    row = &screened;
     if (goal->banded)
         return add_banded(maker, row, error);
 
     History *history = (History *)((uint64_t *)row->key_state + 1);
-    pending_push(&maker->pending, history, row->age, row->features, maker->targets);
+    PendingRow *newest =
+        pending_push(&maker->pending, history, row->age, row->features, maker->targets);
+    for (size_t i = 0; !goal->classify && i < goal->target_count; i++)
+        newest->notes[i] = maker->screen.last_targets[i];
     Example example = pending_example(&maker->pending, history, row->features, maker->wanted);
     if (!example.features)
         return true;
@@ -102,7 +120,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     }
     if (goal->classify)
         return add_labelled(maker, segment, row, example.features, error);
-    sums_add(maker->sums, example.features, maker->wanted, example.current);
+    sums_add(maker->sums, example.features, maker->wanted, example.notes);
     counts->filled += example.complete == ALIGNED_FILLED;
     counts->fitted++;
     return true;

@@ -3,11 +3,12 @@
 #define ESN_FLOW_EXAMPLE_MAKER_H
 
 #include "flow/sink.h"
+#include "glitch/screen.h"
 #include "online/band_examples.h"
 
 /* Every row that is not fitted is counted once, under its first reason. */
 typedef struct {
-    uint64_t rows, fitted, in_washout, skipped, without_target;
+    uint64_t rows, fitted, in_washout, skipped, spoiled, without_target;
     uint64_t filled; /* of those that are fitted: some far target was filled in */
 } RowCounts;
 
@@ -18,8 +19,10 @@ typedef struct {
     BandExamples bands;
 
     size_t feature_bytes;
-    Pending pending;
-    size_t *slots; /* the caller binds these to the targets for each segment */
+    Screen screen;
+    size_t screen_at; /* in a key's state */
+    Pending pending;  /* its notes are the targets' last known values */
+    size_t *slots;    /* the caller binds these to the targets for each segment */
     double *targets, *wanted;
     uint64_t sequence_count;
     RowCounts counts;
@@ -27,7 +30,7 @@ typedef struct {
 
 size_t example_key_state_bytes(const Spec *spec, const Goal *goal);
 bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
-                        Error *error);
+                        bool keeps_glitches, Error *error);
 void example_maker_close(ExampleMaker *maker);
 
 bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *row, Error *error);

@@ -124,6 +124,8 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
     }
     if (!fields_number(fields, slot, value, error))
         return false;
+    if (input->glitchy && range_excludes(input->believed, *value))
+        *value = NAN;
     InputRule rule = input_rule(input);
     if (!input_is_absurd(&rule, *value))
         return true;
@@ -131,6 +133,15 @@ bool input_read(const SpecInput *input, const Fields *fields, size_t slot, doubl
                     "column %s: %s is too large to be a reading; if it marks a missing value, give "
                     "it to esn-gen --na",
                     QUOTED(fields_name(fields, slot)), quoted(fields_text(fields, slot)).text);
+}
+
+bool input_reader_met_glitch(const InputReader *reader, size_t input)
+{
+    double value;
+    Error unreadable;
+    return reader->spec->inputs[input].glitchy && isnan(reader->values[input]) &&
+           fields_number(reader->records.fields, reader->slots[input], &value, &unreadable) &&
+           !isnan(value);
 }
 
 bool input_reader_value(InputReader *reader, size_t input, bool needed, Error *error)
@@ -141,10 +152,10 @@ bool input_reader_value(InputReader *reader, size_t input, bool needed, Error *e
                     error))
         return false;
     return !isnan(*value) || !needed || spec->missing != MISSING_FAIL ||
-           FAIL_ROW(
-               error,
-               "column %s: the value is missing; fill it in, or use esn-gen --missing hold or skip",
-               QUOTED(spec->inputs[input].column.name));
+           FAIL_ROW(error,
+                    "column %s: the value is %s; fill it in, or use esn-gen --missing hold or skip",
+                    QUOTED(spec->inputs[input].column.name),
+                    input_reader_met_glitch(reader, input) ? "a glitch" : "missing");
 }
 
 bool input_reader_values(InputReader *reader, bool needed, Error *error)

@@ -29,6 +29,8 @@ bool input_reader_foreign(const InputReader *reader);
 /* Sets one of `values`. One that the spec forbids to be missing is an ERROR_ROW if `needed`. */
 bool input_reader_value(InputReader *reader, size_t input, bool needed, Error *error);
 bool input_reader_values(InputReader *reader, bool needed, Error *error);
+/* Is that value missing only because the spec does not believe it? */
+bool input_reader_met_glitch(const InputReader *reader, size_t input);
 
 /* Gives each input's slot. Refuses two inputs that are one column. The caller names the file. */
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error);

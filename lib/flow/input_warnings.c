@@ -36,10 +36,31 @@ static const char *outside_what(const InputWarnings *warnings, size_t input)
                                                      : "far outside the calibration range";
 }
 
+void warnings_glitch(InputWarnings *warnings, const InputReader *reader, size_t input)
+{
+    if (worth_reporting(++warnings->inputs[input].glitches))
+        records_warn(&reader->records,
+                     "column %s: %s is a glitch like those in calibration, so it counts as missing",
+                     name_of(warnings, input).text,
+                     quoted(fields_text(reader->records.fields, reader->slots[input])).text);
+}
+
+/* The paper's kinds leave their range in ordinary use, and a mode is the same news each time. */
+static bool is_news(InputWarnings *warnings, size_t input)
+{
+    InputCounts *counts = &warnings->inputs[input];
+    bool first = counts->outside++ == 0;
+    bool again = warnings->rows - counts->last_outside > warnings->spec->washout &&
+                 warnings->spec->inputs[input].form == INPUT_NUMBER &&
+                 !recipe_is_papers(&warnings->spec->recipe);
+    counts->last_outside = warnings->rows;
+    return (first || again) && worth_reporting(++counts->excursions);
+}
+
 void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t input)
 {
     const Records *records = &reader->records;
-    if (warnings->inputs[input].outside++ > 0)
+    if (!is_news(warnings, input))
         return;
     if (warnings->spec->inputs[input].form == INPUT_CATEGORICAL)
         records_warn(records,
@@ -61,6 +82,10 @@ void warnings_report(const InputWarnings *warnings)
             report_warning(warnings->reporter,
                            "column %s: %" PRIu64 " of %" PRIu64 " values missing",
                            name_of(warnings, i).text, input->missing, warnings->rows);
+        if (input->glitches > 0)
+            report_warning(warnings->reporter,
+                           "column %s: %" PRIu64 " of %" PRIu64 " values are glitches",
+                           name_of(warnings, i).text, input->glitches, warnings->rows);
         if (input->outside > 0)
             report_warning(warnings->reporter, "column %s: %" PRIu64 " of %" PRIu64 " values %s",
                            name_of(warnings, i).text, input->outside, warnings->rows,

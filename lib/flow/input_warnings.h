@@ -14,7 +14,8 @@ typedef enum {
 
 typedef struct {
     Range expected;
-    uint64_t missing, outside;
+    uint64_t missing, glitches, outside;
+    uint64_t excursions, last_outside; /* runs of those, and the row of the latest */
 } InputCounts;
 
 typedef struct {
@@ -28,7 +29,8 @@ bool warnings_open(InputWarnings *warnings, const Spec *spec, const Reporter *re
                    Error *error);
 void warnings_close(InputWarnings *warnings);
 
-/* Counts it, and warns of the first. */
+/* These count the value at hand, and warn at a limited rate. */
+void warnings_glitch(InputWarnings *warnings, const InputReader *reader, size_t input);
 void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t input);
 void warnings_report(const InputWarnings *warnings);
 

@@ -87,8 +87,10 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
         warnings_outside(&stepper->warnings, reader, i);
     if (!isnan(value) || excused)
         return true;
-    if (stepper->warnings.inputs[i].missing++ == 0 && !fed &&
-        !fields_present(reader->records.fields, reader->slots[i]))
+    if (input_reader_met_glitch(reader, i))
+        warnings_glitch(&stepper->warnings, reader, i);
+    else if (stepper->warnings.inputs[i].missing++ == 0 && !fed &&
+             !fields_present(reader->records.fields, reader->slots[i]))
         records_warn(&reader->records,
                      "the record has no field %s, so it counts as missing; check the name",
                      QUOTED(stepper->spec->inputs[i].column.name));

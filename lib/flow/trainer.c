@@ -30,7 +30,7 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
     if (goal->target_count == 0 && !goal_from_request(goal, options->goal, spec, error))
         return false;
     RowSink *sink = &trainer->sink;
-    sink->wants_values = goal->banded;
+    sink->wants_values = true;
     sink->key_state_bytes = example_key_state_bytes(spec, goal);
     if (!keys_plan(options->keys, keyed, (double)(key_layout(spec).sink_at + sink->key_state_bytes),
                    job_bytes(trainer), options->max_memory, &sink->key_cap, error))
@@ -40,7 +40,8 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
     if (!goal->banded &&
         !(trainer->sums = sums_open(spec, goal, options->folding, options->threads, error)))
         return false;
-    return example_maker_open(&trainer->examples, spec, goal, trainer->sums, error);
+    return example_maker_open(&trainer->examples, spec, goal, trainer->sums,
+                              options->goal->keeps_glitches, error);
 }
 
 /* A band's features depend on which inputs are targets, so this waits until that is settled. */
@@ -285,6 +286,7 @@ static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)
         stepper_report(trainer->stepper);
+    screen_report(&trainer->examples.screen, reporter_of(trainer));
     if ((!trainer->examples.goal && !prepare(trainer, false, error)) || !open_bands(trainer, error))
         return false;
     double every = trainer->options.spec->every;
@@ -329,13 +331,14 @@ static void add_reason(Buffer *out, uint64_t count, const char *reason)
 void trainer_add_counts(const Trainer *trainer, Buffer *out)
 {
     const RowCounts *counts = &trainer->examples.counts;
-    uint64_t explained =
-        counts->fitted + counts->in_washout + counts->skipped + counts->without_target;
+    uint64_t explained = counts->fitted + counts->in_washout + counts->skipped + counts->spoiled +
+                         counts->without_target;
     buffer_printf(out, "%" PRIu64 " rows used, %" PRIu64 " skipped (washout %u",
                   counts->fitted + trainer->merged_rows, counts->rows - counts->fitted,
                   trainer->goal.washout);
     add_reason(out, counts->in_washout, "in washouts");
     add_reason(out, counts->skipped, "without an input");
+    add_reason(out, counts->spoiled, "spoiled by a wild input");
     add_reason(out, counts->without_target, "without a target");
     add_reason(out, counts->rows - explained, "too near an end for the horizon");
     add_reason(out, counts->filled, "used with a blank target ahead filled in");

@@ -1,5 +1,7 @@
 #include "format/spec_file.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 #include "base/memory.h"
 #include "format/shared_frames.h"
@@ -121,11 +123,32 @@ static bool outlook_take(Cursor *in, Spec *spec, Error *error)
     return true;
 }
 
+static void believed_put(Buffer *out, const Spec *spec)
+{
+    for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
+        put_f64(out, input->glitchy ? input->believed.low : -INFINITY);
+        put_f64(out, input->glitchy ? input->believed.high : INFINITY);
+    }
+}
+
+static bool believed_take(Cursor *in, Spec *spec, Error *error)
+{
+    (void)error;
+    for (SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
+        input->believed.low = take_f64(in);
+        input->believed.high = take_f64(in);
+        input->glitchy = isfinite(input->believed.low) || isfinite(input->believed.high);
+        in->failed |= !(input->believed.low < input->believed.high);
+    }
+    return true;
+}
+
 static const Extra extras[] = {
     {"TIME", time_frame_needed, time_frame_put, time_frame_take},
     {"STEP", step_needed, step_put, step_take},
     {"FORM", forms_needed, forms_put, forms_take},
     {"LOOK", spec_looks_ahead, outlook_put, outlook_take},
+    {"SANE", spec_has_glitchy_inputs, believed_put, believed_take},
 };
 
 static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)

@@ -84,6 +84,10 @@ static void add_inputs(Summary *summary, const Spec *spec)
         summary_number(summary, "mean", "mean", seen ? input->seen.mean : NAN);
         summary_number(summary, "min", "least", seen ? input->seen.low : NAN);
         summary_number(summary, "max", "greatest", seen ? input->seen.high : NAN);
+        if (input->glitchy && isfinite(input->believed.low))
+            summary_number(summary, "glitch_below", "a glitch if below", input->believed.low);
+        if (input->glitchy && isfinite(input->believed.high))
+            summary_number(summary, "glitch_above", "a glitch if above", input->believed.high);
         summary_number(summary, "offset", "offset, subtracted", input->offset);
         summary_number(summary, "scale", "scale, then divided by", input->scale);
     }

@@ -43,6 +43,6 @@ Example pending_example(const Pending *pending, History *history, const void *ne
     const double *current = origin->notes + pending->note_count;
     TargetRows rows = {((PendingRow *)history->slots)->notes + pending->note_count,
                        pending->shape.slot_bytes, pending->shape.slot_count};
-    return (Example){reach > 0 ? current + goal->target_count : newest_features, current,
+    return (Example){reach > 0 ? current + goal->target_count : newest_features, origin->notes,
                      goal_align(goal, rows, history->next_age - 1 - reach, wanted)};
 }

@@ -28,9 +28,9 @@ PendingRow *pending_usable(const Pending *pending, History *history, size_t back
 
 /* The row whose furthest horizon is the newest row. */
 typedef struct {
-    const void *features;  /* NULL if it is not usable */
-    const double *current; /* its own targets */
-    Alignment complete;    /* whether `wanted` has every target at every horizon */
+    const void *features; /* NULL if it is not usable */
+    const double *notes;
+    Alignment complete; /* whether `wanted` has every target at every horizon */
 } Example;
 
 Example pending_example(const Pending *pending, History *history, const void *newest_features,

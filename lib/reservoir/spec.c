@@ -16,6 +16,14 @@ bool spec_has_known_inputs(const Spec *spec)
     return any;
 }
 
+bool spec_has_glitchy_inputs(const Spec *spec)
+{
+    bool any = false;
+    for (size_t i = 0; i < spec->input_count; i++)
+        any |= spec->inputs[i].glitchy;
+    return any;
+}
+
 bool spec_looks_ahead(const Spec *spec)
 {
     const OutlookSettings *outlook = &spec->outlook;

@@ -19,6 +19,9 @@ typedef struct {
     TextList modes; /* of a categorical one, whose value is an index into these */
     size_t second_channel;
     bool known; /* in advance, for the rows that are forecast */
+    /* If calibration met glitches, a value outside `believed` is missing. */
+    bool glitchy;
+    Range believed;
 } SpecInput;
 
 extern const char *const input_form_names[];
@@ -114,6 +117,7 @@ static inline size_t input_channel_count(const SpecInput *input)
 }
 
 bool spec_has_known_inputs(const Spec *spec);
+bool spec_has_glitchy_inputs(const Spec *spec);
 /* Seasons, known inputs, a running scale or mixers make every readout of the spec a banded one. */
 bool spec_looks_ahead(const Spec *spec);
 /* Keeps the periods in order, and each once. There must be room. */

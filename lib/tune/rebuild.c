@@ -164,6 +164,7 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     add_text(out, "every", spec->every > 0 ? DURATION(spec->every) : step_implied ? "none" : NULL);
     if (inputs->max_gap > 0 && !inputs->gap_defaulted)
         add_number(out, "max-gap", inputs->max_gap);
+    buffer_add_text(out, tuner->request.keeps_glitches ? " --keep-glitches" : "");
     outlook_add_options(out, &spec->outlook);
     add_reading(out, corpus->options);
     recipe_add_options(out, &tuner->spec.recipe);
@@ -211,6 +212,7 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     if (request->limits.has_max)
         add_number(out, "max", request->limits.max);
     add_text(out, "loss", request->loss != LOSS_SQUARED ? loss_names[request->loss] : NULL);
+    buffer_add_text(out, request->keeps_glitches ? " --keep-glitches" : "");
     buffer_printf(out, " --washout %u", tuner->trainer.goal.washout);
     if (tuner->readout.for_closed_loop)
         add_number(out, "noise", tuner->readout.noise);

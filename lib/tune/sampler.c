@@ -13,6 +13,8 @@ typedef struct {
     Goal *goal;
     Spec spec; /* the inputs alone, with no units to step */
     size_t *slots;
+    Screen screen;
+    double *targets;
     const Segment *segment;
     const Reporter *reporter;
 } Sampler;
@@ -44,21 +46,27 @@ static bool read_label(Sampler *sampler, const Row *row, double *value, Error *e
 static bool take_row(void *context, const Row *row, Error *error)
 {
     Sampler *sampler = context;
+    const Goal *goal = sampler->goal;
     if (!row_is_in_sequence(row))
         return true;
     if (sampler->sample->offered % ROWS_PER_PROGRESS == 0)
         report_progress(sampler->reporter, "rows sampled", (double)sampler->sample->offered, 0);
-    SampleRow *kept = sample_offer(sampler->sample, row->key_state, row->age);
+    if (!goal->classify &&
+        !targets_read(goal, sampler->slots, sampler->segment, row, sampler->targets, error))
+        return false;
+    SamplePlace *place = row->key_state;
+    screen_row(&sampler->screen, place + 1, row, sampler->segment->name, sampler->targets);
+    SampleRow *kept = sample_offer(sampler->sample, place, row->age);
     if (!kept)
         return true;
     size_t inputs = sampler->spec.input_count;
-    kept->stepped = row->inputs != NULL;
+    kept->stepped = row->inputs && !sampler->screen.doubts_input;
     if (kept->stepped)
         memcpy(kept->values, row->inputs, inputs * sizeof(double));
-    double *targets = kept->values + inputs;
-    if (sampler->goal->classify)
-        return read_label(sampler, row, targets, error);
-    return targets_read(sampler->goal, sampler->slots, sampler->segment, row, targets, error);
+    if (goal->classify)
+        return read_label(sampler, row, kept->values + inputs, error);
+    memcpy(kept->values + inputs, sampler->targets, goal->target_count * sizeof(double));
+    return true;
 }
 
 static bool step_text(void *stepper, Input *input, Error *error)
@@ -70,7 +78,8 @@ bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const 
                   const Corpus *corpus, uint64_t max_memory, Error *error)
 {
     Sampler sampler = {sample, goal, .spec.recipe.taps = 1, .reporter = corpus->options->reporter};
-    RowSink sink = {begin, take_row, &sampler, .key_state_bytes = sizeof(SamplePlace)};
+    RowSink sink = {begin, take_row, &sampler,
+                    .key_state_bytes = sizeof(SamplePlace) + screen_key_bytes(spec, goal)};
     StepperOptions stepping = {&sampler.spec, corpus->options, &corpus->keys->column,
                                .wanted = &request->targets};
     Stepper *stepper = NULL;
@@ -82,13 +91,17 @@ bool sampler_fill(Sample *sample, Goal *goal, const GoalRequest *request, const 
                         &sink.key_cap, error) &&
               sample_allocate(sample, error) &&
               (sampler.slots = allocate(goal->target_count, sizeof(size_t), error)) &&
+              (sampler.targets = allocate(goal->target_count, sizeof(double), error)) &&
+              screen_open(&sampler.screen, &sampler.spec, goal, request->keeps_glitches, error) &&
               (stepper = stepper_open(&stepping, &sink, error));
     for (size_t i = 0; ok && i < corpus->count; i++)
         ok = rereadable_read(&corpus->texts[i], step_text, stepper, error);
     if (ok)
         sample_finish(sample);
     stepper_close(stepper);
+    screen_close(&sampler.screen);
     free(sampler.slots);
+    free(sampler.targets);
     spec_free(&sampler.spec);
     return ok;
 }

@@ -68,7 +68,8 @@ static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
     Calibrating job = {
         tuner, .calibrator = {options->inputs, corpus->options, corpus->keys,
                               .targets = is_forecast(options) ? &options->goal->targets : NULL,
-                              .max_memory = options->max_memory}};
+                              .max_memory = options->max_memory,
+                              .keeps_glitches = options->goal->keeps_glitches}};
     bool ok = true;
     for (size_t i = 0; ok && i < corpus->count && tuner->calibrated_count < MAX_MARKERS; i++) {
         job.text = &corpus->texts[i];

@@ -1,0 +1,10 @@
+/* Tells the values that loggers write in place of a reading. */
+#ifndef ESN_GLITCH_ERROR_CODE_H
+#define ESN_GLITCH_ERROR_CODE_H
+
+#include <stdbool.h>
+
+/* -127, 65535, 3276.7, -999.9 and their like. An ADC's full scale, such as 1023, is a reading. */
+bool looks_like_error_code(double value);
+
+#endif

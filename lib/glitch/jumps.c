@@ -1,0 +1,158 @@
+#include "glitch/jumps.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "glitch/error_code.h"
+
+#define WILD_FACTOR 10
+/* For more rows than this, a value that is no error code is the new level. */
+enum { LONGEST_GLITCH = 3, RISES_PER_RESET = 8 };
+
+static double size_of(Jump jump)
+{
+    return fabs(jump.to - jump.from);
+}
+
+/* An error code needs less evidence than another value. */
+static bool is_wild(const Jumps *jumps, Jump jump)
+{
+    Jump usual = jumps->largest[min_size(jumps->steps / 2, FEW_JUMPS - 1)];
+    return jumps->steps > 0 && size_of(jump) > WILD_FACTOR * size_of(usual) &&
+           (jumps->steps >= 2 * (uint64_t)FEW_JUMPS || looks_like_error_code(jump.to));
+}
+
+static void rank(Jumps *jumps, Jump jump)
+{
+    Jump *largest = jumps->largest;
+    size_t at = FEW_JUMPS;
+    while (at > 0 && size_of(jump) > size_of(largest[at - 1]))
+        at--;
+    if (at == FEW_JUMPS)
+        return;
+    memmove(largest + at + 1, largest + at, (FEW_JUMPS - 1 - at) * sizeof jump);
+    largest[at] = jump;
+}
+
+static void believe(Jumps *jumps, Trail *trail, double value, Place place)
+{
+    Jump step = {trail->believed, value, place};
+    if (trail->started && step.to != step.from) {
+        rank(jumps, step);
+        jumps->steps++;
+        jumps->falls += step.to < step.from;
+        if (step.to < step.from / 2 && step.to >= 0 && jumps->resets++ == 0)
+            jumps->first_reset = step;
+    }
+    *trail = (Trail){value, .started = true};
+}
+
+static void doubt(Jumps *jumps, Trail *trail, Jump jump)
+{
+    *trail = (Trail){jump.from, jump.to, jump.place.line, 1, .started = true};
+    jumps->glitch_count++;
+    if (jumps->listed < FEW_JUMPS)
+        jumps->glitches[jumps->listed++] = jump;
+}
+
+static void acquit(Jumps *jumps, Trail *trail, const char *name)
+{
+    jumps->glitch_count--;
+    size_t kept = 0;
+    for (size_t i = 0; i < jumps->listed; i++)
+        if (jumps->glitches[i].place.line != trail->doubted_line ||
+            jumps->glitches[i].to != trail->doubted)
+            jumps->glitches[kept++] = jumps->glitches[i];
+    jumps->listed = kept;
+    believe(jumps, trail, trail->doubted, (Place){name, trail->doubted_line});
+}
+
+/* Real spikes differ, so one value that comes again and again never becomes the standard. */
+static void convict(Jumps *jumps, const Trail *trail)
+{
+    bool again = jumps->glitch_count > 1 && trail->doubted == jumps->last_glitch;
+    jumps->last_glitch = trail->doubted;
+    if (!again && !looks_like_error_code(trail->doubted))
+        rank(jumps, (Jump){trail->believed, .to = trail->doubted});
+}
+
+Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place place)
+{
+    if (isnan(value)) {
+        trail->interrupted = true;
+        return VALUE_BELIEVED;
+    }
+    Jump step = {trail->believed, value, place};
+    bool wild = trail->started && is_wild(jumps, step);
+    Belief belief = VALUE_BELIEVED;
+    if (trail->doubted_rows == 0 && wild &&
+        (!(trusted || trail->interrupted) || looks_like_error_code(value))) {
+        doubt(jumps, trail, step);
+        return VALUE_DOUBTED;
+    }
+    if (trail->doubted_rows > 0 && wild) {
+        if (looks_like_error_code(value) ||
+            (value == trail->doubted && trail->doubted_rows++ < LONGEST_GLITCH))
+            return VALUE_DOUBTED;
+        if (looks_like_error_code(trail->doubted)) {
+            trail->started = false; /* the column has moved on meanwhile */
+            belief = VALUE_ENDS_GLITCH;
+        } else {
+            acquit(jumps, trail, place.name);
+            belief = VALUE_ENDS_JUMP;
+        }
+    } else if (trail->doubted_rows > 0) {
+        convict(jumps, trail);
+        belief = VALUE_ENDS_GLITCH;
+    }
+    believe(jumps, trail, value, place);
+    return belief;
+}
+
+static void tell(const Reporter *reporter, const char *column, Jump jump, const char *meaning)
+{
+    report_warning(reporter, "%s:%" PRIu64 ": column %s: %.10g after %.10g %s", jump.place.name,
+                   jump.place.line, QUOTED(column), jump.to, jump.from, meaning);
+}
+
+/* What was wild at the time may have proved usual since. */
+static void report_glitches(const Jumps *jumps, const char *column, const Reporter *reporter)
+{
+    size_t named = 0;
+    for (const Jump *glitch = jumps->glitches; glitch < jumps->glitches + jumps->listed; glitch++) {
+        if (!is_wild(jumps, *glitch))
+            continue;
+        named++;
+        tell(reporter, column, *glitch,
+             "looks like a glitch, so it is left out of the fit; if it marks a missing value, give "
+             "it to esn-gen --na, or keep it with --keep-glitches");
+    }
+    if (named > 0 && jumps->glitch_count > named)
+        report_warning(reporter, "column %s: glitches left out: %" PRIu64, QUOTED(column),
+                       jumps->glitch_count);
+    else if (jumps->listed - named > FEW_JUMPS / 2)
+        tell(reporter, column, jumps->glitches[0],
+             "is the first of many lone spikes, which are taken as real since they recur; if they "
+             "are not, blank them, or give --loss absolute");
+}
+
+void jumps_report(const Jumps *jumps, const char *column, bool is_target, const Reporter *reporter)
+{
+    report_glitches(jumps, column, reporter);
+    /* The hour of the day resets too, and is a sound input. */
+    if (jumps->resets > 0 && jumps->resets == jumps->falls &&
+        jumps->steps > RISES_PER_RESET * jumps->resets &&
+        (is_target || is_wild(jumps, jumps->first_reset))) {
+        tell(reporter, column, jumps->first_reset,
+             "looks like the reset of a counter; learn from what it gains in each step instead, "
+             "with esn-resample --by COLUMN=increase");
+        return;
+    }
+    for (const Jump *jump = jumps->largest; is_wild(jumps, *jump); jump++)
+        if (jump->place.name)
+            tell(reporter, column, *jump,
+                 "is a jump like no other, and is taken as real; if it is not, mend it with "
+                 "esn-gen --na, or train on one side of it");
+}

@@ -1,0 +1,124 @@
+#include "glitch/screen.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* Ages. */
+typedef struct {
+    uint64_t spoiled_until, blank_until;
+    Trail trails[];
+} ScreenedKey;
+
+static size_t column_count(const Spec *spec, const Goal *goal)
+{
+    return spec->input_count + (goal->classify ? 0 : goal->target_count);
+}
+
+size_t screen_key_bytes(const Spec *spec, const Goal *goal)
+{
+    return sizeof(ScreenedKey) + column_count(spec, goal) * sizeof(Trail);
+}
+
+bool screen_open(Screen *screen, const Spec *spec, const Goal *goal, bool keeps_all, Error *error)
+{
+    size_t count = column_count(spec, goal);
+    *screen = (Screen){spec, goal, keeps_all, .columns = allocate(count, sizeof(Jumps), error),
+                       .values = allocate(count, sizeof(double), error)};
+    if (!screen->columns || !screen->values)
+        return false;
+    screen->last_targets = screen->values + spec->input_count;
+    return true;
+}
+
+void screen_close(Screen *screen)
+{
+    free(screen->columns);
+    free(screen->values);
+}
+
+static bool is_target(const Screen *screen, size_t column)
+{
+    const Goal *goal = screen->goal;
+    bool found = column >= screen->spec->input_count;
+    for (size_t i = 0; !goal->classify && i < goal->target_count; i++)
+        found |= goal->targets[i].input == column;
+    return found;
+}
+
+/* An input may well jump, and what follows is just what there is to learn. */
+/* An input may well jump, and what follows is just what there is to learn. */
+static bool is_trusted(const Screen *screen, size_t column, double value)
+{
+    if (is_target(screen, column))
+        return false;
+    const Moments *seen = &screen->spec->inputs[column].seen;
+    return seen->count > 0 && value >= seen->low && value <= seen->high;
+}
+
+static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place, size_t column,
+                   double value)
+{
+    Trail *trail = &key->trails[column];
+    if (screen->keeps_all) {
+        *trail = isnan(value) ? *trail : (Trail){value, .started = true};
+        return value;
+    }
+    Belief belief =
+        jumps_add(&screen->columns[column], trail, value, is_trusted(screen, column, value), place);
+    if (column < screen->spec->input_count) {
+        screen->doubts_input |= trail->doubted_rows > 0;
+        if (belief == VALUE_ENDS_GLITCH)
+            key->spoiled_until = row->age + screen->spec->washout;
+    }
+    /* No row before the jump could have foretold those after it. */
+    if (belief == VALUE_ENDS_JUMP && is_target(screen, column))
+        key->blank_until = row->age + goal_reach(screen->goal);
+    return belief == VALUE_DOUBTED ? NAN : value;
+}
+
+Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text_name,
+               double *targets)
+{
+    const Spec *spec = screen->spec;
+    const Goal *goal = screen->goal;
+    ScreenedKey *key = key_state;
+    Place place = {text_name, row->line};
+    screen->doubts_input = false;
+    for (size_t i = 0; i < spec->input_count; i++) {
+        double value = row->values ? row->values[i] : NAN;
+        screen->values[i] =
+            spec->inputs[i].form == INPUT_NUMBER ? take(screen, key, row, place, i, value) : value;
+    }
+    for (size_t i = 0; !goal->classify && i < goal->target_count; i++) {
+        size_t column = goal->targets[i].input;
+        if (column == NOT_AN_INPUT) {
+            column = spec->input_count + i;
+            targets[i] = take(screen, key, row, place, column, targets[i]);
+        } else if (key->trails[column].doubted_rows > 0) {
+            targets[i] = NAN;
+        }
+        const Trail *trail = &key->trails[column];
+        screen->last_targets[i] = !isnan(targets[i]) ? targets[i]
+                                  : trail->started   ? trail->believed
+                                                     : NAN;
+        if (row->age < key->blank_until)
+            targets[i] = NAN;
+    }
+    Row screened = *row;
+    screened.values = row->values ? screen->values : NULL;
+    screened.features =
+        screen->doubts_input || row->age < key->spoiled_until ? NULL : row->features;
+    return screened;
+}
+
+void screen_report(const Screen *screen, const Reporter *reporter)
+{
+    const Spec *spec = screen->spec;
+    for (size_t i = 0; spec && i < column_count(spec, screen->goal); i++) {
+        const Column *column = i < spec->input_count
+                                   ? &spec->inputs[i].column
+                                   : &screen->goal->targets[i - spec->input_count].column;
+        jumps_report(&screen->columns[i], column->name, is_target(screen, i), reporter);
+    }
+}
