@@ -18,6 +18,13 @@ enum {
 
 /* A small penalty lets in weights that fail when the data drifts, so each decade must earn this. */
 #define TOLL_PER_DECADE 0.03
+/*
+ * Weights that cancel each other explode when a row is lost or a reading slips, and no fold shows
+ * that. They pay this share of their cancellation, times the relative error: a fit of exact data
+ * needs such weights, but one of noisy data gains little by them.
+ */
+#define TOLL_ON_CANCELLATION 0.004
+#define HARMLESS_CANCELLATION 30
 /* Student's t at 5 % for seven folds. */
 #define STANDARD_ERRORS 2.5
 /* Errors that differ by less than about this share are level. */
@@ -118,6 +125,17 @@ static void search_start(Search *search, Validation *validation, const Reporter 
         search->ladders[group] = ladder_for(validation, group);
 }
 
+/* Classes pay none, since their votes are bounded. */
+static double cancellation_toll(const Validation *validation, double log_error)
+{
+    double mean = 0;
+    for (size_t i = 0; !validation->sums->goal->classify && i < validation->fold_count; i++)
+        mean += validation->cancellation[i] / (double)validation->fold_count;
+    double share = TOLL_ON_CANCELLATION * fmax(mean - HARMLESS_CANCELLATION, 0) *
+                   portable_exp(fmin(log_error, 0));
+    return portable_log(1 + fmin(share, DBL_MAX)) / 2;
+}
+
 /* NULL when the rungs are off the ladders, or the trials have run out. */
 static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
 {
@@ -136,8 +154,9 @@ static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
     memcpy(trial->rungs, rungs, sizeof trial->rungs);
     validation_run(search->validation, penalty_of(search, trial), trial->errors);
     double decades = fmax(rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
+    double log_error = mean_log_error(trial->errors, search->validation->fold_count);
     trial->merit =
-        mean_log_error(trial->errors, search->validation->fold_count) + TOLL_PER_DECADE * decades;
+        log_error + TOLL_PER_DECADE * decades + cancellation_toll(search->validation, log_error);
     return trial;
 }
 

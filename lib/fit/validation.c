@@ -29,8 +29,15 @@ bool validation_open(Validation *validation, const Sums *sums, Error *error)
     for (size_t i = 0; i < min_size(pool_size(sums->pool), validation->fold_count); i++)
         if (!ridge_allocate(&validation->ridges[i], sums, error))
             return false;
-    validation->squares = allocate(MAX_FOLDS * sums->output_count, sizeof(double), error);
-    return validation->squares != NULL;
+    validation->squares = allocate((MAX_FOLDS + 1) * sums->output_count, sizeof(double), error);
+    if (!validation->squares)
+        return false;
+    validation->inverse_variances = validation->squares + MAX_FOLDS * sums->output_count;
+    for (size_t i = 0; i < sums->output_count; i++) {
+        double spread = validation_output_variance(validation, i);
+        validation->inverse_variances[i] = spread > 0 ? 1 / spread : 0;
+    }
+    return true;
 }
 
 void validation_close(Validation *validation)
@@ -65,6 +72,22 @@ typedef struct {
     Penalty penalty;
 } FoldJob;
 
+static double cancellation_of(const Validation *validation, const Ridge *ridge)
+{
+    size_t outputs = validation->sums->output_count;
+    double sum = 0;
+    for (size_t slot = 0; slot < ridge->system.size && slot < validation->sums->slot_count;
+         slot++) {
+        double squares = 0;
+        for (size_t i = 0; i < outputs; i++) {
+            double weight = ridge_weight(ridge, i, slot);
+            squares += weight * weight * validation->inverse_variances[i];
+        }
+        sum += squares * validation_slot_variance(validation, slot);
+    }
+    return sum / (double)outputs;
+}
+
 static void score_fold(void *context, size_t index, unsigned worker)
 {
     const FoldJob *run = context;
@@ -73,7 +96,10 @@ static void score_fold(void *context, size_t index, unsigned worker)
     bool few_workers = pool_size(validation->sums->pool) < validation->fold_count;
     Ridge *ridge = &validation->ridges[few_workers ? worker : index];
     double *squares = validation->squares + index * outputs;
-    if (ridge_fit(ridge, validation->all, validation->folds[index], run->penalty, NULL, NULL))
+    bool fitted =
+        ridge_fit(ridge, validation->all, validation->folds[index], run->penalty, NULL, NULL);
+    validation->cancellation[index] = fitted ? cancellation_of(validation, ridge) : 0;
+    if (fitted)
         ridge_score(ridge, validation->folds[index], squares);
     else
         for (size_t i = 0; i < outputs; i++)

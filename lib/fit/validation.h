@@ -12,7 +12,13 @@ typedef struct {
     const Fold *all;              /* their total */
     Fold total;                   /* holds that, if there are several */
     Ridge ridges[MAX_FOLDS];      /* at least one */
+    double *inverse_variances;    /* [output]; 0 for a constant one */
     double *squares;              /* [fold][output] squared errors in the latest validation */
+    /*
+     * Of that run's fits: the variance of a prediction if its features were independent, over the
+     * target's. It is large when weights cancel each other.
+     */
+    double cancellation[MAX_FOLDS];
 } Validation;
 
 /* The sums must be settled, and have rows. */
