@@ -26,7 +26,7 @@ PER_ROW := $(addprefix lib/,kernel/% online/% resample/% watch/% forecast/% scor
 	reservoir/block_% reservoir/input_% reservoir/reservoir.c fit/fold.c fit/readout.c fit/ridge.c \
 	fit/sums.c outlook/outlook.c detect/footer.c detect/reader.c format/container.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
-	$(addprefix flow/,answer_writer.c applier.c closed_loop.c frame_source.c input_reader.c \
+	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c state_writer.c stepper.c time_reader.c))
 # Outside the kernels, even that is not padded or copied much. These flags are gcc's.
 COMPACT := $(if $(findstring gcc,$(CC)),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)

@@ -1,9 +1,12 @@
 #include "base/memory.h"
+#include "check/diagnosis.h"
 #include "cli/model_options.h"
 #include "cli/text_options.h"
 #include "flow/calibrate.h"
 #include "flow/frame_source.h"
 #include "format/spec_file.h"
+
+enum { MOST_UNLUCKY_UNITS = 1000 };
 
 static const About about = {
     .name = "esn-gen",
@@ -25,6 +28,24 @@ static bool calibrate(Calibrator *calibrator, const TextList *paths, Error *erro
     }
     calibrator_close(calibrator);
     return ok;
+}
+
+/* A gain holds only on average, so a small reservoir may be unlucky. A large one never is. */
+static bool check_forgetting(const Spec *spec, const Reporter *reporter, Error *error)
+{
+    if (spec->recipe.kind != KIND_SHIFT || spec->recipe.units > MOST_UNLUCKY_UNITS)
+        return true;
+    Diagnosis *diagnosis = diagnosis_open(spec, 1, error);
+    if (!diagnosis)
+        return false;
+    diagnosis_add_noise(diagnosis, 0, NULL);
+    EchoVerdict verdict = diagnosis_finish(diagnosis).verdict;
+    diagnosis_close(diagnosis);
+    if (verdict == VERDICT_REMEMBERS)
+        report_warning(reporter,
+                       "this reservoir never forgets its start, so it will predict badly; "
+                       "try another --seed, more --units or a lower --gain");
+    return true;
 }
 
 static bool settle(Tool *tool, Spec *spec, Recipe asked, const Reporter *reporter)
@@ -75,7 +96,9 @@ int main(int argc, char **argv)
               settle(&tool, &spec, asked, has_modes ? NULL : &tool.reporter) &&
               tool_open_output(&tool, OUTPUT_BINARY) && calibrate(&calibrator, &samples, error) &&
               (!has_modes || settle(&tool, &spec, asked, &tool.reporter)) &&
-              spec_generate(&spec, &tool.reporter, error) && spec_write(&tool.output, &spec, error);
+              spec_generate(&spec, &tool.reporter, error) &&
+              check_forgetting(&spec, &tool.reporter, error) &&
+              spec_write(&tool.output, &spec, error);
     spec_free(&spec);
     text_list_free(&samples);
     column_free(&keys.column);

@@ -65,8 +65,8 @@ static bool take_row(void *context, const Row *row, Error *error)
         known = applier->known_ahead(applier->known_context, contestant->segment, row);
     const Forecast *forecast =
         forecaster_row(applier->predictor->forecaster, row->key_state,
-                       &(ForecasterRow){row->age, row->features, applier->actual, true, row->values,
-                                        row->local_time, known.values});
+                       &(ForecasterRow){row->age, row->features, applier->actual, true, NULL,
+                                        row->values, row->local_time, known.values});
     History *history = (History *)((char *)row->key_state + contestant->history_at);
     double *made = history_push(history, contestant->shape, row->age);
     for (size_t i = 0; i < contestant->output_count; i++) {

@@ -88,6 +88,18 @@ double readout_expected_error(const Readout *readout, size_t output)
     return error > 0 && isfinite(error) ? error : 1e-12;
 }
 
+Range readout_range(const Readout *readout, size_t output, double deviations)
+{
+    if (readout->goal.targets[output / readout->goal.horizon_count].angle)
+        return (Range){-INFINITY, INFINITY};
+    const double *weights = readout->weights + output * readout->feature_count;
+    double mean = readout->intercepts[output];
+    for (size_t i = 0; i < readout->feature_count; i++)
+        mean += weights[i] * readout->feature_means[i];
+    double reach = deviations * fmax(readout->errors[output].deviation, 1e-9 * fabs(mean));
+    return (Range){mean - reach, mean + reach};
+}
+
 double readout_mean_variance(const Readout *readout, PenaltyGroup group)
 {
     const Blocks *blocks = &readout->blocks;

@@ -103,6 +103,9 @@ const Readout *readout_band_of(const Readout *readout, size_t output);
 /* The error to expect of an output on new rows; if banded, in a row's unit. Always above 0. */
 double readout_expected_error(const Readout *readout, size_t output);
 
+/* So many deviations about a numeric output's mean on the fitted rows. An angle has no bounds. */
+Range readout_range(const Readout *readout, size_t output, double deviations);
+
 /* Of a group's features, on the fitted rows. */
 double readout_mean_variance(const Readout *readout, PenaltyGroup group);
 

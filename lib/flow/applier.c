@@ -1,5 +1,6 @@
 #include "flow/applier.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <sys/stat.h>
 
@@ -15,6 +16,7 @@ static void predictor_close(Predictor *predictor)
         return;
     forecaster_close(predictor->forecaster);
     closed_loop_close(&predictor->loop);
+    loop_drift_free(&predictor->drift);
     readout_free(&predictor->readout);
     free(predictor);
 }
@@ -27,7 +29,10 @@ static Predictor *predictor_load(Applier *applier, Error *error)
         model_load(&applier->spec, &predictor->readout, options->readout_path, options->max_memory,
                    error) &&
         closed_loop_open(&predictor->loop, &applier->spec, &predictor->readout, options->loop,
-                         options->generating, error))
+                         options->generating, error) &&
+        (options->forecast.coverage == 0 || (options->loop == LOOP_OPEN && !options->generating) ||
+         loop_drift_measure(&predictor->drift, &applier->spec, &predictor->readout,
+                            &predictor->loop, error)))
         return predictor;
     predictor_close(predictor);
     return NULL;
@@ -210,12 +215,25 @@ SELDOM static double out_of_range(const Applier *applier, const Row *row)
     return flag;
 }
 
-static bool predictions_are_finite(const Readout *readout, const Forecast *forecast)
+SELDOM static void tell_of(Applier *applier, Episodes *episodes, const Row *row,
+                           const char *trouble)
 {
-    bool finite = true;
-    for (size_t i = 0; !readout->goal.classify && i < readout->output_count; i++)
-        finite &= isfinite(forecast->predictions[i]) != 0;
-    return finite;
+    const char *name = applier->writer.segment->name;
+    if (!episodes_add(episodes, applier->rows, applier->spec.washout))
+        return;
+    if (row->line > 0)
+        report_warning(applier->options.reporter, "%s:%" PRIu64 ": %s", name, row->line, trouble);
+    else
+        report_warning(applier->options.reporter, "%s: in a made-up row, %s", name, trouble);
+}
+
+SELDOM static void follow_lessons(Applier *applier, const Row *row, Lesson lesson)
+{
+    applier->lessons += lesson != LESSON_NONE;
+    if (lesson == LESSON_REJECTED)
+        tell_of(applier, &applier->rejected, row,
+                "the error is far above the usual, so --adapt learns nothing from this sequence "
+                "until that passes, or proves to last in most keys");
 }
 
 void applier_watch_rate(Applier *applier, const Row *row)
@@ -254,15 +272,21 @@ static bool take_row(void *context, const Row *row, Error *error)
         answer.forecast =
             forecaster_row(predictor->forecaster, row->key_state,
                            &(ForecasterRow){row->age, row->features, applier->actual, true,
-                                            row->values, row->local_time, known.values});
+                                            row->fed_back ? &predictor->drift : NULL, row->values,
+                                            row->local_time, known.values});
         answer.shown = row->features && row->age >= readout->goal.washout;
         applier->bridged |= row->line == 0 && !row->generated;
         applier->rows++;
         applier->rows_shown += answer.shown;
+        if (applier->kept.adapter)
+            follow_lessons(applier, row, answer.forecast->lesson);
         answer.out_of_range = applier->writer.columns.range ? out_of_range(applier, row) : NAN;
     }
     if (answer.forecast && row->features) {
-        if (!predictions_are_finite(readout, answer.forecast)) {
+        Soundness soundness = forecaster_soundness(predictor->forecaster, error);
+        if (soundness == PREDICTIONS_ABSURD && answer.shown)
+            tell_of(applier, &applier->absurd, row, error->text);
+        if (soundness == PREDICTIONS_OVERFLOWED) {
             error_set(
                 error, ERROR_DATA,
                 "the prediction overflowed; check the inputs, and try the spec with esn-check");
@@ -327,6 +351,14 @@ void applier_report(Applier *applier)
         report_warning(reporter,
                        "no row had a value of %s, which --alarm and --adapt need; check the name",
                        QUOTED(goal->targets[0].column.name));
+    else if (forecast->forget > 0 && applier->lessons == 0 &&
+             applier->rows_shown > goal_reach(goal) + UINT64_C(1))
+        report_warning(reporter,
+                       "--adapt learned nothing, since no row had every target at every horizon; "
+                       "fit a readout for each, or a banded one with --loss absolute");
+    report_count(reporter, "rows with a prediction far outside all that training saw",
+                 applier->absurd.rows);
+    report_count(reporter, "rows that --adapt would not learn from", applier->rejected.rows);
 }
 
 bool can_be_read_again(const char *path)

@@ -3,8 +3,8 @@
 #define ESN_FLOW_APPLIER_H
 
 #include "flow/answer_writer.h"
-#include "flow/closed_loop.h"
 #include "flow/sink_state.h"
+#include "online/closed_loop.h"
 
 /* All that it points to must outlive the applier. */
 typedef struct {
@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Readout readout;
     ClosedLoop loop;
+    LoopDrift drift;
     Forecaster *forecaster;
 } Predictor;
 
@@ -51,7 +52,8 @@ typedef struct {
     RateWatch rate;
     bool told_of_cold_start;
     bool bridged; /* any step */
-    uint64_t rows, rows_shown, true_values;
+    uint64_t rows, rows_shown, true_values, lessons;
+    Episodes absurd, rejected; /* predictions, and rows that --adapt would not learn from */
 } Applier;
 
 /* Loads the readout. The applier must not move; close it even if this fails. */

@@ -9,6 +9,13 @@ bool worth_reporting(uint64_t count)
     return count < 10;
 }
 
+bool episodes_add(Episodes *episodes, uint64_t row, uint64_t quiet_rows)
+{
+    bool begins = episodes->rows++ == 0 || row - episodes->last_row > quiet_rows;
+    episodes->last_row = row;
+    return begins && worth_reporting(++episodes->count);
+}
+
 void report_count(const Reporter *reporter, const char *what, uint64_t count)
 {
     if (count > 0)

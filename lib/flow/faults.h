@@ -21,6 +21,13 @@ void faults_report(const Faults *faults, const char *name);
 
 /* The limited rate of a repeated warning: the first ten, then 20, 30... 100, 200... */
 bool worth_reporting(uint64_t count);
+/* Trouble that comes in runs of rows, of which only the first is news. Start from {0}. */
+typedef struct {
+    uint64_t rows, count, last_row;
+} Episodes;
+
+/* Counts trouble at `row`. True if it ends a lull of `quiet_rows`, and that is worth reporting. */
+bool episodes_add(Episodes *episodes, uint64_t row, uint64_t quiet_rows);
 /* Warns "what: count", unless it is 0. */
 void report_count(const Reporter *reporter, const char *what, uint64_t count);
 

@@ -48,13 +48,10 @@ void warnings_glitch(InputWarnings *warnings, const InputReader *reader, size_t 
 /* The paper's kinds leave their range in ordinary use, and a mode is the same news each time. */
 static bool is_news(InputWarnings *warnings, size_t input)
 {
-    InputCounts *counts = &warnings->inputs[input];
-    bool first = counts->outside++ == 0;
-    bool again = warnings->rows - counts->last_outside > warnings->spec->washout &&
-                 warnings->spec->inputs[input].form == INPUT_NUMBER &&
-                 !recipe_is_papers(&warnings->spec->recipe);
-    counts->last_outside = warnings->rows;
-    return (first || again) && worth_reporting(++counts->excursions);
+    const Spec *spec = warnings->spec;
+    bool once = spec->inputs[input].form != INPUT_NUMBER || recipe_is_papers(&spec->recipe);
+    return episodes_add(&warnings->inputs[input].outside, warnings->rows,
+                        once ? UINT64_MAX : spec->washout);
 }
 
 void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t input)
@@ -86,13 +83,14 @@ void warnings_report(const InputWarnings *warnings)
             report_warning(warnings->reporter,
                            "column %s: %" PRIu64 " of %" PRIu64 " values are glitches",
                            name_of(warnings, i).text, input->glitches, warnings->rows);
-        if (input->outside > 0)
+        if (input->outside.rows > 0)
             report_warning(warnings->reporter, "column %s: %" PRIu64 " of %" PRIu64 " values %s",
-                           name_of(warnings, i).text, input->outside, warnings->rows,
+                           name_of(warnings, i).text, input->outside.rows, warnings->rows,
                            outside_what(warnings, i));
     }
     static const char *const totals[ODDITIES] = {
-        "rows skipped", "records without our fields, passed through", "records without a key"};
+        "rows skipped", "records without our fields, passed through", "records without a key",
+        "closed loops that diverged"};
     for (size_t i = 0; i < ODDITIES; i++)
         if (warnings->odd[i] > 0)
             report_warning(warnings->reporter, "%s: %" PRIu64, totals[i], warnings->odd[i]);

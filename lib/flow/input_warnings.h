@@ -4,18 +4,12 @@
 
 #include "flow/input_reader.h"
 
-typedef enum {
-    ODD_SKIPPED,
-    ODD_FOREIGN,
-    ODD_KEYLESS,
-
-    ODDITIES
-} Oddity;
+typedef enum { ODD_SKIPPED, ODD_FOREIGN, ODD_KEYLESS, ODD_DIVERGED, ODDITIES } Oddity;
 
 typedef struct {
     Range expected;
-    uint64_t missing, glitches, outside;
-    uint64_t excursions, last_outside; /* runs of those, and the row of the latest */
+    uint64_t missing, glitches;
+    Episodes outside;
 } InputCounts;
 
 typedef struct {

@@ -55,14 +55,43 @@ void stepper_close(Stepper *stepper)
     free(stepper);
 }
 
-static bool take_predicted(Stepper *stepper, KeyState state, size_t input, Error *error)
+static bool restart(Stepper *stepper, KeyState state, Error *error)
+{
+    const Deferral *deferral = stepper->options.deferral;
+    if (deferral && !deferral->before_restart(stepper->sink->context, state.next_age, error))
+        return false;
+    key_state_restart(stepper->spec, state,
+                      stepper->key_bytes - (deferral ? deferral->lasting_bytes : 0));
+    return true;
+}
+
+/* A gap is no reason to stop, and nor is one key among others if bad rows are to be passed over. */
+SELDOM static bool survive_divergence(Stepper *stepper, KeyState state, size_t input,
+                                      const Row *row, Error *error)
+{
+    const Records *records = &stepper->reader.records;
+    error_set(error, ERROR_DATA,
+              "the closed loop diverged: %s reached %.3g; look for a glitch just before, or train "
+              "with esn-run --noise or esn-tune --simulate",
+              QUOTED(stepper->spec->inputs[input].column.name), state.next_inputs[input]);
+    if (stepper->segment.keyed)
+        error_prefix(error, "key %s: ", quoted(row->key).text);
+    bool filling = stepper->options.loop->mode == LOOP_FILL && !row->generated;
+    if (!filling && !(stepper->segment.keyed && records->faults.keep_going))
+        return false;
+    if (worth_reporting(++stepper->warnings.odd[ODD_DIVERGED]))
+        records_warn(records, "%s (the sequence %s)", error->text,
+                     row->generated ? "ends" : "starts again");
+    stepper->reader.values[input] = NAN;
+    return restart(stepper, state, error);
+}
+
+static bool take_predicted(Stepper *stepper, KeyState state, size_t input, Row *row, Error *error)
 {
     double value = stepper->reader.values[input] = state.next_inputs[input];
+    row->fed_back = true;
     return !range_excludes(stepper->options.loop->sane[input], value) ||
-           FAIL(error,
-                "the closed loop diverged: %s reached %.3g; train with esn-run --noise, or with "
-                "esn-tune --simulate",
-                QUOTED(stepper->spec->inputs[input].column.name), value);
+           survive_divergence(stepper, state, input, row, error);
 }
 
 static bool is_fed(const Stepper *stepper, KeyState state, size_t input)
@@ -72,11 +101,11 @@ static bool is_fed(const Stepper *stepper, KeyState state, size_t input)
            !isnan(state.next_inputs[input]);
 }
 
-static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
+static bool take_input(Stepper *stepper, KeyState state, size_t i, Row *row, Error *error)
 {
     bool fed = is_fed(stepper, state, i);
     if (fed && stepper->options.loop->mode == LOOP_SIMULATE)
-        return take_predicted(stepper, state, i, error);
+        return take_predicted(stepper, state, i, row, error);
 
     InputReader *reader = &stepper->reader;
     bool excused = stepper->options.deferral && stepper->options.deferral->may_be_future;
@@ -94,7 +123,7 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Error *error)
         records_warn(&reader->records,
                      "the record has no field %s, so it counts as missing; check the name",
                      QUOTED(stepper->spec->inputs[i].column.name));
-    return !fed || take_predicted(stepper, state, i, error);
+    return !fed || take_predicted(stepper, state, i, row, error);
 }
 
 static inline bool step_on(Stepper *stepper, KeyState state, const double *values, Row *row,
@@ -152,23 +181,13 @@ static bool bridge(Stepper *stepper, KeyState state, Span key, uint64_t steps, E
         bool ok = true;
         for (size_t i = 0; ok && i < spec->input_count; i++) {
             stepper->reader.values[i] = NAN;
-            ok = !is_fed(stepper, state, i) || take_predicted(stepper, state, i, error);
+            ok = !is_fed(stepper, state, i) || take_predicted(stepper, state, i, &row, error);
         }
         if (!ok || !step(stepper, state, &row, error))
             return records_tolerate(&stepper->reader.records, error);
         if (!deliver(stepper, state, &row, error))
             return false;
     }
-    return true;
-}
-
-static bool restart(Stepper *stepper, KeyState state, Error *error)
-{
-    const Deferral *deferral = stepper->options.deferral;
-    if (deferral && !deferral->before_restart(stepper->sink->context, state.next_age, error))
-        return false;
-    key_state_restart(stepper->spec, state,
-                      stepper->key_bytes - (deferral ? deferral->lasting_bytes : 0));
     return true;
 }
 
@@ -276,7 +295,7 @@ static bool take_record(Stepper *stepper, Error *error)
     if (row.role == ROW_STEPPED) {
         bool ok = true;
         for (size_t i = 0; ok && i < stepper->spec->input_count; i++)
-            ok = take_input(stepper, state, i, error);
+            ok = take_input(stepper, state, i, &row, error);
         if (!(ok && step(stepper, state, &row, error)) && !records_tolerate(records, error))
             return false;
     }
@@ -406,18 +425,16 @@ bool stepper_note_reading(Stepper *stepper, Error *error)
 static bool generate_row(Stepper *stepper, KeyEntry *entry, bool *made, Error *error)
 {
     KeyState state = key_state_in(&stepper->layout, entry->key_state);
+    Row row = {.key = entry->key, .local_time = NAN, .generated = true};
     for (size_t i = 0; i < stepper->spec->input_count; i++) {
-        if (!take_predicted(stepper, state, i, error))
+        if (!take_predicted(stepper, state, i, &row, error))
             return false;
         if (isnan(stepper->reader.values[i]))
             return true; /* this key has had no prediction, so it has nothing to go on from */
     }
     *made = true;
     double seconds = stepper->options.loop->step;
-    Row row = {.key = entry->key,
-               .local_time = NAN,
-               .generated = true,
-               .time = seconds > 0 ? state.inputs->time += seconds : NAN};
+    row.time = seconds > 0 ? state.inputs->time += seconds : NAN;
     return step(stepper, state, &row, error) && deliver(stepper, state, &row, error);
 }
 

@@ -3,13 +3,13 @@
 #define ESN_FLOW_STEPPER_H
 
 #include "base/recent_rows.h"
-#include "flow/closed_loop.h"
 #include "flow/input_reader.h"
 #include "flow/input_warnings.h"
 #include "flow/key_state.h"
 #include "flow/keys.h"
 #include "flow/sink.h"
 #include "flow/time_warnings.h"
+#include "online/closed_loop.h"
 
 /* Of recent rows. A service must replay them while its feed waits, and a forecast need not. */
 enum { LIVE_RECENT_BYTES = 2 << 20, MOST_RECENT_BYTES = 32 << 20 };

@@ -69,12 +69,16 @@ static size_t known_reach(const Origins *origins, Backlog backlog)
     return reach;
 }
 
-static bool predictions_are_finite(const Goal *goal, const Forecast *forecast)
+/* False if they overflowed. */
+static bool check_predictions(Origins *origins, Span key, Backlog backlog)
 {
-    bool finite = true;
-    for (size_t i = 0; i < goal_output_count(goal); i++)
-        finite &= isfinite(forecast->predictions[i]) != 0;
-    return finite;
+    Error why;
+    Soundness soundness = forecaster_soundness(origins->forecaster, &why);
+    if (soundness == PREDICTIONS_ABSURD && worth_reporting(++origins->absurd))
+        report_warning(
+            reporter_of(origins), "from %s%s%s: %s", name_of(origins, backlog_at(backlog, 0)).text,
+            key.length > 0 ? ", key " : "", key.length > 0 ? quoted(key).text : "", why.text);
+    return soundness != PREDICTIONS_OVERFLOWED;
 }
 
 static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,
@@ -102,7 +106,7 @@ static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,
                   "%s, in --future or in rows without a target",
                   QUOTED(known_input_missing(origins->writer->spec, lacking->cells)),
                   name_of(origins, lacking).text, goal_reach(goal), origin.text);
-    } else if (!predictions_are_finite(goal, forecast)) {
+    } else if (!check_predictions(origins, key, backlog)) {
         error_set(&reason, ERROR_DATA, "the forecast from %s overflowed; check the inputs",
                   origin.text);
     } else {
@@ -158,7 +162,7 @@ static bool take_oldest(Origins *origins, Span key, void *entry, bool is_last, E
         ok = answer_last_origin(origins, key, backlog, &row, forecast, error);
     else if (is_origin && row.age < origins->writer->goal->washout)
         origins->unwashed++;
-    else if (is_origin && row.features)
+    else if (is_origin && row.features && check_predictions(origins, key, backlog))
         ok = table_writer_add(origins->writer, key, backlog, known_reach(origins, backlog),
                               forecast, error);
     backlog_drop_oldest(backlog);

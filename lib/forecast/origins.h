@@ -22,6 +22,7 @@ typedef struct {
     double *ahead;
     double first_origin;       /* where strides count from */
     uint64_t met, unwashed;    /* origins of a back-test: all, and those in a washout */
+    uint64_t absurd;           /* forecasts */
     uint64_t refusals;         /* keys without a forecast */
     Error refusal;             /* the one that is not yet told */
     bool refusal_is_users_own; /* more rows will not mend it */

@@ -33,6 +33,7 @@ typedef struct {
     bool joined_late;     /* the first row of its key here, but not of its sequence */
     /* These only when we step the text ourselves. */
     bool generated;       /* made up after the input's end, and so to be shown */
+    bool fed_back;        /* a prediction stood in for some input */
     const double *inputs; /* as they were stepped, in their own units */
     double *next_inputs;  /* where their predicted next values go */
 } Row;

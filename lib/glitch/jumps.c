@@ -8,8 +8,13 @@
 #include "glitch/error_code.h"
 
 #define WILD_FACTOR 10
-/* For more rows than this, a value that is no error code is the new level. */
-enum { LONGEST_GLITCH = 3, RISES_PER_RESET = 8 };
+/* A step, or one out and one back, is worth a word if it is so many times any other. */
+#define LONE_FACTOR 3
+enum {
+    LONGEST_GLITCH = 3, /* for more rows, a value that is no error code is the new level */
+    ENOUGH_STEPS = 2 * FEW_JUMPS,
+    RISES_PER_RESET = 8,
+};
 
 static double size_of(Jump jump)
 {
@@ -17,11 +22,11 @@ static double size_of(Jump jump)
 }
 
 /* An error code needs less evidence than another value. */
-static bool is_wild(const Jumps *jumps, Jump jump)
+bool jumps_is_wild(const Jumps *jumps, Jump jump)
 {
     Jump usual = jumps->largest[min_size(jumps->steps / 2, FEW_JUMPS - 1)];
     return jumps->steps > 0 && size_of(jump) > WILD_FACTOR * size_of(usual) &&
-           (jumps->steps >= 2 * (uint64_t)FEW_JUMPS || looks_like_error_code(jump.to));
+           (jumps->steps >= ENOUGH_STEPS || looks_like_error_code(jump.to));
 }
 
 static void rank(Jumps *jumps, Jump jump)
@@ -46,12 +51,12 @@ static void believe(Jumps *jumps, Trail *trail, double value, Place place)
         if (step.to < step.from / 2 && step.to >= 0 && jumps->resets++ == 0)
             jumps->first_reset = step;
     }
-    *trail = (Trail){value, .started = true};
+    *trail = (Trail){value, .shift = trail->shift, .started = true};
 }
 
 static void doubt(Jumps *jumps, Trail *trail, Jump jump)
 {
-    *trail = (Trail){jump.from, jump.to, jump.place.line, 1, .started = true};
+    *trail = (Trail){jump.from, jump.to, jump.place.line, trail->shift, 1, .started = true};
     jumps->glitch_count++;
     if (jumps->listed < FEW_JUMPS)
         jumps->glitches[jumps->listed++] = jump;
@@ -66,6 +71,7 @@ static void acquit(Jumps *jumps, Trail *trail, const char *name)
             jumps->glitches[i].to != trail->doubted)
             jumps->glitches[kept++] = jumps->glitches[i];
     jumps->listed = kept;
+    trail->shift += trail->doubted - trail->believed;
     believe(jumps, trail, trail->doubted, (Place){name, trail->doubted_line});
 }
 
@@ -85,7 +91,7 @@ Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place p
         return VALUE_BELIEVED;
     }
     Jump step = {trail->believed, value, place};
-    bool wild = trail->started && is_wild(jumps, step);
+    bool wild = trail->started && jumps_is_wild(jumps, step);
     Belief belief = VALUE_BELIEVED;
     if (trail->doubted_rows == 0 && wild &&
         (!(trusted || trail->interrupted) || looks_like_error_code(value))) {
@@ -122,7 +128,7 @@ static void report_glitches(const Jumps *jumps, const char *column, const Report
 {
     size_t named = 0;
     for (const Jump *glitch = jumps->glitches; glitch < jumps->glitches + jumps->listed; glitch++) {
-        if (!is_wild(jumps, *glitch))
+        if (!jumps_is_wild(jumps, *glitch))
             continue;
         named++;
         tell(reporter, column, *glitch,
@@ -138,21 +144,30 @@ static void report_glitches(const Jumps *jumps, const char *column, const Report
              "are not, blank them, or give --loss absolute");
 }
 
+static bool is_lone(const Jumps *jumps, Jump jump)
+{
+    return jumps->steps >= ENOUGH_STEPS && size_of(jump) > LONE_FACTOR * size_of(jumps->largest[2]);
+}
+
 void jumps_report(const Jumps *jumps, const char *column, bool is_target, const Reporter *reporter)
 {
     report_glitches(jumps, column, reporter);
     /* The hour of the day resets too, and is a sound input. */
     if (jumps->resets > 0 && jumps->resets == jumps->falls &&
         jumps->steps > RISES_PER_RESET * jumps->resets &&
-        (is_target || is_wild(jumps, jumps->first_reset))) {
+        (is_target || jumps_is_wild(jumps, jumps->first_reset))) {
         tell(reporter, column, jumps->first_reset,
              "looks like the reset of a counter; learn from what it gains in each step instead, "
              "with esn-resample --by COLUMN=increase");
         return;
     }
-    for (const Jump *jump = jumps->largest; is_wild(jumps, *jump); jump++)
+    for (const Jump *jump = jumps->largest; jumps_is_wild(jumps, *jump) || is_lone(jumps, *jump);
+         jump++)
         if (jump->place.name)
             tell(reporter, column, *jump,
-                 "is a jump like no other, and is taken as real; if it is not, mend it with "
-                 "esn-gen --na, or train on one side of it");
+                 jumps->splits_keys && jumps_is_wild(jumps, *jump)
+                     ? "is a jump like no other, so its key is left out of the fit until it jumps "
+                       "back; if that is wrong, give --keep-glitches"
+                     : "is a jump like no other, and is taken as real; if it is not, blank it, or "
+                       "train on one side of it");
 }

@@ -25,6 +25,7 @@ typedef struct {
     double last_glitch;
     uint64_t falls, resets; /* a reset loses more than half */
     Jump first_reset;
+    bool splits_keys; /* the caller leaves out what follows a wild jump */
 } Jumps;
 
 /* One column of one sequence. Start from {0}. */
@@ -32,6 +33,7 @@ typedef struct {
     double believed; /* the last value that was, if `started` */
     double doubted;
     uint64_t doubted_line;
+    double shift; /* the sum of the wild jumps that lasted */
     uint32_t doubted_rows;
     bool started;
     bool interrupted; /* by a missing value */
@@ -46,6 +48,9 @@ typedef enum {
 
 /* NaN is missing. A value that is `trusted`, or ends a gap, is doubted only as an error code. */
 Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place place);
+
+/* By what is known so far. */
+bool jumps_is_wild(const Jumps *jumps, Jump jump);
 
 /* Names the glitches, the lone jumps that were kept, and a counter's resets. */
 void jumps_report(const Jumps *jumps, const char *column, bool is_target, const Reporter *reporter);

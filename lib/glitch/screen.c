@@ -4,10 +4,14 @@
 
 #include "base/memory.h"
 
-/* Ages. */
 typedef struct {
-    uint64_t spoiled_until, blank_until;
-    Trail trails[];
+    Trail trail;
+    Stall stall;
+} KeyColumn;
+
+typedef struct {
+    uint64_t spoiled_until, blank_until; /* ages */
+    KeyColumn columns[];
 } ScreenedKey;
 
 static size_t column_count(const Spec *spec, const Goal *goal)
@@ -17,14 +21,15 @@ static size_t column_count(const Spec *spec, const Goal *goal)
 
 size_t screen_key_bytes(const Spec *spec, const Goal *goal)
 {
-    return sizeof(ScreenedKey) + column_count(spec, goal) * sizeof(Trail);
+    return sizeof(ScreenedKey) + column_count(spec, goal) * sizeof(KeyColumn);
 }
 
 bool screen_open(Screen *screen, const Spec *spec, const Goal *goal, bool keeps_all, Error *error)
 {
     size_t count = column_count(spec, goal);
-    *screen = (Screen){spec, goal, keeps_all, .columns = allocate(count, sizeof(Jumps), error),
-                       .values = allocate(count, sizeof(double), error)};
+    *screen =
+        (Screen){spec, goal, keeps_all, .columns = allocate(count, sizeof(ScreenedColumn), error),
+                 .values = allocate(count, sizeof(double), error)};
     if (!screen->columns || !screen->values)
         return false;
     screen->last_targets = screen->values + spec->input_count;
@@ -59,13 +64,15 @@ static bool is_trusted(const Screen *screen, size_t column, double value)
 static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place, size_t column,
                    double value)
 {
-    Trail *trail = &key->trails[column];
+    Trail *trail = &key->columns[column].trail;
     if (screen->keeps_all) {
         *trail = isnan(value) ? *trail : (Trail){value, .started = true};
         return value;
     }
-    Belief belief =
-        jumps_add(&screen->columns[column], trail, value, is_trusted(screen, column, value), place);
+    Belief belief = jumps_add(&screen->columns[column].jumps, trail, value,
+                              is_trusted(screen, column, value), place);
+    if (belief != VALUE_DOUBTED && !isnan(value))
+        stalls_add(&screen->columns[column].stalls, &key->columns[column].stall, value, place);
     if (column < screen->spec->input_count) {
         screen->doubts_input |= trail->doubted_rows > 0;
         if (belief == VALUE_ENDS_GLITCH)
@@ -75,6 +82,16 @@ static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place
     if (belief == VALUE_ENDS_JUMP && is_target(screen, column))
         key->blank_until = row->age + goal_reach(screen->goal);
     return belief == VALUE_DOUBTED ? NAN : value;
+}
+
+/* An estimate cannot follow one key to a new level, and would lose the others in trying. */
+static bool is_unfit(Screen *screen, const KeyColumn *own, size_t column, bool keyed)
+{
+    Jumps *jumps = &screen->columns[column].jumps;
+    jumps->splits_keys = keyed && column >= screen->spec->input_count;
+    return own->trail.doubted_rows > 0 ||
+           stalls_is_stuck(&screen->columns[column].stalls, &own->stall) ||
+           (jumps->splits_keys && jumps_is_wild(jumps, (Jump){.to = own->trail.shift}));
 }
 
 Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text_name,
@@ -95,14 +112,10 @@ Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text
         if (column == NOT_AN_INPUT) {
             column = spec->input_count + i;
             targets[i] = take(screen, key, row, place, column, targets[i]);
-        } else if (key->trails[column].doubted_rows > 0) {
-            targets[i] = NAN;
         }
-        const Trail *trail = &key->trails[column];
-        screen->last_targets[i] = !isnan(targets[i]) ? targets[i]
-                                  : trail->started   ? trail->believed
-                                                     : NAN;
-        if (row->age < key->blank_until)
+        const KeyColumn *own = &key->columns[column];
+        screen->last_targets[i] = own->trail.started ? own->trail.believed : NAN;
+        if (row->age < key->blank_until || is_unfit(screen, own, column, row->key.length > 0))
             targets[i] = NAN;
     }
     Row screened = *row;
@@ -119,6 +132,7 @@ void screen_report(const Screen *screen, const Reporter *reporter)
         const Column *column = i < spec->input_count
                                    ? &spec->inputs[i].column
                                    : &screen->goal->targets[i - spec->input_count].column;
-        jumps_report(&screen->columns[i], column->name, is_target(screen, i), reporter);
+        jumps_report(&screen->columns[i].jumps, column->name, is_target(screen, i), reporter);
+        stalls_report(&screen->columns[i].stalls, column->name, is_target(screen, i), reporter);
     }
 }

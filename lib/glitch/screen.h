@@ -1,6 +1,6 @@
 /*
- * Keeps glitches and lone jumps out of a fit. The states were made before the row came here, so a
- * glitch in an input spoils them until it is forgotten, which takes a washout.
+ * Keeps glitches, lone jumps and stuck targets out of a fit. The states were made before the row
+ * came here, so a glitch in an input spoils them until it is forgotten, which takes a washout.
  */
 #ifndef ESN_GLITCH_SCREEN_H
 #define ESN_GLITCH_SCREEN_H
@@ -8,14 +8,20 @@
 #include "fit/goal.h"
 #include "format/row.h"
 #include "glitch/jumps.h"
+#include "glitch/stalls.h"
 #include "reservoir/spec.h"
+
+typedef struct {
+    Jumps jumps;
+    Stalls stalls;
+} ScreenedColumn;
 
 /* Start from {0}. */
 typedef struct {
     const Spec *spec;
     const Goal *goal;
     bool keeps_all;
-    Jumps *columns; /* the inputs, then the targets that are none */
+    ScreenedColumn *columns; /* the inputs, then the targets that are none */
     /* Of the row at hand. */
     bool doubts_input;
     double *values;

@@ -10,8 +10,17 @@
 #define LEAST_NOISE 1e-6
 /* A nearly constant feature is not blown up past this share of the mean variance. */
 #define VARIANCE_FLOOR 1e-3
-/* A row whose features or errors lie this far out, as a square in deviations, is a glitch. */
-#define GLITCH 1e6
+/* The rest are about squared misses, in expected errors. A key's are a mean over so many rows. */
+#define RECENT_ROWS 32
+/* The standard is the lower quartile of those means. It rises by 2.5 % a row while all are above.
+ */
+#define STANDARD_RISE 1.025
+#define STANDARD_FALL 0.928
+#define LEAST_STANDARD 0.25
+/* A key's mean, and one row's miss, count in full up to so many times the standard. */
+#define USUAL_MEAN 1.5
+#define USUAL_MISS 16
+#define LEAST_WEIGHT 1e-3
 
 typedef struct {
     double scale, credit, turn;
@@ -26,6 +35,7 @@ typedef struct {
     double prior, head_start; /* information on each weight: at the least, and more at first */
     size_t size;              /* the features and the intercept */
     Learned *learned;
+    double *standard_miss;
     double *inverse_deviations, *standard, *gain, *predictions;
 } Learner;
 
@@ -33,7 +43,7 @@ struct Adapter {
     Readout readout; /* the trained one, but for its bands, intercepts and weights */
     size_t count, part_bytes;
     Learner *learners;
-    char *learned; /* each learner's in turn */
+    char *learned; /* each learner's in turn, and then each one's standard miss */
 };
 
 static size_t triangle_cells(size_t size)
@@ -123,7 +133,7 @@ Adapter *adapter_open(const Readout *trained, double forget, Error *error)
         return NULL;
     size_t count = readout_part_count(trained), bytes = learned_bytes(readout_parts(trained));
     *adapter = (Adapter){*trained, count, bytes, allocate(count, sizeof(Learner), error),
-                         allocate(count, bytes, error)};
+                         allocate(count, bytes + sizeof(double), error)};
     Readout *parts = &adapter->readout;
     if (trained->bands)
         parts = adapter->readout.bands = allocate(count, sizeof *parts, error);
@@ -132,6 +142,8 @@ Adapter *adapter_open(const Readout *trained, double forget, Error *error)
         parts[i] = readout_parts(trained)[i];
         ok = learner_open(&adapter->learners[i], &parts[i], forget, adapter->learned + i * bytes,
                           error);
+        adapter->learners[i].standard_miss = (double *)(adapter->learned + count * bytes) + i;
+        *adapter->learners[i].standard_miss = 1;
     }
     if (ok)
         return adapter;
@@ -206,17 +218,14 @@ static void forget_a_little(Learner *learner)
     learned->scale = 1;
 }
 
-static bool standardise(Learner *learner, const void *features)
+static void standardise(Learner *learner, const void *features)
 {
     const Readout *readout = learner->readout;
-    double squares = 0;
     for (size_t i = 0; i < readout->feature_count; i++) {
         double value = element_get(readout->precision, features, i) - readout->feature_means[i];
         learner->standard[i] = value * learner->inverse_deviations[i];
-        squares += learner->standard[i] * learner->standard[i];
     }
     learner->standard[readout->feature_count] = 1;
-    return squares < GLITCH * (double)learner->size;
 }
 
 /* Turns the gain from standardised features to raw ones, and moves each output by its error. */
@@ -235,38 +244,58 @@ static void correct(Learner *learner, double factor, const double *wanted)
     }
 }
 
-static bool predict_plausibly(Learner *learner, const void *features, const double *wanted)
+static double weight_of_row(Learner *learner, const double *wanted, double *misses)
 {
     const Readout *readout = learner->readout;
-    readout_weigh(readout, features, learner->predictions);
+    double miss = 0;
     for (size_t i = 0; i < readout->output_count; i++) {
-        double miss = wanted[i] - learner->predictions[i];
-        double deviation = readout->errors[i].deviation;
-        if (deviation > 0 && miss * miss > GLITCH * deviation * deviation)
-            return false;
+        double errors = (wanted[i] - learner->predictions[i]) / readout_expected_error(readout, i);
+        miss += errors * errors / (double)readout->output_count;
     }
-    return true;
+    if (!(miss < 1e100))
+        return 0;
+    /* One wild row must not silence its key for long. */
+    double *standard = learner->standard_miss, mean = *misses >= 0 ? fmin(*misses, 1e100) : 0;
+    *misses = mean + (fmin(miss, 4 * USUAL_MISS * fmax(mean, *standard)) - mean) / RECENT_ROWS;
+    double excess = fmax(*misses / USUAL_MEAN, miss / USUAL_MISS) / *standard;
+    *standard =
+        fmax(*standard * (*misses > *standard ? STANDARD_RISE : STANDARD_FALL), LEAST_STANDARD);
+    return excess > 1 ? 1 / (excess * excess) : 1;
 }
 
-void adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted)
+Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
+                     double *misses)
 {
     Learner *learner = &adapter->learners[part];
-    if (!standardise(learner, features) || !predict_plausibly(learner, features, wanted))
-        return;
+    readout_weigh(learner->readout, features, learner->predictions);
+    double weight = weight_of_row(learner, wanted, misses);
+    if (weight < LEAST_WEIGHT)
+        return LESSON_REJECTED;
+    standardise(learner, features);
     forget_a_little(learner);
     double spread = multiply(learner);
     if (!(spread > 0 && isfinite(spread))) {
         reset_covariance(learner); /* rounding has cost it its positiveness */
         spread = multiply(learner);
     }
-    double factor = 1 / (spread + 1 / learner->learned->scale);
+    double factor = 1 / (spread + 1 / (learner->learned->scale * weight));
     shrink(learner, factor);
     correct(learner, factor, wanted);
+    return LESSON_TAKEN;
 }
 
 Span adapter_learned(const Adapter *adapter)
 {
-    return adapter ? (Span){adapter->learned, adapter->count * adapter->part_bytes} : (Span){0};
+    return adapter
+               ? (Span){adapter->learned, adapter->count * (adapter->part_bytes + sizeof(double))}
+               : (Span){0};
+}
+
+/* Checkpoints of version 1 end before the standard misses. */
+static bool fits(const Adapter *adapter, Span learned)
+{
+    return learned.length == adapter_learned(adapter).length ||
+           learned.length == adapter->count * adapter->part_bytes;
 }
 
 bool adapter_has_weights_of(const Adapter *adapter, Span learned)
@@ -274,21 +303,22 @@ bool adapter_has_weights_of(const Adapter *adapter, Span learned)
     size_t bytes = adapter->part_bytes;
     size_t weights_at =
         (size_t)((const char *)adapter->learners->readout->intercepts - adapter->learned);
-    bool same = learned.length == adapter_learned(adapter).length;
-    for (size_t at = weights_at; same && at < learned.length; at += bytes)
+    bool same = fits(adapter, learned);
+    for (size_t at = weights_at; same && at < adapter->count * bytes; at += bytes)
         same = memcmp(learned.text + at, adapter->learned + at, bytes - weights_at) == 0;
     return same;
 }
 
 bool adapter_restore(Adapter *adapter, Span learned, Error *error)
 {
-    bool sound = learned.length == adapter_learned(adapter).length;
+    size_t parts_end = adapter->count * adapter->part_bytes;
+    bool sound = fits(adapter, learned);
     for (size_t at = 0; sound && at < learned.length; at += sizeof(double)) {
         double value;
         memcpy(&value, learned.text + at, sizeof value);
-        sound = isfinite(value);
+        sound = isfinite(value) && (at < parts_end || value >= LEAST_STANDARD);
     }
-    for (size_t at = 0; sound && at < learned.length; at += adapter->part_bytes) {
+    for (size_t at = 0; sound && at < parts_end; at += adapter->part_bytes) {
         Learned head;
         memcpy(&head, learned.text + at, sizeof head);
         sound = head.scale > 0 && head.credit >= 0 && head.credit < 1 && head.turn >= 0 &&

@@ -5,6 +5,11 @@
  * quiet, and the next disturbance then throws the weights. So each weight in turn is also
  * "observed" to be what it already is, often enough to put back what forgetting takes. That bounds
  * the covariance, and moves no weight.
+ *
+ * All keys share the weights, so a row counts for less the further its key's recent misses lie
+ * above those of the better keys. That standard rises slowly when every key misses. So a glitch is
+ * forgotten before it is learned, one key's fault spoils no other, and a lasting change is
+ * followed.
  */
 #ifndef ESN_ONLINE_ADAPT_H
 #define ESN_ONLINE_ADAPT_H
@@ -22,8 +27,14 @@ void adapter_close(Adapter *adapter);
 /* It changes with every adapter_learn. */
 const Readout *adapter_readout(const Adapter *adapter);
 
-/* Teaches one of the readout's parts. `wanted` has a finite value for each of its outputs. */
-void adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted);
+typedef enum { LESSON_NONE, LESSON_TAKEN, LESSON_REJECTED } Lesson;
+
+/*
+ * Teaches one of the readout's parts. `wanted` has a finite value for each of its outputs. `misses`
+ * is the key's own number for that part, and starts at 0.
+ */
+Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
+                     double *misses);
 
 /* As esn(5) lays it out. Empty for NULL. */
 Span adapter_learned(const Adapter *adapter);

@@ -7,6 +7,8 @@
 #define GRAVE_SCORE 1.25
 #define RECENT_ROWS 30
 #define SPARE_ALARMS 4
+/* A threshold that has sunk below this share of its start, and then meets a fault, starts again. */
+#define LULLED 0.5
 
 static AlarmSteps alarm_steps(double false_alarm_rate, double usual, double tail)
 {
@@ -24,14 +26,17 @@ AlarmRule alarm_rule(double false_alarm_rate)
     };
 }
 
-double alarm_score(const AlarmRule *rule, AlarmState *state, double size)
+double alarm_score(const AlarmRule *rule, AlarmState *state, double size, bool frozen)
 {
     size /= quantile_multiple(state->usual);
     double score = size / (rule->threshold * quantile_multiple(state->tail));
     double faded = state->recent > 1e-9 ? state->recent * (1 - 1.0 / RECENT_ROWS) : 0;
     state->recent = faded + (score > GRAVE_SCORE);
-    const AlarmSteps *steps = state->recent > rule->most_recent ? &rule->in_fault : &rule->calm;
-    quantile_update(&state->usual, steps->usual, size > NORMAL_USUAL_SIZE);
-    quantile_update(&state->tail, steps->tail, score > 1);
+    bool in_fault = state->recent > rule->most_recent;
+    const AlarmSteps *steps = in_fault ? &rule->in_fault : &rule->calm;
+    quantile_update(&state->usual, steps->usual, size > NORMAL_USUAL_SIZE, frozen);
+    quantile_update(&state->tail, steps->tail, score > 1, frozen);
+    if (in_fault && quantile_multiple(state->usual) * quantile_multiple(state->tail) < LULLED)
+        *state = (AlarmState){0};
     return score;
 }

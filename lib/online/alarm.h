@@ -27,6 +27,6 @@ typedef struct {
 AlarmRule alarm_rule(double false_alarm_rate);
 
 /* `size` is the residual's, in expected errors. A score above 1 is an alarm. */
-double alarm_score(const AlarmRule *rule, AlarmState *state, double size);
+double alarm_score(const AlarmRule *rule, AlarmState *state, double size, bool frozen);
 
 #endif

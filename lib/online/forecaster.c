@@ -1,16 +1,20 @@
 #include "online/forecaster.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
 #include "fit/angle_targets.h"
 #include "online/band_examples.h"
 #include "online/monitor.h"
+#include "reservoir/input_stage.h"
+
+#define ABSURD_DEVIATIONS 20
 
 typedef struct {
     StateLayout parts;
     MonitorLayout monitor;
-    size_t history_at, outlook_at, examples_at;
+    size_t history_at, outlook_at, examples_at, misses_at, fed_rows_at;
     Pending pending;
 } ForecastLayout;
 
@@ -24,7 +28,10 @@ struct Forecaster {
     BandExamples examples;
 
     double *predictions, *low, *high, *wanted, *anomaly;
-    double *units; /* [target] that this row's errors are multiples of; 1 for a plain readout */
+    double *units;    /* [target] that this row's errors are multiples of; 1 for a plain readout */
+    double *drift;    /* [target] */
+    double *misses;   /* [part], of the key at hand */
+    Range *plausible; /* [output] */
     bool *alarm;
     Forecast forecast;
 };
@@ -57,6 +64,9 @@ static ForecastLayout layout_of(const Spec *spec, const Readout *readout, Foreca
     HistoryShape shape = layout.pending.shape;
     layout.history_at = state_layout_add(parts, "RING", 2, sizeof(uint64_t));
     state_layout_add(parts, "PAST", shape.slot_count * shape.slot_bytes / 8, 8);
+    layout.misses_at = state_layout_add(
+        parts, "MISS", options.forget > 0 ? readout_part_count(readout) : 0, sizeof(double));
+    layout.fed_rows_at = state_layout_add(parts, "FREE", options.coverage > 0, sizeof(double));
     return layout;
 }
 
@@ -74,7 +84,7 @@ bool forecaster_shares_checks(const Readout *readout, ForecastOptions options)
 
 double forecaster_memory_bytes(const Spec *spec, const Readout *readout, ForecastOptions options)
 {
-    return (double)(readout->output_count * 7 * sizeof(double)) +
+    return (double)(readout->output_count * 10 * sizeof(double)) +
            monitor_memory_bytes(&readout->goal) +
            (readout->bands ? outlook_memory_bytes(spec, &readout->goal) : 0) +
            (options.forget > 0 ? adapter_memory_bytes(readout) : 0);
@@ -92,7 +102,8 @@ static bool open_monitor(Forecaster *forecaster, Error *error)
 static bool allocate_arrays(Forecaster *forecaster, Error *error)
 {
     size_t outputs = forecaster->readout->output_count;
-    if (!(forecaster->predictions = allocate(6 * outputs, sizeof(double), error)) ||
+    if (!(forecaster->predictions = allocate(7 * outputs, sizeof(double), error)) ||
+        !(forecaster->plausible = allocate(outputs, sizeof(Range), error)) ||
         !(forecaster->alarm = allocate(outputs, sizeof(bool), error)))
         return false;
     forecaster->low = forecaster->predictions + outputs;
@@ -100,11 +111,28 @@ static bool allocate_arrays(Forecaster *forecaster, Error *error)
     forecaster->wanted = forecaster->high + outputs;
     forecaster->anomaly = forecaster->wanted + outputs;
     forecaster->units = forecaster->anomaly + outputs;
+    forecaster->drift = forecaster->units + outputs;
     for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
         forecaster->units[i] = 1;
     forecaster->forecast = (Forecast){forecaster->predictions, forecaster->low, forecaster->high,
                                       forecaster->anomaly, .alarm = forecaster->alarm};
     return true;
+}
+
+/* A running scale lets a key have any level, and bounds its predictions itself. */
+static Range plausible_range(const Spec *spec, const Readout *readout, size_t output)
+{
+    const Goal *goal = &readout->goal;
+    Range range = {-INFINITY, INFINITY};
+    if (!goal->classify && spec->outlook.scale != SCALE_RUNNING) {
+        range = readout_range(readout, output, ABSURD_DEVIATIONS);
+        uint32_t input = goal->targets[output / goal->horizon_count].input;
+        if (input != NOT_AN_INPUT && spec->inputs[input].seen.count > 0) {
+            Range far = input_far_range(spec, &spec->inputs[input]);
+            range = (Range){fmin(range.low, far.low), fmax(range.high, far.high)};
+        }
+    }
+    return (Range){fmax(range.low, -DBL_MAX), fmin(range.high, DBL_MAX)};
 }
 
 Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOptions options,
@@ -128,6 +156,8 @@ Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOp
         forecaster_close(forecaster);
         return NULL;
     }
+    for (size_t i = 0; i < readout->output_count; i++)
+        forecaster->plausible[i] = plausible_range(spec, readout, i);
     if (readout->bands)
         forecaster->examples = band_examples_on(&forecaster->outlook);
     if (forecaster->adapter)
@@ -143,6 +173,7 @@ void forecaster_close(Forecaster *forecaster)
     monitor_close(forecaster->monitor);
     outlook_close(&forecaster->outlook);
     free(forecaster->predictions);
+    free(forecaster->plausible);
     free(forecaster->alarm);
     free(forecaster);
 }
@@ -229,7 +260,8 @@ static void adapt(Forecaster *forecaster, History *history, const void *features
         return;
     angle_targets_to_turns(pending->goal, forecaster->readout->precision, example.features,
                            forecaster->wanted);
-    adapter_learn(forecaster->adapter, 0, example.features, forecaster->wanted);
+    forecaster->forecast.lesson = adapter_learn(forecaster->adapter, 0, example.features,
+                                                forecaster->wanted, forecaster->misses);
 }
 
 /* Under the absolute loss, a far miss pulls no harder than a usual one. */
@@ -243,7 +275,10 @@ static bool adapt_band(void *context, const BandExample *example, Error *error)
         readout_weigh(band, example->features, &predicted);
         wanted = predicted + clipped(wanted - predicted, readout_expected_error(band, 0));
     }
-    adapter_learn(forecaster->adapter, example->band, example->features, &wanted);
+    Lesson lesson = adapter_learn(forecaster->adapter, example->band, example->features, &wanted,
+                                  forecaster->misses + example->band);
+    if (lesson > forecaster->forecast.lesson)
+        forecaster->forecast.lesson = lesson;
     return true;
 }
 
@@ -254,10 +289,23 @@ static void adapt_bands(Forecaster *forecaster, char *key_state, const Forecaste
                             &taken, adapt_band, forecaster, &(int){0}, NULL);
 }
 
+static void follow_loop(Forecaster *forecaster, char *key_state, const LoopDrift *fed_back)
+{
+    double *rows = (double *)(key_state + forecaster->layout.fed_rows_at);
+    *rows = fed_back ? *rows + 1 : 0;
+    for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
+        forecaster->drift[i] = fed_back ? loop_drift_after(fed_back, i, *rows) : 0;
+}
+
 SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
 {
     MonitoredKey key = {key_state, &forecaster->layout.pending,
-                        (History *)(key_state + forecaster->layout.history_at), forecaster->units};
+                        (History *)(key_state + forecaster->layout.history_at), forecaster->units,
+                        forecaster->drift};
+    forecaster->misses = (double *)(key_state + forecaster->layout.misses_at);
+    forecaster->forecast.lesson = LESSON_NONE;
+    if (forecaster->options.coverage > 0)
+        follow_loop(forecaster, key_state, row->fed_back);
     pending_push(key.pending, key.history, row->age, row->features, row->actual);
     monitor_note(forecaster->monitor, &key, forecaster->predictions);
     if (row->features && row->every_horizon && forecaster->options.coverage > 0)
@@ -288,6 +336,31 @@ const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const Fo
         judge_class(forecaster,
                     forecaster->options.running && row->age >= goal->washout ? key_state : NULL);
     return &forecaster->forecast;
+}
+
+SELDOM static Soundness judge_outputs_from(const Forecaster *forecaster, size_t first, Error *why)
+{
+    const Goal *goal = &forecaster->readout->goal;
+    if (goal->classify)
+        return PREDICTIONS_SOUND;
+    for (size_t i = first; i < forecaster->readout->output_count; i++)
+        if (!isfinite(forecaster->predictions[i]))
+            return PREDICTIONS_OVERFLOWED;
+    error_set(why, ERROR_DATA,
+              "the prediction of %s, %.4g, is far outside all that training saw; distrust it, and "
+              "look for a glitch or lost rows just before, or retrain",
+              QUOTED(goal->targets[first / goal->horizon_count].column.name),
+              forecaster->predictions[first]);
+    return PREDICTIONS_ABSURD;
+}
+
+Soundness forecaster_soundness(const Forecaster *forecaster, Error *why)
+{
+    for (size_t i = 0; i < forecaster->readout->output_count; i++)
+        if (!(forecaster->predictions[i] >= forecaster->plausible[i].low &&
+              forecaster->predictions[i] <= forecaster->plausible[i].high))
+            return judge_outputs_from(forecaster, i, why);
+    return PREDICTIONS_SOUND;
 }
 
 Adapter *forecaster_adapter(const Forecaster *forecaster)

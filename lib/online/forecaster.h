@@ -8,6 +8,7 @@
 
 #include "base/state_layout.h"
 #include "online/adapt.h"
+#include "online/loop_drift.h"
 
 /* The part of a key state that depends on the readout's goal, but on none of the options. */
 #define TAG_OUTLOOK "OUTL"
@@ -33,6 +34,7 @@ typedef struct {
     const bool *alarm;                      /* [target], where there is an anomaly score */
     size_t label;                           /* when classifying, with a confidence */
     double confidence;
+    Lesson lesson; /* what --adapt made of this row */
 } Forecast;
 
 typedef struct Forecaster Forecaster;
@@ -55,6 +57,8 @@ typedef struct {
     const double *actual; /* each target's value, or NaN; plain prediction does not look at it */
     bool every_horizon;   /* if not, only what intervals and alarms need is predicted */
 
+    const LoopDrift *fed_back; /* NULL unless a prediction stood in for one of its inputs */
+
     /* For a banded readout. */
     const double *values; /* as in a Row */
     double local_time;
@@ -70,6 +74,11 @@ typedef struct {
  * them. A row's own target never shapes its prediction at horizon 0.
  */
 const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const ForecasterRow *row);
+
+typedef enum { PREDICTIONS_SOUND, PREDICTIONS_ABSURD, PREDICTIONS_OVERFLOWED } Soundness;
+
+/* Of the latest row, if it had every horizon. `why` tells of an absurd one. */
+Soundness forecaster_soundness(const Forecaster *forecaster, Error *why);
 
 /* What --adapt learns, which all keys share. NULL without --adapt, or without a forecaster. */
 Adapter *forecaster_adapter(const Forecaster *forecaster);

@@ -10,6 +10,11 @@
 /* Of the logarithm of an interval's width. */
 #define WIDTH_STEP 0.05
 
+/* A miss of so many half widths shows that a width which had shrunk is stale, and doubles it. */
+#define STALE_WIDTHS 4
+/* A true value that has stood still for so many rows is that of an idle plant, or a dead sensor. */
+#define FROZEN_ROWS 32
+
 /* Neighbouring rows miss alike, and bands are costly, so all but the first take turns. */
 enum { BAND_TURNS = 3, TURN_STEPS = 2 };
 
@@ -76,6 +81,8 @@ MonitorLayout monitor_plan(const Goal *goal, MonitorOptions options, StateLayout
     layout.alarms_at =
         state_layout_add(parts, "ALRM", options.alarm_rate > 0 ? 3 * targets : 0, sizeof(double));
     layout.rings_at = state_layout_add(parts, "DUE.", 2 * targets * ring_slots, sizeof(double));
+    layout.runs_at =
+        state_layout_add(parts, "SAME", check_count_of(1, options) * 2 * targets, sizeof(double));
     return layout;
 }
 
@@ -197,9 +204,13 @@ double monitor_half_width(const Monitor *monitor, const MonitoredKey *key, size_
 {
     if (monitor->layout.options.coverage == 0)
         return 0;
-    return monitor->rules[output].first_half_width *
-           quantile_multiple(*multiple_of(monitor, key, output)) *
-           key->units[output / monitor->layout.goal->horizon_count];
+    size_t target = output / monitor->layout.goal->horizon_count;
+    double half = monitor->rules[output].first_half_width;
+    if (key->drift[target] > 0) {
+        double nearest = monitor->rules[output_of(monitor, target, 0)].first_half_width;
+        half = sqrt(half * half + nearest * nearest * key->drift[target]);
+    }
+    return half * quantile_multiple(*multiple_of(monitor, key, output)) * key->units[target];
 }
 
 void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double *predictions)
@@ -221,12 +232,30 @@ void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double 
 
 /* A miss is measured in the unit of the row that predicted, since it may have moved this row's. */
 static double judge_miss(const Monitor *monitor, const MonitoredKey *key, const PendingRow *origin,
-                         size_t target, double size)
+                         size_t target, double size, bool frozen)
 {
     double unit = keeps_units(monitor) ? origin->notes[target] : 1;
     double errors = size / (unit * monitor->rules[output_of(monitor, target, 0)].expected_error);
     AlarmState *alarms = (AlarmState *)(key->state + monitor->layout.alarms_at);
-    return alarm_score(&monitor->alarm_rule, &alarms[target], errors);
+    return alarm_score(&monitor->alarm_rule, &alarms[target], errors, frozen);
+}
+
+static bool is_frozen(const Monitor *monitor, const MonitoredKey *key, size_t target, double actual)
+{
+    double *last = (double *)(key->state + monitor->layout.runs_at) + 2 * target, *rows = last + 1;
+    if (!isnan(actual)) {
+        *rows = actual == *last ? *rows + 1 : 0;
+        *last = actual;
+    }
+    return *rows >= FROZEN_ROWS;
+}
+
+static void judge_width(double *multiple, QuantileSteps steps, double size, double half_width,
+                        bool frozen)
+{
+    if (size > STALE_WIDTHS * half_width && quantile_multiple(*multiple) < 1.0 / STALE_WIDTHS)
+        steps.up = 2;
+    quantile_update(multiple, steps, size > half_width, frozen);
 }
 
 void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
@@ -236,6 +265,7 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
     MonitorOptions options = monitor->layout.options;
     for (size_t target = 0; target < goal->target_count; target++) {
         anomalies[target] = NAN;
+        bool frozen = monitor->check_count > 0 && is_frozen(monitor, key, target, actual[target]);
         for (size_t check = 0; check < monitor->check_count; check++) {
             size_t back = monitor->checks[check].horizon;
             PendingRow *origin = pending_usable(key->pending, key->history, back);
@@ -247,10 +277,10 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
             if (isnan(size))
                 continue;
             if (options.coverage > 0)
-                quantile_update(multiple_of(monitor, key, output_of(monitor, target, check)),
-                                monitor->checks[check].steps, size > *note.half_width);
+                judge_width(multiple_of(monitor, key, output_of(monitor, target, check)),
+                            monitor->checks[check].steps, size, *note.half_width, frozen);
             if (options.alarm_rate > 0 && check == 0)
-                anomalies[target] = judge_miss(monitor, key, origin, target, size);
+                anomalies[target] = judge_miss(monitor, key, origin, target, size, frozen);
         }
     }
 }

@@ -21,7 +21,7 @@ typedef struct {
     const Goal *goal;
     MonitorOptions options;
     size_t note_count; /* that it needs in each pending row */
-    size_t multiples_at, alarms_at, rings_at;
+    size_t multiples_at, alarms_at, rings_at, runs_at;
 } MonitorLayout;
 
 /* Adds its parts. `goal` must outlive the layout, and any monitor that is made from it. */
@@ -46,6 +46,7 @@ typedef struct {
     const Pending *pending;
     History *history;
     const double *units; /* [target], above 0 */
+    const double *drift; /* [target], as loop_drift_after gives it */
 } MonitoredKey;
 
 double monitor_half_width(const Monitor *monitor, const MonitoredKey *key, size_t output);

@@ -19,9 +19,9 @@ double quantile_multiple(double stored)
     return stored >= LEAST_MULTIPLE && stored <= MOST_MULTIPLE ? stored : 1;
 }
 
-void quantile_update(double *stored, QuantileSteps steps, bool above)
+void quantile_update(double *stored, QuantileSteps steps, bool above, bool frozen)
 {
-    double next = quantile_multiple(*stored) * (above ? steps.up : steps.down);
+    double next = quantile_multiple(*stored) * (above ? steps.up : frozen ? 1 : steps.down);
     *stored = next < LEAST_MULTIPLE ? LEAST_MULTIPLE : next > MOST_MULTIPLE ? MOST_MULTIPLE : next;
 }
 

@@ -17,7 +17,8 @@ QuantileSteps quantile_steps(double share_above, double step);
 /* The multiple that a key state stores. Zero, as in a new key state, and anything unsound count
  * as 1. */
 double quantile_multiple(double stored);
-void quantile_update(double *stored, QuantileSteps steps, bool above);
+/* While the true value is `frozen`, small errors promise nothing, and do not lower it. */
+void quantile_update(double *stored, QuantileSteps steps, bool above, bool frozen);
 
 /* The size that this share of a standard normal's values exceed, to within 0.0005. */
 double normal_size_exceeded_by(double share);

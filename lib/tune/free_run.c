@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "fit/angle_targets.h"
 #include "fit/solve.h"
-#include "flow/closed_loop.h"
 #include "flow/input_reader.h"
+#include "online/closed_loop.h"
 #include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 

@@ -1,6 +1,6 @@
 /* A closed loop's wiring: which output predicts each input one row ahead. */
-#ifndef ESN_FLOW_CLOSED_LOOP_H
-#define ESN_FLOW_CLOSED_LOOP_H
+#ifndef ESN_ONLINE_CLOSED_LOOP_H
+#define ESN_ONLINE_CLOSED_LOOP_H
 
 #include "fit/readout.h"
 

@@ -1,4 +1,4 @@
-#include "flow/closed_loop.h"
+#include "online/closed_loop.h"
 
 #include <math.h>
 
@@ -6,18 +6,6 @@
 
 /* A free run this many deviations from the target's mean has left anything that was learned. */
 #define SANE_DEVIATIONS 1000
-
-static Range sane_range(const Readout *readout, size_t output)
-{
-    if (readout->goal.targets[output / readout->goal.horizon_count].angle)
-        return (Range){-INFINITY, INFINITY};
-    const double *weights = readout->weights + output * readout->feature_count;
-    double mean = readout->intercepts[output];
-    for (size_t i = 0; i < readout->feature_count; i++)
-        mean += weights[i] * readout->feature_means[i];
-    double reach = SANE_DEVIATIONS * fmax(readout->errors[output].deviation, 1e-9 * fabs(mean));
-    return (Range){mean - reach, mean + reach};
-}
 
 bool closed_loop_open(ClosedLoop *loop, const Spec *spec, const Readout *readout, LoopMode mode,
                       bool generating, Error *error)
@@ -40,7 +28,7 @@ bool closed_loop_open(ClosedLoop *loop, const Spec *spec, const Readout *readout
         uint32_t input = goal->targets[output / goal->horizon_count].input;
         if (input != NOT_AN_INPUT && goal->horizons[output % goal->horizon_count] == 1) {
             loop->outputs[input] = output;
-            loop->sane[input] = sane_range(readout, output);
+            loop->sane[input] = readout_range(readout, output, SANE_DEVIATIONS);
             any = true;
         }
     }

@@ -1,0 +1,42 @@
+#include "glitch/stalls.h"
+
+#include <inttypes.h>
+
+enum { STUCK_FACTOR = 10, ENOUGH_RUNS = 100 };
+
+bool stalls_is_stuck(const Stalls *stalls, const Stall *stall)
+{
+    return stalls->ended >= ENOUGH_RUNS &&
+           stall->rows > STUCK_FACTOR * (stalls->lengths[FEW_STALLS - 1] + 1);
+}
+
+void stalls_add(Stalls *stalls, Stall *current, double value, Place place)
+{
+    if (current->rows > 0 && value == current->value) {
+        if (++current->rows > stalls->worst.rows && stalls_is_stuck(stalls, current))
+            stalls->worst = *current;
+        return;
+    }
+    uint64_t rows = current->rows;
+    stalls->ended += rows > 0;
+    for (size_t i = 0; i < FEW_STALLS; i++) {
+        uint64_t held = stalls->lengths[i];
+        stalls->lengths[i] = held > rows ? held : rows;
+        rows = held > rows ? rows : held;
+    }
+    *current = (Stall){value, 1, place};
+}
+
+void stalls_report(const Stalls *stalls, const char *column, bool is_left_out,
+                   const Reporter *reporter)
+{
+    const Stall *worst = &stalls->worst;
+    if (stalls_is_stuck(stalls, worst))
+        report_warning(reporter,
+                       "%s:%" PRIu64 ": column %s: stands at %.10g for %" PRIu64 " rows, unlike "
+                       "elsewhere; %s",
+                       worst->first.name, worst->first.line, QUOTED(column), worst->value,
+                       worst->rows,
+                       is_left_out ? "that is left out of the fit, unless you give --keep-glitches"
+                                   : "if the sensor was stuck, blank those cells");
+}
