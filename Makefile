@@ -20,11 +20,11 @@ ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem 
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
 	-fno-asynchronous-unwind-tables -falign-functions=1 -fno-inline-functions $(WARNINGS)
 # To keep the binaries small, only code that every row passes through is optimised for speed.
-PER_ROW := $(addprefix lib/,kernel/% online/% resample/% watch/% forecast/% score/% check/% signal/% \
+PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signal/% watch/% \
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
-	$(addprefix num/,cholesky.c elementary.c gram.c lagged_series.c random.c triangle.c) \
-	reservoir/block_% reservoir/input_% reservoir/reservoir.c fit/fold.c fit/readout.c fit/ridge.c \
-	fit/sums.c outlook/outlook.c detect/footer.c detect/reader.c format/container.c \
+	$(addprefix num/,cholesky.c elementary.c gram.c random.c triangle.c) \
+	reservoir/block_% reservoir/input_stage.c reservoir/reservoir.c fit/readout.c \
+	$(addprefix online/,forecaster.c monitor.c) detect/footer.c detect/reader.c format/container.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c state_writer.c stepper.c time_reader.c))

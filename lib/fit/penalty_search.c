@@ -20,10 +20,11 @@ enum {
 #define TOLL_PER_DECADE 0.03
 /*
  * Weights that cancel each other explode when a row is lost or a reading slips, and no fold shows
- * that. They pay this share of their cancellation, times the relative error: a fit of exact data
- * needs such weights, but one of noisy data gains little by them.
+ * that. So they pay a toll, which goes by their cancellation times the relative error: a fit of
+ * exact data needs such weights, but one of noisy data gains little by them. Once the toll has set
+ * in, it is about 60 % for each decade of the weights.
  */
-#define TOLL_ON_CANCELLATION 0.004
+#define TOLL_ON_CANCELLATION 0.02
 #define HARMLESS_CANCELLATION 30
 /* Student's t at 5 % for seven folds. */
 #define STANDARD_ERRORS 2.5
@@ -44,6 +45,7 @@ typedef struct {
     int rungs[GROUP_COUNT];
     double errors[MAX_FOLDS];
     double merit; /* the logarithm of an error: lower is better */
+    double toll;  /* the part of it that is for cancellation */
 } PenaltyTrial;
 
 typedef struct {
@@ -133,7 +135,7 @@ static double cancellation_toll(const Validation *validation, double log_error)
         mean += validation->cancellation[i] / (double)validation->fold_count;
     double share = TOLL_ON_CANCELLATION * fmax(mean - HARMLESS_CANCELLATION, 0) *
                    portable_exp(fmin(log_error, 0));
-    return portable_log(1 + fmin(share, DBL_MAX)) / 2;
+    return portable_log(1 + fmin(share, DBL_MAX)) / 10;
 }
 
 /* NULL when the rungs are off the ladders, or the trials have run out. */
@@ -155,8 +157,8 @@ static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
     validation_run(search->validation, penalty_of(search, trial), trial->errors);
     double decades = fmax(rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
     double log_error = mean_log_error(trial->errors, search->validation->fold_count);
-    trial->merit =
-        log_error + TOLL_PER_DECADE * decades + cancellation_toll(search->validation, log_error);
+    trial->toll = cancellation_toll(search->validation, log_error);
+    trial->merit = log_error + TOLL_PER_DECADE * decades + trial->toll;
     return trial;
 }
 
@@ -172,7 +174,7 @@ static const PenaltyTrial *sweep(Search *search, const int *start, const int *st
     for (int rungs[GROUP_COUNT] = {start[GROUP_TAPS], start[GROUP_UNITS]};;) {
         const PenaltyTrial *trial = try_rungs(search, rungs);
         best = better(best, trial);
-        if (!trial || trial->merit > best->merit + HOPELESS)
+        if (!trial || trial->merit - trial->toll > best->merit + HOPELESS)
             return best;
         rungs[GROUP_TAPS] += steps[GROUP_TAPS];
         rungs[GROUP_UNITS] += steps[GROUP_UNITS];

@@ -10,6 +10,9 @@
 #include "format/readout_file.h"
 #include "reservoir/generate.h"
 
+/* In expected errors. */
+#define GROSS_MISS 25
+
 static void predictor_close(Predictor *predictor)
 {
     if (!predictor)
@@ -227,13 +230,16 @@ SELDOM static void tell_of(Applier *applier, Episodes *episodes, const Row *row,
         report_warning(applier->options.reporter, "%s: in a made-up row, %s", name, trouble);
 }
 
-SELDOM static void follow_lessons(Applier *applier, const Row *row, Lesson lesson)
+SELDOM static void follow_misses(Applier *applier, const Row *row, const Forecast *forecast)
 {
-    applier->lessons += lesson != LESSON_NONE;
-    if (lesson == LESSON_REJECTED)
+    applier->lessons += forecast->lesson != LESSON_NONE;
+    if (forecast->lesson == LESSON_REJECTED)
         tell_of(applier, &applier->rejected, row,
                 "the error is far above the usual, so --adapt learns nothing from this sequence "
                 "until that passes, or proves to last in most keys");
+    else if (forecast->worst_miss > GROSS_MISS && !applier->kept.adapter )
+        tell_of(applier, &applier->missed, row,
+                "the error is far above that of training; check the sensor, and retrain if it lasts");
 }
 
 void applier_watch_rate(Applier *applier, const Row *row)
@@ -278,8 +284,8 @@ static bool take_row(void *context, const Row *row, Error *error)
         applier->bridged |= row->line == 0 && !row->generated;
         applier->rows++;
         applier->rows_shown += answer.shown;
-        if (applier->kept.adapter)
-            follow_lessons(applier, row, answer.forecast->lesson);
+        if (forecast_needs_targets(applier->options.forecast))
+            follow_misses(applier, row, answer.forecast);
         answer.out_of_range = applier->writer.columns.range ? out_of_range(applier, row) : NAN;
     }
     if (answer.forecast && row->features) {

@@ -53,7 +53,7 @@ typedef struct {
     bool told_of_cold_start;
     bool bridged; /* any step */
     uint64_t rows, rows_shown, true_values, lessons;
-    Episodes absurd, rejected; /* predictions, and rows that --adapt would not learn from */
+    Episodes absurd, missed, rejected; /* predictions, and rows that --adapt would not learn from */
 } Applier;
 
 /* Loads the readout. The applier must not move; close it even if this fails. */

@@ -32,6 +32,8 @@ static const char *outside_what(const InputWarnings *warnings, size_t input)
 {
     if (warnings->spec->inputs[input].form == INPUT_CATEGORICAL)
         return "of a mode that calibration never saw";
+    if (input_scale_runs(warnings->spec, &warnings->spec->inputs[input]))
+        return "far from the recent level";
     return recipe_is_papers(&warnings->spec->recipe) ? "outside [-1, 1] after scaling"
                                                      : "far outside the calibration range";
 }
@@ -66,9 +68,10 @@ void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t
                      name_of(warnings, input).text,
                      quoted(fields_text(records->fields, reader->slots[input])).text);
     else
-        records_warn(records, "column %s: %g is %s; check the sensor, or calibrate on wider data",
+        records_warn(records, "column %s: %g is %s; check the sensor%s",
                      name_of(warnings, input).text, reader->values[input],
-                     outside_what(warnings, input));
+                     outside_what(warnings, input),
+                     input_scale_runs(warnings->spec, &warnings->spec->inputs[input]) ? "" : ", or calibrate on wider data");
 }
 
 void warnings_report(const InputWarnings *warnings)

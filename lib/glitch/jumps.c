@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "glitch/error_code.h"
 
-#define WILD_FACTOR 10
+#define WILD_FACTOR 5
 /* A step, or one out and one back, is worth a word if it is so many times any other. */
 #define LONE_FACTOR 3
 enum {

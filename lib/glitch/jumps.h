@@ -1,7 +1,8 @@
 /*
- * Follows a column's steps from row to row, in one pass. A step is wild if it is ten times as large
- * as all but a few, so a flood, or a kind of spike that recurs, sets its own standard. The value
- * after a wild step is in doubt. If the column comes back, it was a glitch; if not, a real jump.
+ * Follows a column's steps from row to row, in one pass. A step is wild if it is five times as
+ * large as all but a few, so a flood, or a kind of spike that recurs, sets its own standard. The
+ * value after a wild step is in doubt. If the column comes back, it was a glitch; if not, a real
+ * jump.
  */
 #ifndef ESN_GLITCH_JUMPS_H
 #define ESN_GLITCH_JUMPS_H

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "reservoir/plain_running.h"
 
 typedef struct {
     Trail trail;
@@ -51,14 +52,17 @@ static bool is_target(const Screen *screen, size_t column)
     return found;
 }
 
-/* An input may well jump, and what follows is just what there is to learn. */
-/* An input may well jump, and what follows is just what there is to learn. */
+/*
+ * An input may well jump, and what follows is just what there is to learn. Calibration has shown
+ * what is usual for it, unless a few such values made up all its variance.
+ */
 static bool is_trusted(const Screen *screen, size_t column, double value)
 {
     if (is_target(screen, column))
         return false;
     const Moments *seen = &screen->spec->inputs[column].seen;
-    return seen->count > 0 && value >= seen->low && value <= seen->high;
+    return seen->count > 0 && value >= seen->low && value <= seen->high &&
+           (value - seen->mean) * (value - seen->mean) < seen->squares / FEW_JUMPS;
 }
 
 static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place, size_t column,
@@ -80,7 +84,8 @@ static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place
     }
     /* No row before the jump could have foretold those after it. */
     if (belief == VALUE_ENDS_JUMP && is_target(screen, column))
-        key->blank_until = row->age + goal_reach(screen->goal);
+        key->blank_until =
+            row->age + goal_reach(screen->goal) + (screen->goal->banded ? LASTING_JUMP_ROWS : 0);
     return belief == VALUE_DOUBTED ? NAN : value;
 }
 

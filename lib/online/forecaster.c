@@ -310,7 +310,7 @@ SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const
     monitor_note(forecaster->monitor, &key, forecaster->predictions);
     if (row->features && row->every_horizon && forecaster->options.coverage > 0)
         set_bounds(forecaster, &key);
-    monitor_check(forecaster->monitor, &key, row->actual, forecaster->anomaly);
+    forecaster->forecast.worst_miss = monitor_check(forecaster->monitor, &key, row->actual, forecaster->anomaly);
     for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
         forecaster->alarm[i] = forecaster->anomaly[i] > 1;
     if (forecaster->adapter && forecaster->readout->bands)

@@ -34,6 +34,7 @@ typedef struct {
     const bool *alarm;                      /* [target], where there is an anomaly score */
     size_t label;                           /* when classifying, with a confidence */
     double confidence;
+    double worst_miss; /* as monitor_check gives it */
     Lesson lesson; /* what --adapt made of this row */
 } Forecast;
 

@@ -258,11 +258,12 @@ static void judge_width(double *multiple, QuantileSteps steps, double size, doub
     quantile_update(multiple, steps, size > half_width, frozen);
 }
 
-void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
+double monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
                    double *anomalies)
 {
     const Goal *goal = monitor->layout.goal;
     MonitorOptions options = monitor->layout.options;
+    double worst = 0;
     for (size_t target = 0; target < goal->target_count; target++) {
         anomalies[target] = NAN;
         bool frozen = monitor->check_count > 0 && is_frozen(monitor, key, target, actual[target]);
@@ -276,6 +277,8 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
                 fabs(target_miss(&goal->targets[target], actual[target], *note.prediction));
             if (isnan(size))
                 continue;
+            if (check == 0)
+                worst = fmax(worst, size / (key->units[target] * monitor->rules[output_of(monitor, target, 0)].expected_error * sqrt(1 + key->drift[target])));
             if (options.coverage > 0)
                 judge_width(multiple_of(monitor, key, output_of(monitor, target, check)),
                             monitor->checks[check].steps, size, *note.half_width, frozen);
@@ -283,4 +286,5 @@ void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double
                 anomalies[target] = judge_miss(monitor, key, origin, target, size, frozen);
         }
     }
+    return worst;
 }

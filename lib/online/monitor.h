@@ -52,8 +52,11 @@ typedef struct {
 double monitor_half_width(const Monitor *monitor, const MonitoredKey *key, size_t output);
 /* Keeps this row's predictions until they are due. */
 void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double *predictions);
-/* Learns from those that are due. With alarms, gives each target's anomaly score, or NaN. */
-void monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
+/*
+ * Learns from those that are due. With alarms, gives each target's anomaly score, or NaN. Returns
+ * the worst miss at the nearest horizon, in expected errors.
+ */
+double monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
                    double *anomalies);
 
 #endif

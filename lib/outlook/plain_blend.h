@@ -90,6 +90,9 @@ INLINE void blend_learn(const OutlookPlan *plan, double *series, double value, b
 /* A missing or wild value goes on as the shortest season would, and teaches nothing. */
 INLINE void series_add(const OutlookPlan *plan, double *series, double value)
 {
+    double shift = value == value ? running_follow(series, value, plan->running_rows) : 0;
+    if (shift != 0)
+        series_shift(plan, series, shift);
     bool real = value == value && running_believes(series, value, plan->running_rows);
     size_t rows = series_rows(series);
     if (!real && rows == 0)

@@ -108,6 +108,18 @@ INLINE size_t series_correction_at(const OutlookPlan *plan, const double *series
            (series_rows(series) + ahead - 1) % plan->periods[season - 1];
 }
 
+/* As if all its values had been larger by `shift`. The level has moved already. */
+INLINE void series_shift(const OutlookPlan *plan, double *series, double shift)
+{
+    for (size_t i = 0; i < SMOOTHINGS; i++)
+        series[SERIES_SMOOTH + i] += shift;
+    for (size_t i = 0; i < plan->history; i++)
+        series[SERIES_RING + i] += shift;
+    for (size_t season = 0; season < plan->season_count; season++)
+        for (size_t i = 0; i < PROFILES * plan->periods[season]; i++)
+            series[series_profile_at(plan, season, 0) + i] += shift;
+}
+
 INLINE void surprises_add(double *means, double surprise)
 {
     for (size_t i = 0; i < SURPRISES; i++)

@@ -67,6 +67,16 @@ typedef struct {
         held[]; /* each input's last value; then, with --scale running, each one's RUNNING_SIZE */
 } InputState;
 
+/* For an input whose scale runs, what input_far_range is for the others. */
+static inline bool input_is_far_from_recent(const Spec *spec, const InputState *state, size_t input,
+                                            double value)
+{
+    const double *running = state->held + spec->input_count + RUNNING_SIZE * input;
+    return input_scale_runs(spec, &spec->inputs[input]) &&
+           running[RUNNING_COUNT] > 2 * spec_running_rows(spec) &&
+           fabs(running_scaled(running, value)) > 6;
+}
+
 StateLayout input_state_layout(const Spec *spec);
 void input_state_start(const Spec *spec, InputState *state);
 

@@ -2,7 +2,6 @@
 
 usage: trouble.py MODEL FIRST_SEED LAST_SEED
 """
-import io
 import re
 import subprocess
 import sys
@@ -47,7 +46,7 @@ def flatten(data, at, rng):
 
 
 def shift(data, at, rng):
-    data[at:, 2] += rng.choice([-1, 1]) * 10 ** rng.uniform(1, 3)
+    data[at:, 2] += rng.choice([-1, 1]) * 10 ** rng.uniform(0.3, 3)
     return data
 
 
@@ -74,7 +73,7 @@ def train(model, text, name):
 def errors(model, arguments, text, since):
     """The good key's rms error from that row on, the bad key's at the end, and the messages."""
     output, messages = call(f"esn-apply -k key {arguments}", text)
-    table = np.loadtxt(io.StringIO(output.replace(",\n", ",nan\n")), delimiter=",", skiprows=1)
+    table = np.array([[float(cell or "nan") for cell in line.split(",")[:5]] for line in output.splitlines()[1:]])
     horizon = MODELS[model][1]
     good, bad = (rows[horizon:, 3] - rows[:len(rows) - horizon, 4] for rows in (table[0::2], table[1::2]))
     return np.sqrt(np.mean(good[since:] ** 2)), np.sqrt(np.mean(bad[-300:] ** 2)), messages
@@ -93,12 +92,12 @@ def trial(model, seed):
     past, live = ([plant_data(rng), plant_data(rng)] for _ in range(2))
     at, live_text = int(rng.integers(200, 600)), text_of(*live)
     train(model, text_of(*past), "clean")
-    runs = {options: errors(model, f"{options} clean", live_text, at) for options in ("", "--adapt 0.999")}
+    runs = {options: errors(model, f"{options} clean", live_text, at) for options in ("--interval 0.9", "--adapt 0.999")}
     sound = True
     for trouble in glitch, drop, double, flatten, shift:
         case = f"{model}, seed {seed}, {trouble.__name__}"
         messages = train(model, text_of(past[0], trouble(past[1].copy(), at, rng)), "troubled")
-        sound &= judge(f"{case} in training", errors(model, "troubled", live_text, at), runs[""], messages, at)
+        sound &= judge(f"{case} in training", errors(model, "troubled", live_text, at), runs["--interval 0.9"], messages, at)
         text = text_of(live[0], trouble(live[1].copy(), at, rng))
         for options, clean in runs.items():
             found = errors(model, f"{options} clean", text, at)
