@@ -284,3 +284,10 @@ plant_load() {
     gcc -std=c99 "${STRICT[@]}" -Wcast-qual -O2 -fstack-protector-strong -c "$ROOT/tests/export/firmware.c"
     [[ -z $(nm -u firmware.o) ]]
 }
+
+@test "an exported model takes the glitches that calibration met for missing values" {
+    esn-signal tanks --rows 400 | awk -F, -v OFS=, 'NR % 90 == 0 { $1 = 65535 } NR % 70 == 0 { $2 = -127 } 1' >glitchy.csv
+    model glitchy glitchy.csv '--inputs u,y --units 10 --taps 3 --calibrate glitchy.csv' --target y --horizon 1 --washout 5
+    build_driver
+    agrees glitchy glitchy.csv 1,2
+}

@@ -96,7 +96,7 @@ rough_load() {
     head -n 68 whole.csv | awk -F, -v OFS=, 'NR == 59 { $2 = 3 } NR == 62 { $2 = 6 } 1' >short.csv
     weights() {
         awk -F, -v OFS=, -v a="$1" -v b="$2" 'NR == 60 { $2 = a } NR == 61 { $2 = b } 1' short.csv |
-            fit --horizon 30,40-52 --ridge 1 | esn-info --dump Wout -
+            fit --horizon 30,40-52 --ridge 1 --keep-glitches | esn-info --dump Wout -
     }
     cmp <(weights 4 5) <(weights '' '')
     [[ $(weights 4 5) != "$(weights 4 4)" ]]

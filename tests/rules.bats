@@ -149,5 +149,5 @@ predictions() {
         sed "100s/[^,]*\$/$1/" clean.csv | predictions --adapt 0.99 m.readout
     }
     cmp <(with_target -9999) <(with_target NA)
-    run ! cmp -s <(with_target 10) <(with_target NA)
+    run ! cmp -s <(with_target 0.8) <(with_target NA)
 }

@@ -128,8 +128,10 @@ bool applier_prepare(Applier *applier, bool keyed, Error *error)
     Predictor *predictor = applier->predictor;
     ApplierOptions *options = &applier->options;
     const Readout *readout = &predictor->readout;
-    if (!predictor->forecaster)
+    if (!predictor->forecaster) {
+        options->forecast.keyed = keyed;
         options->forecast.running = keyed && !applier->key_remembered;
+    }
     RowSink *sink = &applier->sink;
     sink->wants_values = readout->goal.banded;
     sink->key_state_bytes = forecaster_state_layout(&applier->spec, readout, options->forecast).end;
@@ -237,9 +239,10 @@ SELDOM static void follow_misses(Applier *applier, const Row *row, const Forecas
         tell_of(applier, &applier->rejected, row,
                 "the error is far above the usual, so --adapt learns nothing from this sequence "
                 "until that passes, or proves to last in most keys");
-    else if (forecast->worst_miss > GROSS_MISS && !applier->kept.adapter )
-        tell_of(applier, &applier->missed, row,
-                "the error is far above that of training; check the sensor, and retrain if it lasts");
+    else if (forecast->worst_miss > GROSS_MISS && !applier->kept.adapter)
+        tell_of(
+            applier, &applier->missed, row,
+            "the error is far above that of training; check the sensor, and retrain if it lasts");
 }
 
 void applier_watch_rate(Applier *applier, const Row *row)

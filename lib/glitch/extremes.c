@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "glitch/error_code.h"
+#include "num/error_code.h"
 
 /* A value that is no error code must lie this many times further out than any other reading. */
 #define ABSURD_FACTOR 50

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "glitch/error_code.h"
+#include "num/error_code.h"
 
 #define WILD_FACTOR 5
 /* A step, or one out and one back, is worth a word if it is so many times any other. */

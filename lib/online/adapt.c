@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "num/error_code.h"
 
 /* Before any new row, the drift is expected to be this share of the target's variance. */
 #define EXPECTED_DRIFT 0.1
@@ -12,15 +13,18 @@
 #define VARIANCE_FLOOR 1e-3
 /* The rest are about squared misses, in expected errors. A key's are a mean over so many rows. */
 #define RECENT_ROWS 32
-/* The standard is the lower quartile of those means. It rises by 2.5 % a row while all are above.
- */
-#define STANDARD_RISE 1.025
-#define STANDARD_FALL 0.928
-#define LEAST_STANDARD 0.25
-/* A key's mean, and one row's miss, count in full up to so many times the standard. */
-#define USUAL_MEAN 1.5
+/* One row's miss, and a key's mean, count in full up to so many times the standard. */
 #define USUAL_MISS 16
+#define USUAL_MEAN 1.5
 #define LEAST_WEIGHT 1e-3
+/* The standard's steps. The slow rise and the fall balance at the lower quartile of the keys. */
+#define QUICK_RISE 1.5
+#define SLOW_RISE 1.025
+#define FALL 0.928
+/* A standard so high means a lasting change, which the intercept is freed to take up first. */
+#define SHIFTED_STANDARD 100
+/* Features so many deviations out, as a square, may hold a glitch for as long as a washout. */
+#define FAR_FEATURE 64
 
 typedef struct {
     double scale, credit, turn;
@@ -218,14 +222,18 @@ static void forget_a_little(Learner *learner)
     learned->scale = 1;
 }
 
-static void standardise(Learner *learner, const void *features)
+/* False if any is far out. */
+static bool standardise(Learner *learner, const void *features)
 {
     const Readout *readout = learner->readout;
+    bool near = true;
     for (size_t i = 0; i < readout->feature_count; i++) {
         double value = element_get(readout->precision, features, i) - readout->feature_means[i];
         learner->standard[i] = value * learner->inverse_deviations[i];
+        near &= learner->standard[i] * learner->standard[i] < FAR_FEATURE;
     }
     learner->standard[readout->feature_count] = 1;
+    return near;
 }
 
 /* Turns the gain from standardised features to raw ones, and moves each output by its error. */
@@ -244,22 +252,27 @@ static void correct(Learner *learner, double factor, const double *wanted)
     }
 }
 
-static double weight_of_row(Learner *learner, const double *wanted, double *misses)
+static double weight_of_row(Learner *learner, const double *wanted, bool near, double *misses)
 {
     const Readout *readout = learner->readout;
-    double miss = 0;
+    double miss = 0, *standard = learner->standard_miss;
     for (size_t i = 0; i < readout->output_count; i++) {
         double errors = (wanted[i] - learner->predictions[i]) / readout_expected_error(readout, i);
+        if (!(fabs(errors) < 1e50) ||
+            (errors * errors > USUAL_MISS * *standard && looks_like_error_code(wanted[i])))
+            return 0;
         miss += errors * errors / (double)readout->output_count;
     }
-    if (!(miss < 1e100))
-        return 0;
-    /* One wild row must not silence its key for long. */
-    double *standard = learner->standard_miss, mean = *misses >= 0 ? fmin(*misses, 1e100) : 0;
-    *misses = mean + (fmin(miss, 4 * USUAL_MISS * fmax(mean, *standard)) - mean) / RECENT_ROWS;
-    double excess = fmax(*misses / USUAL_MEAN, miss / USUAL_MISS) / *standard;
-    *standard =
-        fmax(*standard * (*misses > *standard ? STANDARD_RISE : STANDARD_FALL), LEAST_STANDARD);
+    double excess = miss / USUAL_MISS / *standard;
+    bool above = excess > 1;
+    if (misses) {
+        /* One wild row must not silence its key for long. */
+        double mean = *misses >= 0 ? fmin(*misses, 1e100) : 0;
+        *misses = mean + (fmin(miss, 4 * USUAL_MISS * fmax(mean, *standard)) - mean) / RECENT_ROWS;
+        excess = fmax(excess, *misses / USUAL_MEAN / *standard);
+        above = *misses > *standard;
+    }
+    *standard = fmax(*standard * (!above ? FALL : near && !misses ? QUICK_RISE : SLOW_RISE), 1);
     return excess > 1 ? 1 / (excess * excess) : 1;
 }
 
@@ -268,11 +281,13 @@ Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const 
 {
     Learner *learner = &adapter->learners[part];
     readout_weigh(learner->readout, features, learner->predictions);
-    double weight = weight_of_row(learner, wanted, misses);
+    double weight = weight_of_row(learner, wanted, standardise(learner, features), misses);
     if (weight < LEAST_WEIGHT)
         return LESSON_REJECTED;
-    standardise(learner, features);
     forget_a_little(learner);
+    if (*learner->standard_miss > SHIFTED_STANDARD && weight < 1)
+        row_of(learner, learner->size - 1)[learner->size - 1] +=
+            *learner->standard_miss / weight / learner->learned->scale;
     double spread = multiply(learner);
     if (!(spread > 0 && isfinite(spread))) {
         reset_covariance(learner); /* rounding has cost it its positiveness */
@@ -316,7 +331,7 @@ bool adapter_restore(Adapter *adapter, Span learned, Error *error)
     for (size_t at = 0; sound && at < learned.length; at += sizeof(double)) {
         double value;
         memcpy(&value, learned.text + at, sizeof value);
-        sound = isfinite(value) && (at < parts_end || value >= LEAST_STANDARD);
+        sound = isfinite(value) && (at < parts_end || value >= 1);
     }
     for (size_t at = 0; sound && at < parts_end; at += adapter->part_bytes) {
         Learned head;

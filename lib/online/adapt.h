@@ -6,10 +6,10 @@
  * "observed" to be what it already is, often enough to put back what forgetting takes. That bounds
  * the covariance, and moves no weight.
  *
- * All keys share the weights, so a row counts for less the further its key's recent misses lie
- * above those of the better keys. That standard rises slowly when every key misses. So a glitch is
- * forgotten before it is learned, one key's fault spoils no other, and a lasting change is
- * followed.
+ * A row counts for less the further its miss lies above a standard, which rises while rows miss. So
+ * a glitch passes before it is learned, and a lasting change is followed. Keys share the weights,
+ * so the better ones set the standard, and one whose recent misses lie above it counts for less
+ * too.
  */
 #ifndef ESN_ONLINE_ADAPT_H
 #define ESN_ONLINE_ADAPT_H
@@ -31,7 +31,7 @@ typedef enum { LESSON_NONE, LESSON_TAKEN, LESSON_REJECTED } Lesson;
 
 /*
  * Teaches one of the readout's parts. `wanted` has a finite value for each of its outputs. `misses`
- * is the key's own number for that part, and starts at 0.
+ * is the key's own number for that part, and starts at 0; without keys it is NULL.
  */
 Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
                      double *misses);

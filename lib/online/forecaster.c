@@ -30,7 +30,7 @@ struct Forecaster {
     double *predictions, *low, *high, *wanted, *anomaly;
     double *units;    /* [target] that this row's errors are multiples of; 1 for a plain readout */
     double *drift;    /* [target] */
-    double *misses;   /* [part], of the key at hand */
+    double *misses;   /* [part], of the key at hand; NULL without keys */
     Range *plausible; /* [output] */
     bool *alarm;
     Forecast forecast;
@@ -276,7 +276,7 @@ static bool adapt_band(void *context, const BandExample *example, Error *error)
         wanted = predicted + clipped(wanted - predicted, readout_expected_error(band, 0));
     }
     Lesson lesson = adapter_learn(forecaster->adapter, example->band, example->features, &wanted,
-                                  forecaster->misses + example->band);
+                                  forecaster->misses ? forecaster->misses + example->band : NULL);
     if (lesson > forecaster->forecast.lesson)
         forecaster->forecast.lesson = lesson;
     return true;
@@ -302,7 +302,8 @@ SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const
     MonitoredKey key = {key_state, &forecaster->layout.pending,
                         (History *)(key_state + forecaster->layout.history_at), forecaster->units,
                         forecaster->drift};
-    forecaster->misses = (double *)(key_state + forecaster->layout.misses_at);
+    forecaster->misses =
+        forecaster->options.keyed ? (double *)(key_state + forecaster->layout.misses_at) : NULL;
     forecaster->forecast.lesson = LESSON_NONE;
     if (forecaster->options.coverage > 0)
         follow_loop(forecaster, key_state, row->fed_back);
@@ -310,7 +311,8 @@ SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const
     monitor_note(forecaster->monitor, &key, forecaster->predictions);
     if (row->features && row->every_horizon && forecaster->options.coverage > 0)
         set_bounds(forecaster, &key);
-    forecaster->forecast.worst_miss = monitor_check(forecaster->monitor, &key, row->actual, forecaster->anomaly);
+    forecaster->forecast.worst_miss =
+        monitor_check(forecaster->monitor, &key, row->actual, forecaster->anomaly);
     for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
         forecaster->alarm[i] = forecaster->anomaly[i] > 1;
     if (forecaster->adapter && forecaster->readout->bands)

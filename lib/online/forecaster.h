@@ -20,6 +20,7 @@ typedef struct {
     double forget;     /* --adapt */
     bool running;      /* classes: judge the sequence so far, not the row alone */
     bool unbanded;     /* as in monitor.h */
+    bool keyed;
 } ForecastOptions;
 
 static inline bool forecast_needs_targets(ForecastOptions options)
@@ -35,7 +36,7 @@ typedef struct {
     size_t label;                           /* when classifying, with a confidence */
     double confidence;
     double worst_miss; /* as monitor_check gives it */
-    Lesson lesson; /* what --adapt made of this row */
+    Lesson lesson;     /* what --adapt made of this row */
 } Forecast;
 
 typedef struct Forecaster Forecaster;

@@ -195,7 +195,7 @@ def others(data, states, readout, sums, checkpoint):
     newest = np.frombuffer(parts[b"PAST"]).reshape(2, -1)[(len(x) - 1) % 2]
     assert len(newest) == 1 + 2 * m + 1 + (f + 1) // 2 and newest[1 + 2 * m] == y[-1]
     assert (len(parts[b"WIDE"]), len(parts[b"ALRM"])) == (8 * m, 24)
-    assert len(parts[b"RLS."]) == 8 * (3 + (f + 1) * (f + 2) // 2 + m * (f + 1))
+    assert len(parts[b"RLS."]) == 8 * (3 + (f + 1) * (f + 2) // 2 + m * (f + 1) + 1)
 
 
 def frame_of(kind, payload, padding=b"\0"):

@@ -1,6 +1,6 @@
 /* Tells the values that loggers write in place of a reading. */
-#ifndef ESN_GLITCH_ERROR_CODE_H
-#define ESN_GLITCH_ERROR_CODE_H
+#ifndef ESN_NUM_ERROR_CODE_H
+#define ESN_NUM_ERROR_CODE_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "glitch/error_code.h"
+#include "num/error_code.h"
 
 #include <math.h>
 
