@@ -234,8 +234,8 @@ SELDOM static void tell_of(Applier *applier, Episodes *episodes, const Row *row,
 
 SELDOM static void follow_misses(Applier *applier, const Row *row, const Forecast *forecast)
 {
-    applier->lessons += forecast->lesson != LESSON_NONE;
-    if (forecast->lesson == LESSON_REJECTED)
+    applier->examples += forecast->uptake != UPTAKE_NONE;
+    if (forecast->uptake == UPTAKE_REJECTED)
         tell_of(applier, &applier->rejected, row,
                 "the error is far above the usual, so --adapt learns nothing from this sequence "
                 "until that passes, or proves to last in most keys");
@@ -360,7 +360,7 @@ void applier_report(Applier *applier)
         report_warning(reporter,
                        "no row had a value of %s, which --alarm and --adapt need; check the name",
                        QUOTED(goal->targets[0].column.name));
-    else if (forecast->forget > 0 && applier->lessons == 0 &&
+    else if (forecast->forget > 0 && applier->examples == 0 &&
              applier->rows_shown > goal_reach(goal) + UINT64_C(1))
         report_warning(reporter,
                        "--adapt learned nothing, since no row had every target at every horizon; "

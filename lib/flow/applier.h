@@ -52,7 +52,7 @@ typedef struct {
     RateWatch rate;
     bool told_of_cold_start;
     bool bridged; /* any step */
-    uint64_t rows, rows_shown, true_values, lessons;
+    uint64_t rows, rows_shown, true_values, examples;
     Episodes absurd, missed, rejected; /* predictions, and rows that --adapt would not learn from */
 } Applier;
 

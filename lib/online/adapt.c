@@ -276,14 +276,14 @@ static double weight_of_row(Learner *learner, const double *wanted, bool near, d
     return excess > 1 ? 1 / (excess * excess) : 1;
 }
 
-Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
+Uptake adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
                      double *misses)
 {
     Learner *learner = &adapter->learners[part];
     readout_weigh(learner->readout, features, learner->predictions);
     double weight = weight_of_row(learner, wanted, standardise(learner, features), misses);
     if (weight < LEAST_WEIGHT)
-        return LESSON_REJECTED;
+        return UPTAKE_REJECTED;
     forget_a_little(learner);
     if (*learner->standard_miss > SHIFTED_STANDARD && weight < 1)
         row_of(learner, learner->size - 1)[learner->size - 1] +=
@@ -296,7 +296,7 @@ Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const 
     double factor = 1 / (spread + 1 / (learner->learned->scale * weight));
     shrink(learner, factor);
     correct(learner, factor, wanted);
-    return LESSON_TAKEN;
+    return UPTAKE_TAKEN;
 }
 
 Span adapter_learned(const Adapter *adapter)

@@ -27,13 +27,13 @@ void adapter_close(Adapter *adapter);
 /* It changes with every adapter_learn. */
 const Readout *adapter_readout(const Adapter *adapter);
 
-typedef enum { LESSON_NONE, LESSON_TAKEN, LESSON_REJECTED } Lesson;
+typedef enum { UPTAKE_NONE, UPTAKE_TAKEN, UPTAKE_REJECTED } Uptake;
 
 /*
  * Teaches one of the readout's parts. `wanted` has a finite value for each of its outputs. `misses`
  * is the key's own number for that part, and starts at 0; without keys it is NULL.
  */
-Lesson adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
+Uptake adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
                      double *misses);
 
 /* As esn(5) lays it out. Empty for NULL. */

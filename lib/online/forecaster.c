@@ -260,7 +260,7 @@ static void adapt(Forecaster *forecaster, History *history, const void *features
         return;
     angle_targets_to_turns(pending->goal, forecaster->readout->precision, example.features,
                            forecaster->wanted);
-    forecaster->forecast.lesson = adapter_learn(forecaster->adapter, 0, example.features,
+    forecaster->forecast.uptake = adapter_learn(forecaster->adapter, 0, example.features,
                                                 forecaster->wanted, forecaster->misses);
 }
 
@@ -275,10 +275,10 @@ static bool adapt_band(void *context, const BandExample *example, Error *error)
         readout_weigh(band, example->features, &predicted);
         wanted = predicted + clipped(wanted - predicted, readout_expected_error(band, 0));
     }
-    Lesson lesson = adapter_learn(forecaster->adapter, example->band, example->features, &wanted,
+    Uptake uptake = adapter_learn(forecaster->adapter, example->band, example->features, &wanted,
                                   forecaster->misses ? forecaster->misses + example->band : NULL);
-    if (lesson > forecaster->forecast.lesson)
-        forecaster->forecast.lesson = lesson;
+    if (uptake > forecaster->forecast.uptake)
+        forecaster->forecast.uptake = uptake;
     return true;
 }
 
@@ -304,7 +304,7 @@ SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const
                         forecaster->drift};
     forecaster->misses =
         forecaster->options.keyed ? (double *)(key_state + forecaster->layout.misses_at) : NULL;
-    forecaster->forecast.lesson = LESSON_NONE;
+    forecaster->forecast.uptake = UPTAKE_NONE;
     if (forecaster->options.coverage > 0)
         follow_loop(forecaster, key_state, row->fed_back);
     pending_push(key.pending, key.history, row->age, row->features, row->actual);

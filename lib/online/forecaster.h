@@ -36,7 +36,7 @@ typedef struct {
     size_t label;                           /* when classifying, with a confidence */
     double confidence;
     double worst_miss; /* as monitor_check gives it */
-    Lesson lesson;     /* what --adapt made of this row */
+    Uptake uptake;     /* what --adapt made of this row */
 } Forecast;
 
 typedef struct Forecaster Forecaster;
