@@ -84,7 +84,7 @@ static void convict(Jumps *jumps, const Trail *trail)
         rank(jumps, (Jump){trail->believed, .to = trail->doubted});
 }
 
-Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place place)
+Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place)
 {
     if (isnan(value)) {
         trail->interrupted = true;
@@ -94,11 +94,13 @@ Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place p
     bool wild = trail->started && jumps_is_wild(jumps, step);
     Belief belief = VALUE_BELIEVED;
     if (trail->doubted_rows == 0 && wild &&
-        (!(trusted || trail->interrupted) || looks_like_error_code(value))) {
+        (looks_like_error_code(value) ||
+         (!trail->interrupted && jumps_is_wild(jumps, (Jump){.to = size_of(step) / more})))) {
         doubt(jumps, trail, step);
         return VALUE_DOUBTED;
     }
-    if (trail->doubted_rows > 0 && wild) {
+    bool away = wild || fabs(value - trail->doubted) < size_of(step);
+    if (trail->doubted_rows > 0 && away) {
         if (looks_like_error_code(value) ||
             (value == trail->doubted && trail->doubted_rows++ < LONGEST_GLITCH))
             return VALUE_DOUBTED;

@@ -47,8 +47,11 @@ typedef enum {
     VALUE_ENDS_JUMP,
 } Belief;
 
-/* NaN is missing. A value that is `trusted`, or ends a gap, is doubted only as an error code. */
-Belief jumps_add(Jumps *jumps, Trail *trail, double value, bool trusted, Place place);
+/*
+ * NaN is missing. The step to a value must be wild by so many times `more` for it to be doubted. An
+ * error code needs no more, and another value that ends a gap is never doubted.
+ */
+Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place);
 
 /* By what is known so far. */
 bool jumps_is_wild(const Jumps *jumps, Jump jump);

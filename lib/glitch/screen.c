@@ -53,16 +53,24 @@ static bool is_target(const Screen *screen, size_t column)
 }
 
 /*
- * An input may well jump, and what follows is just what there is to learn. Calibration has shown
- * what is usual for it, unless a few such values made up all its variance.
+ * Calibration has seen the floods that are yet to come here, unless a few such values made up all
+ * its variance. And what follows the jump of a mere input is just what there is to learn.
  */
-static bool is_trusted(const Screen *screen, size_t column, double value)
+static double benefit_of_doubt(const Screen *screen, size_t column, double value)
 {
-    if (is_target(screen, column))
-        return false;
+    if (column >= screen->spec->input_count)
+        return 1;
     const Moments *seen = &screen->spec->inputs[column].seen;
-    return seen->count > 0 && value >= seen->low && value <= seen->high &&
-           (value - seen->mean) * (value - seen->mean) < seen->squares / FEW_JUMPS;
+    bool usual = value >= seen->low && value <= seen->high &&
+                 (value - seen->mean) * (value - seen->mean) < seen->squares / FEW_JUMPS;
+    return !usual ? 1 : is_target(screen, column) ? 4 : INFINITY;
+}
+
+/* A season lengthens the washout, but not the reservoir's memory. */
+static size_t memory_of(const Spec *spec)
+{
+    return spec->outlook.season_count > 0 ? min_size(spec->washout, spec->recipe.taps + 100)
+                                          : spec->washout;
 }
 
 static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place, size_t column,
@@ -74,13 +82,13 @@ static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place
         return value;
     }
     Belief belief = jumps_add(&screen->columns[column].jumps, trail, value,
-                              is_trusted(screen, column, value), place);
+                              benefit_of_doubt(screen, column, value), place);
     if (belief != VALUE_DOUBTED && !isnan(value))
         stalls_add(&screen->columns[column].stalls, &key->columns[column].stall, value, place);
     if (column < screen->spec->input_count) {
         screen->doubts_input |= trail->doubted_rows > 0;
         if (belief == VALUE_ENDS_GLITCH)
-            key->spoiled_until = row->age + screen->spec->washout;
+            key->spoiled_until = row->age + memory_of(screen->spec);
     }
     /* No row before the jump could have foretold those after it. */
     if (belief == VALUE_ENDS_JUMP && is_target(screen, column))

@@ -74,7 +74,8 @@ static inline bool input_is_far_from_recent(const Spec *spec, const InputState *
     const double *running = state->held + spec->input_count + RUNNING_SIZE * input;
     return input_scale_runs(spec, &spec->inputs[input]) &&
            running[RUNNING_COUNT] > 2 * spec_running_rows(spec) &&
-           fabs(running_scaled(running, value)) > 6;
+           fabs(running_scaled(running, value)) > 6 &&
+           fabs(value - state->held[input]) > 6 * running_unit(running, running[RUNNING_SPREAD]);
 }
 
 StateLayout input_state_layout(const Spec *spec);

@@ -19,7 +19,7 @@ enum {
     RUNNING_SIZE
 };
 
-enum { LASTING_JUMP_ROWS = 5 };
+enum { WILD_SPREADS = 25, LASTING_JUMP_ROWS = 5 };
 
 INLINE double clipped(double value, double limit)
 {
@@ -49,7 +49,7 @@ INLINE double running_follow(double *running, double value, double rows)
     if (*lasted > 0) {
         *lasted = absolute(step - *jump) < absolute(*jump) / 4 ? *lasted + 1 : 0;
     } else if (running[RUNNING_COUNT] > rows && spread > 0 &&
-               absolute(step) / spread / 8 > 1 + running[RUNNING_DOUBT]) {
+               absolute(step) / spread / WILD_SPREADS > 1 + running[RUNNING_DOUBT]) {
         *jump = step;
         *lasted = 1;
     }
@@ -69,7 +69,7 @@ INLINE bool running_believes(double *running, double value, double rows)
     double *doubt = running + RUNNING_DOUBT,
            spread = running[RUNNING_SPREAD] + running[RUNNING_SLOW_SPREAD];
     bool wild = running[RUNNING_COUNT] > rows && spread > 0 &&
-                absolute(value - running[RUNNING_LEVEL]) / spread / 25 > 1 + *doubt;
+                absolute(value - running[RUNNING_LEVEL]) / spread / WILD_SPREADS > 1 + *doubt;
     *doubt = wild ? multiply_doubles(4, *doubt) + 3 : *doubt - *doubt / (7 * rows);
     return !wild && running[RUNNING_JUMP_ROWS] == 0;
 }
