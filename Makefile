@@ -56,6 +56,10 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_OBJECTS) $(BUILD)/ob
 # Only libsodium refers to its glue, and the linker will not go back to our archive for it.
 LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
+# esn-tune has the most code, and spends its time in the kernels, so it takes all the rest small.
+SMALL_SOURCES := $(filter $(addprefix lib/,base/% clock/% text/% detect/% format/% reservoir/% fit/%) \
+	$(addprefix lib/flow/,input_reader.c key% records.c stepper.c time_reader.c),$(filter $(PER_ROW),$(LIB_SOURCES)))
+SMALL_OBJECTS := $(if $(filter -O2,$(CFLAGS)),$(SMALL_SOURCES:%.c=$(BUILD)/obj/%.small.o))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 
 .PHONY: all unit-tests deps demo test test-sanitized test-races test-cluster fuzz lint reproduce \
@@ -79,6 +83,11 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/include/sodium.h
 	@echo "cc $<"
 	@$(CC) $(ESN_CFLAGS) $(call optimised,$<) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/%.small.o: %.c Makefile | $(BUILD)/include/sodium.h
+	@mkdir -p $(@D)
+	@echo "cc $< for size"
+	@$(CC) $(ESN_CFLAGS) $(call optimised,) -MMD -MP -c -o $@ $<
+
 $(KERNEL_OBJECTS): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $(call kernel_source,$*) as $*"
@@ -99,6 +108,11 @@ $(BUILD)/libesn.a: $(LIB_OBJECTS)
 	@$(AR) qcsD $@ $^
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	@echo "link $@"
+	@$(LINK)
+
+$(BUILD)/bin/esn-tune: $(BUILD)/obj/tools/esn-tune.o $(SMALL_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK)
