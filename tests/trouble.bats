@@ -139,3 +139,48 @@ with() { # LINE VALUE FILE
     grep 'never forgets' said
     { esn-check spec || true; } | grep 'does not forget'
 }
+
+@test "a short file of real spikes keeps most of its rows" {
+    daily 1 700 | awk 'NR % 90 == 30 { $0 += 20 + NR % 29 } 1' >data.csv
+    esn-gen --inputs y --units 10 --calibrate data.csv >spec
+    esn-fit --spec spec --target y --horizon 1 data.csv 2>said >readout
+    holds "$(grep -o '[0-9]* rows used' said | cut -d' ' -f1) > 300"
+}
+
+@test "the first nights of a solar panel, and the first stops of a machine, are learned" {
+    esn-signal uniform --rows 2000 | awk -F, 'NR == 1 { print "u,y"; next }
+        { sun = sin(NR / 115); print sun + $1 / 20 "," (sun > 0 ? 100 * sun + $1 / 2 : 0) }' >data.csv
+    esn-gen --inputs u --units 30 --calibrate data.csv >spec
+    fit() { esn-fit -q --spec spec --target y data.csv "$@"; }
+    cmp <(fit) <(fit --keep-glitches)
+    esn-signal uniform --rows 2000 | awk 'NR == 1 { print "u,y"; next }
+        { on = NR % 700 < 400; print on "," (on ? 100 + $1 : 0) }' >data.csv
+    esn-gen --inputs u --units 30 --calibrate data.csv >spec
+    cmp <(fit) <(fit --keep-glitches)
+}
+
+@test "a glitch is left out after a blank, as a burst, and at a converter's full scale" {
+    esn-signal tanks --rows 1500 >clean.csv
+    esn-gen --inputs u --units 30 --taps 8 --calibrate clean.csv >spec
+    error() { esn-fit -q --spec spec --target y | esn-apply - clean.csv | esn-score --json | jq '.outputs[0].rmse'; }
+    clean=$(error <clean.csv)
+    holds "$(with 900 '' clean.csv | with 901 85 - | error) < 1.2 * $clean"
+    holds "$(with 900 5000 clean.csv | with 901 7000 - | error) < 1.2 * $clean"
+    holds "$(with 900,910 4095 clean.csv | error) < 1.2 * $clean"
+}
+
+@test "a glitch in a key's first row does not cost the key" {
+    esn-signal tanks --rows 400 | awk 'NR == 1 { print "id," $0; next } { print "a," $0; print "b," $0 }' >clean.csv
+    esn-gen --inputs u --units 10 --taps 8 --calibrate clean.csv >spec
+    fit() { esn-fit -q --spec spec --target y --key id; }
+    cmp <(with 3 65535 clean.csv | fit) <(fit <clean.csv)
+}
+
+@test "intervals widen while the target is missing, and esn-score names a glitch" {
+    daily 1 2000 >data.csv
+    train m data.csv '--inputs y --units 30 --taps 24' --target y --horizon 1
+    awk 'NR > 200 && NR % 50 > 40 { $0 = "NA" } 1' data.csv | esn-apply -q --interval 0.9 m.readout |
+        paste -d, - <(sed 1d data.csv) |
+        awk -F, '$1 == "NA" && $5 { n++; inside += $5 >= $3 && $5 <= $4 } END { print inside / n; exit inside / n < 0.6 }'
+    esn-apply m.readout data.csv | sed '900s/^[^,]*/65535/' | esn-score 2>&1 | grep 'stdin:900: .*--na'
+}

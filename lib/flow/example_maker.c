@@ -100,7 +100,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
 
     Row screened = screen_row(&maker->screen, (char *)row->key_state + maker->screen_at, row,
                               segment->name, maker->targets);
-    counts->spoiled += !in_washout && row->features && !screened.features;
+    counts->spoiled = maker->screen.spoiled;
     row = &screened;
     if (goal->banded)
         return add_banded(maker, row, error);

@@ -71,7 +71,9 @@ void warnings_outside(InputWarnings *warnings, const InputReader *reader, size_t
         records_warn(records, "column %s: %g is %s; check the sensor%s",
                      name_of(warnings, input).text, reader->values[input],
                      outside_what(warnings, input),
-                     input_scale_runs(warnings->spec, &warnings->spec->inputs[input]) ? "" : ", or calibrate on wider data");
+                     input_scale_runs(warnings->spec, &warnings->spec->inputs[input])
+                         ? ""
+                         : ", or calibrate on wider data");
 }
 
 void warnings_report(const InputWarnings *warnings)

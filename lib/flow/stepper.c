@@ -112,7 +112,8 @@ static bool take_input(Stepper *stepper, KeyState state, size_t i, Row *row, Err
     if (!input_reader_value(reader, i, !fed && !excused, error))
         return false;
     double value = reader->values[i];
-    if (range_excludes(stepper->warnings.inputs[i].expected, value) || input_is_far_from_recent(stepper->spec, state.inputs, i, value))
+    if (range_excludes(stepper->warnings.inputs[i].expected, value) ||
+        input_is_far_from_recent(stepper->spec, state.inputs, i, value))
         warnings_outside(&stepper->warnings, reader, i);
     if (!isnan(value) || excused)
         return true;

@@ -8,6 +8,8 @@
 #include "num/error_code.h"
 
 #define WILD_FACTOR 5
+/* No flood comes and goes so fast, so such values need not be equal to make one glitch. */
+#define ABSURD_FACTOR 50
 /* A step, or one out and one back, is worth a word if it is so many times any other. */
 #define LONE_FACTOR 3
 enum {
@@ -21,12 +23,21 @@ static double size_of(Jump jump)
     return fabs(jump.to - jump.from);
 }
 
+double jumps_usual(const Jumps *jumps)
+{
+    return size_of(jumps->largest[min_size(jumps->steps / 2, FEW_JUMPS - 1)]);
+}
+
 /* An error code needs less evidence than another value. */
 bool jumps_is_wild(const Jumps *jumps, Jump jump)
 {
-    Jump usual = jumps->largest[min_size(jumps->steps / 2, FEW_JUMPS - 1)];
-    return jumps->steps > 0 && size_of(jump) > WILD_FACTOR * size_of(usual) &&
+    return jumps->steps > 0 && size_of(jump) > WILD_FACTOR * jumps_usual(jumps) &&
            (jumps->steps >= ENOUGH_STEPS || looks_like_error_code(jump.to));
+}
+
+bool jumps_is_rare(const Jumps *jumps, Jump jump)
+{
+    return jumps->steps < ENOUGH_STEPS ? size_of(jump) > 0 : jumps_is_wild(jumps, jump);
 }
 
 static void rank(Jumps *jumps, Jump jump)
@@ -43,7 +54,7 @@ static void rank(Jumps *jumps, Jump jump)
 
 static void believe(Jumps *jumps, Trail *trail, double value, Place place)
 {
-    Jump step = {trail->believed, value, place};
+    Jump step = {trail->believed, value, place, trail->unsure};
     if (trail->started && step.to != step.from) {
         rank(jumps, step);
         jumps->steps++;
@@ -51,12 +62,12 @@ static void believe(Jumps *jumps, Trail *trail, double value, Place place)
         if (step.to < step.from / 2 && step.to >= 0 && jumps->resets++ == 0)
             jumps->first_reset = step;
     }
-    *trail = (Trail){value, .shift = trail->shift, .started = true};
+    *trail = (Trail){value, .shift = trail->shift, .started = true, .unsure = !trail->started};
 }
 
 static void doubt(Jumps *jumps, Trail *trail, Jump jump)
 {
-    *trail = (Trail){jump.from, jump.to, jump.place.line, trail->shift, 1, .started = true};
+    *trail = (Trail){jump.from, jump.to, jump.place.line, trail->shift, 1, true, trail->unsure};
     jumps->glitch_count++;
     if (jumps->listed < FEW_JUMPS)
         jumps->glitches[jumps->listed++] = jump;
@@ -71,7 +82,7 @@ static void acquit(Jumps *jumps, Trail *trail, const char *name)
             jumps->glitches[i].to != trail->doubted)
             jumps->glitches[kept++] = jumps->glitches[i];
     jumps->listed = kept;
-    trail->shift += trail->doubted - trail->believed;
+    trail->shift += trail->unsure ? 0 : trail->doubted - trail->believed;
     believe(jumps, trail, trail->doubted, (Place){name, trail->doubted_line});
 }
 
@@ -87,22 +98,23 @@ static void convict(Jumps *jumps, const Trail *trail)
 Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place)
 {
     if (isnan(value)) {
-        trail->interrupted = true;
+        trail->unsure = true;
         return VALUE_BELIEVED;
     }
-    Jump step = {trail->believed, value, place};
+    Jump step = {trail->believed, value, .place = place};
     bool wild = trail->started && jumps_is_wild(jumps, step);
     Belief belief = VALUE_BELIEVED;
     if (trail->doubted_rows == 0 && wild &&
         (looks_like_error_code(value) ||
-         (!trail->interrupted && jumps_is_wild(jumps, (Jump){.to = size_of(step) / more})))) {
+         jumps_is_wild(jumps, (Jump){.to = size_of(step) / more}))) {
         doubt(jumps, trail, step);
         return VALUE_DOUBTED;
     }
     bool away = wild || fabs(value - trail->doubted) < size_of(step);
     if (trail->doubted_rows > 0 && away) {
-        if (looks_like_error_code(value) ||
-            (value == trail->doubted && trail->doubted_rows++ < LONGEST_GLITCH))
+        bool goes_on =
+            value == trail->doubted || size_of(step) > ABSURD_FACTOR * jumps_usual(jumps);
+        if (looks_like_error_code(value) || (goes_on && trail->doubted_rows++ < LONGEST_GLITCH))
             return VALUE_DOUBTED;
         if (looks_like_error_code(trail->doubted)) {
             trail->started = false; /* the column has moved on meanwhile */
@@ -141,9 +153,10 @@ static void report_glitches(const Jumps *jumps, const char *column, const Report
         report_warning(reporter, "column %s: glitches left out: %" PRIu64, QUOTED(column),
                        jumps->glitch_count);
     else if (jumps->listed - named > FEW_JUMPS / 2)
-        tell(reporter, column, jumps->glitches[0],
-             "is the first of many lone spikes, which are taken as real since they recur; if they "
-             "are not, blank them, or give --loss absolute");
+        tell(
+            reporter, column, jumps->glitches[0],
+            "is the first of many lone spikes, so all but the first few are taken as real; if they "
+            "are not, blank them, or give --loss absolute");
 }
 
 static bool is_lone(const Jumps *jumps, Jump jump)
@@ -167,7 +180,7 @@ void jumps_report(const Jumps *jumps, const char *column, bool is_target, const 
          jump++)
         if (jump->place.name)
             tell(reporter, column, *jump,
-                 jumps->splits_keys && jumps_is_wild(jumps, *jump)
+                 jumps->splits_keys && !jump->unsure && jumps_is_wild(jumps, *jump)
                      ? "is a jump like no other, so its key is left out of the fit until it jumps "
                        "back; if that is wrong, give --keep-glitches"
                      : "is a jump like no other, and is taken as real; if it is not, blank it, or "

@@ -14,6 +14,7 @@ enum { FEW_JUMPS = 8 };
 typedef struct {
     double from, to;
     Place place; /* without a name, it is not to be reported */
+    bool unsure; /* as in a Trail */
 } Jump;
 
 /* One column, over all keys. Start from {0}. */
@@ -37,7 +38,7 @@ typedef struct {
     double shift; /* the sum of the wild jumps that lasted */
     uint32_t doubted_rows;
     bool started;
-    bool interrupted; /* by a missing value */
+    bool unsure; /* `believed` came first or before a gap, so a step from it is no shift */
 } Trail;
 
 typedef enum {
@@ -49,12 +50,15 @@ typedef enum {
 
 /*
  * NaN is missing. The step to a value must be wild by so many times `more` for it to be doubted. An
- * error code needs no more, and another value that ends a gap is never doubted.
+ * error code needs no more.
  */
 Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place);
 
-/* By what is known so far. */
+/* By what is known so far. The usual step is the largest but for a few. */
+double jumps_usual(const Jumps *jumps);
 bool jumps_is_wild(const Jumps *jumps, Jump jump);
+/* Wild, or one of a column's first few steps, as those of a switch are. */
+bool jumps_is_rare(const Jumps *jumps, Jump jump);
 
 /* Names the glitches, the lone jumps that were kept, and a counter's resets. */
 void jumps_report(const Jumps *jumps, const char *column, bool is_target, const Reporter *reporter);

@@ -5,13 +5,15 @@
 #include "base/memory.h"
 #include "reservoir/plain_running.h"
 
+enum { ROWS_PER_SPOILED = 4, RESPONSE_ROWS = 3 };
+
 typedef struct {
     Trail trail;
     Stall stall;
 } KeyColumn;
 
 typedef struct {
-    uint64_t spoiled_until, blank_until; /* ages */
+    uint64_t spoiled_until, blank_until, explained_until; /* ages */
     KeyColumn columns[];
 } ScreenedKey;
 
@@ -52,6 +54,12 @@ static bool is_target(const Screen *screen, size_t column)
     return found;
 }
 
+static bool was_calibrated(const Screen *screen, size_t column, double value)
+{
+    const Moments *seen = &screen->spec->inputs[column].seen;
+    return seen->count > 0 && value >= seen->low && value <= seen->high;
+}
+
 /*
  * Calibration has seen the floods that are yet to come here, unless a few such values made up all
  * its variance. And what follows the jump of a mere input is just what there is to learn.
@@ -61,7 +69,7 @@ static double benefit_of_doubt(const Screen *screen, size_t column, double value
     if (column >= screen->spec->input_count)
         return 1;
     const Moments *seen = &screen->spec->inputs[column].seen;
-    bool usual = value >= seen->low && value <= seen->high &&
+    bool usual = was_calibrated(screen, column, value) &&
                  (value - seen->mean) * (value - seen->mean) < seen->squares / FEW_JUMPS;
     return !usual ? 1 : is_target(screen, column) ? 4 : INFINITY;
 }
@@ -81,13 +89,21 @@ static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place
         *trail = isnan(value) ? *trail : (Trail){value, .started = true};
         return value;
     }
-    Belief belief = jumps_add(&screen->columns[column].jumps, trail, value,
-                              benefit_of_doubt(screen, column, value), place);
+    Jumps *jumps = &screen->columns[column].jumps;
+    double doubted = trail->doubted, more = benefit_of_doubt(screen, column, value);
+    /* A machine that is switched off explains the jump of its output, and its standing still. */
+    if (isinf(more) && trail->started && jumps_is_rare(jumps, (Jump){trail->believed, .to = value}))
+        key->explained_until = row->age + RESPONSE_ROWS;
+    bool explained = row->age < key->explained_until && column >= screen->spec->input_count;
+    Belief belief = jumps_add(jumps, trail, value, explained ? INFINITY : more, place);
     if (belief != VALUE_DOUBTED && !isnan(value))
-        stalls_add(&screen->columns[column].stalls, &key->columns[column].stall, value, place);
+        stalls_add(&screen->columns[column].stalls, &key->columns[column].stall, value,
+                   explained ? INFINITY : jumps_usual(jumps), place);
     if (column < screen->spec->input_count) {
         screen->doubts_input |= trail->doubted_rows > 0;
-        if (belief == VALUE_ENDS_GLITCH)
+        /* Real spikes are doubted until they have recurred, which must not cost all the rows. */
+        if (belief == VALUE_ENDS_GLITCH && (screen->spoiled <= screen->rows / ROWS_PER_SPOILED ||
+                                            !was_calibrated(screen, column, doubted)))
             key->spoiled_until = row->age + memory_of(screen->spec);
     }
     /* No row before the jump could have foretold those after it. */
@@ -103,7 +119,7 @@ static bool is_unfit(Screen *screen, const KeyColumn *own, size_t column, bool k
     Jumps *jumps = &screen->columns[column].jumps;
     jumps->splits_keys = keyed && column >= screen->spec->input_count;
     return own->trail.doubted_rows > 0 ||
-           stalls_is_stuck(&screen->columns[column].stalls, &own->stall) ||
+           (!own->stall.rests && stalls_is_stuck(&screen->columns[column].stalls, &own->stall)) ||
            (jumps->splits_keys && jumps_is_wild(jumps, (Jump){.to = own->trail.shift}));
 }
 
@@ -135,6 +151,8 @@ Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text
     screened.values = row->values ? screen->values : NULL;
     screened.features =
         screen->doubts_input || row->age < key->spoiled_until ? NULL : row->features;
+    screen->rows++;
+    screen->spoiled += row->age >= goal->washout && row->features && !screened.features;
     return screened;
 }
 

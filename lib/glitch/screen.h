@@ -22,6 +22,7 @@ typedef struct {
     const Goal *goal;
     bool keeps_all;
     ScreenedColumn *columns; /* the inputs, then the targets that are none */
+    uint64_t rows, spoiled;
     /* Of the row at hand. */
     bool doubts_input;
     double *values;

@@ -1,6 +1,7 @@
 #include "glitch/stalls.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { STUCK_FACTOR = 10, ENOUGH_RUNS = 100 };
 
@@ -10,7 +11,7 @@ bool stalls_is_stuck(const Stalls *stalls, const Stall *stall)
            stall->rows > STUCK_FACTOR * (stalls->lengths[FEW_STALLS - 1] + 1);
 }
 
-void stalls_add(Stalls *stalls, Stall *current, double value, Place place)
+void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, Place place)
 {
     if (current->rows > 0 && value == current->value) {
         if (++current->rows > stalls->worst.rows && stalls_is_stuck(stalls, current))
@@ -24,10 +25,14 @@ void stalls_add(Stalls *stalls, Stall *current, double value, Place place)
         stalls->lengths[i] = held > rows ? held : rows;
         rows = held > rows ? rows : held;
     }
-    *current = (Stall){value, 1, place};
+    Range *seen = &stalls->seen;
+    *seen = stalls->ended > 0 ? (Range){fmin(seen->low, value), fmax(seen->high, value)}
+                              : (Range){value, value};
+    bool at_end = value == 0 || value == seen->low || value == seen->high;
+    *current = (Stall){value, 1, place, at_end && fabs(value - current->value) <= 2 * usual_step};
 }
 
-void stalls_report(const Stalls *stalls, const char *column, bool is_left_out,
+void stalls_report(const Stalls *stalls, const char *column, bool is_target,
                    const Reporter *reporter)
 {
     const Stall *worst = &stalls->worst;
@@ -37,6 +42,7 @@ void stalls_report(const Stalls *stalls, const char *column, bool is_left_out,
                        "elsewhere; %s",
                        worst->first.name, worst->first.line, QUOTED(column), worst->value,
                        worst->rows,
-                       is_left_out ? "that is left out of the fit, unless you give --keep-glitches"
-                                   : "if the sensor was stuck, blank those cells");
+                       is_target && !worst->rests
+                           ? "that is left out of the fit, unless you give --keep-glitches"
+                           : "if the sensor was stuck, blank those cells");
 }

@@ -14,18 +14,20 @@ typedef struct {
     double value;
     uint64_t rows;
     Place first;
+    bool rests; /* it came by a usual step to 0 or to an end of its range, as the sun sets */
 } Stall;
 
 /* One column, over all keys. Start from {0}. */
 typedef struct {
     uint64_t ended;
+    Range seen;
     uint64_t lengths[FEW_STALLS]; /* of the longest that have ended, descending */
     Stall worst;                  /* of those that were stuck */
 } Stalls;
 
-void stalls_add(Stalls *stalls, Stall *current, double value, Place place);
+void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, Place place);
 bool stalls_is_stuck(const Stalls *stalls, const Stall *stall);
-void stalls_report(const Stalls *stalls, const char *column, bool is_left_out,
+void stalls_report(const Stalls *stalls, const char *column, bool is_target,
                    const Reporter *reporter);
 
 #endif

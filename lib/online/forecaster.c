@@ -289,12 +289,24 @@ static void adapt_bands(Forecaster *forecaster, char *key_state, const Forecaste
                             &taken, adapt_band, forecaster, &(int){0}, NULL);
 }
 
-static void follow_loop(Forecaster *forecaster, char *key_state, const LoopDrift *fed_back)
+static bool is_held(const Goal *goal, const ForecasterRow *row, size_t target)
 {
+    return goal->targets[target].input != NOT_AN_INPUT && isnan(row->actual[target]);
+}
+
+static void follow_drift(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
+{
+    const Goal *goal = &forecaster->readout->goal;
+    bool blind = row->fed_back;
+    for (size_t i = 0; i < goal->target_count; i++)
+        blind |= is_held(goal, row, i);
     double *rows = (double *)(key_state + forecaster->layout.fed_rows_at);
-    *rows = fed_back ? *rows + 1 : 0;
-    for (size_t i = 0; i < forecaster->readout->goal.target_count; i++)
-        forecaster->drift[i] = fed_back ? loop_drift_after(fed_back, i, *rows) : 0;
+    *rows = blind ? *rows + 1 : 0;
+    for (size_t i = 0; i < goal->target_count; i++)
+        forecaster->drift[i] = row->fed_back ? loop_drift_after(row->fed_back, i, *rows)
+                               : is_held(goal, row, i)
+                                   ? held_drift_after(forecaster->readout, i, *rows)
+                                   : 0;
 }
 
 SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const ForecasterRow *row)
@@ -306,7 +318,7 @@ SELDOM static void follow_targets(Forecaster *forecaster, char *key_state, const
         forecaster->options.keyed ? (double *)(key_state + forecaster->layout.misses_at) : NULL;
     forecaster->forecast.uptake = UPTAKE_NONE;
     if (forecaster->options.coverage > 0)
-        follow_loop(forecaster, key_state, row->fed_back);
+        follow_drift(forecaster, key_state, row);
     pending_push(key.pending, key.history, row->age, row->features, row->actual);
     monitor_note(forecaster->monitor, &key, forecaster->predictions);
     if (row->features && row->every_horizon && forecaster->options.coverage > 0)

@@ -119,10 +119,24 @@ static bool experiment(Experiment *job, double *variances, bool *measured, Error
     return ok;
 }
 
-/*
- * A banded readout needs a real past to run free, so its misses are taken to add up as in a random
- * walk. No drift passes that between two unrelated values of the target.
- */
+/* A variance in the target's units, over that of its nearest horizon's errors. */
+static double in_misses(const Readout *readout, size_t target, double deviation)
+{
+    deviation /= readout->goal.banded
+                     ? readout->errors[target * readout->goal.horizon_count].held_out
+                     : nearest_error(readout, target);
+    return deviation * deviation;
+}
+
+/* No drift passes that between two unrelated values of the target. */
+static double most_drift(const Readout *readout, size_t target)
+{
+    return 2 * in_misses(readout, target,
+                         readout->errors[target * readout->goal.horizon_count].deviation);
+}
+
+/* A banded readout needs a real past to run free, so its misses are taken to add up as in a random
+ * walk. */
 bool loop_drift_measure(LoopDrift *drift, const Spec *spec, const Readout *readout,
                         const ClosedLoop *loop, Error *error)
 {
@@ -133,13 +147,10 @@ bool loop_drift_measure(LoopDrift *drift, const Spec *spec, const Readout *reado
                                       &measured, error)))
         return false;
     for (size_t target = 0; target < goal->target_count; target++) {
-        const OutputErrors *errors = &readout->errors[target * goal->horizon_count];
         double *variances = drift->variances + target * TABLE_ROWS, sum = 0;
-        double spread =
-            errors->deviation / (goal->banded ? errors->held_out : nearest_error(readout, target));
         for (size_t row = 0; row < MEASURED_ROWS; row++)
             variances[row] = sum += measured ? variances[row] : 1;
-        variances[MEASURED_ROWS] = 2 * spread * spread;
+        variances[MEASURED_ROWS] = most_drift(readout, target);
     }
     return true;
 }
@@ -159,4 +170,12 @@ double loop_drift_after(const LoopDrift *drift, size_t target, double rows)
     double variance = rows <= MEASURED_ROWS ? variances[(size_t)rows - 1]
                                             : variances[last] + pace * (rows - MEASURED_ROWS);
     return fmin(variance, variances[MEASURED_ROWS]);
+}
+
+double held_drift_after(const Readout *readout, size_t target, double rows)
+{
+    const Goal *goal = &readout->goal;
+    double persistence = readout->errors[target * goal->horizon_count].persistence;
+    double pace = fmax(in_misses(readout, target, persistence), 1) / fmax(goal->horizons[0], 1);
+    return fmin(rows * pace, most_drift(readout, target));
 }

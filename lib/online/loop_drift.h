@@ -19,5 +19,7 @@ void loop_drift_free(LoopDrift *drift);
 
 /* The variance that `rows` fed rows add, over that of the target's nearest horizon. */
 double loop_drift_after(const LoopDrift *drift, size_t target, double rows);
+/* The same where the target is an input that is missing, and strays from the value that is held. */
+double held_drift_after(const Readout *readout, size_t target, double rows);
 
 #endif

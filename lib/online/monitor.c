@@ -258,8 +258,14 @@ static void judge_width(double *multiple, QuantileSteps steps, double size, doub
     quantile_update(multiple, steps, size > half_width, frozen);
 }
 
+static double expected_miss(const Monitor *monitor, const MonitoredKey *key, size_t target)
+{
+    return key->units[target] * monitor->rules[output_of(monitor, target, 0)].expected_error *
+           sqrt(1 + key->drift[target]);
+}
+
 double monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
-                   double *anomalies)
+                     double *anomalies)
 {
     const Goal *goal = monitor->layout.goal;
     MonitorOptions options = monitor->layout.options;
@@ -278,7 +284,7 @@ double monitor_check(const Monitor *monitor, const MonitoredKey *key, const doub
             if (isnan(size))
                 continue;
             if (check == 0)
-                worst = fmax(worst, size / (key->units[target] * monitor->rules[output_of(monitor, target, 0)].expected_error * sqrt(1 + key->drift[target])));
+                worst = fmax(worst, size / expected_miss(monitor, key, target));
             if (options.coverage > 0)
                 judge_width(multiple_of(monitor, key, output_of(monitor, target, check)),
                             monitor->checks[check].steps, size, *note.half_width, frozen);

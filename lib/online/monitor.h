@@ -46,7 +46,7 @@ typedef struct {
     const Pending *pending;
     History *history;
     const double *units; /* [target], above 0 */
-    const double *drift; /* [target], as loop_drift_after gives it */
+    const double *drift; /* [target], as loop_drift.h gives it */
 } MonitoredKey;
 
 double monitor_half_width(const Monitor *monitor, const MonitoredKey *key, size_t output);
@@ -57,6 +57,6 @@ void monitor_note(const Monitor *monitor, const MonitoredKey *key, const double 
  * the worst miss at the nearest horizon, in expected errors.
  */
 double monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
-                   double *anomalies);
+                     double *anomalies);
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "base/memory.h"
 
+/* Normal errors give 1.25. */
+#define MOST_RMSE_PER_MAE 5
+
 static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Error *error)
 {
     if (isnan(pair->actual) || isnan(pair->predicted))
@@ -68,9 +71,29 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
         return add_classes(scores, &scores->items[output], pair, error);
     bool angle = is_angle(scores, output);
     Pair scored = angle ? pair_beside_actual(*pair) : *pair;
-    error_sums_add(&scores->items[output].sums, &scored);
+    OutputScore *score = &scores->items[output];
+    if (fabs(scored.predicted - scored.actual) > score->sums.largest)
+        score->worst_line = scores->aligner.records.record.line;
+    error_sums_add(&score->sums, &scored);
     return !scores_are_broken_down(scores) || scores->aligner.at_end ||
            breakdown_add(&scores->breakdown, output, *pair, angle, error);
+}
+
+static void name_outlier(const Scores *scores)
+{
+    const Aligner *aligner = &scores->aligner;
+    for (const OutputScore *score = scores->items; score < scores->items + scores->count; score++) {
+        ErrorFigures figures = error_figures(&score->sums);
+        if (!(figures.rmse > MOST_RMSE_PER_MAE * figures.mae))
+            continue;
+        report_warning(aligner->options->text.reporter,
+                       "%s:%" PRIu64
+                       ": column %s: the error of %.4g is the largest of a few that decide the "
+                       "RMSE; if the true value is a glitch, give it to --na",
+                       aligner->records.name, score->worst_line, QUOTED(score->prediction->target),
+                       figures.max_error);
+        return;
+    }
 }
 
 static void explain_no_target(const Aligner *aligner, size_t output, Error *error)
@@ -173,8 +196,10 @@ bool scores_read(Scores *scores, Input *input, const AlignOptions *options,
     if (choice->by == BY_KEY && aligner->keys.count == 0)
         return FAIL_USAGE(error, "--by key needs keys; name their columns with --key");
     bool ok = aligner_run(aligner, error) && check_angles(scores, error) &&
-              keep_those_with_targets(scores, error) &&
-              (!scores_are_broken_down(scores) || take_groups(scores, error));
+              keep_those_with_targets(scores, error);
+    if (ok)
+        name_outlier(scores);
+    ok = ok && (!scores_are_broken_down(scores) || take_groups(scores, error));
     if (ok && choice->season > 0)
         tell_what_naive_lacked(scores);
     return ok;

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t horizon; /* or ALL_HORIZONS */
     const char *key;  /* NULL for all */
     ErrorSums sums;
+    uint64_t worst_line;
     Confusion *confusion; /* only for classes, and once one has been scored */
 } OutputScore;
 
