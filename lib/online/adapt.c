@@ -21,6 +21,8 @@
 #define QUICK_RISE 1.5
 #define SLOW_RISE 1.025
 #define FALL 0.928
+/* A lone sequence whose features stay far out has no other keys to spare, and much to learn. */
+#define SLOW_FALL 0.997
 /* A standard so high means a lasting change, which the intercept is freed to take up first. */
 #define SHIFTED_STANDARD 100
 /* Features so many deviations out, as a square, may hold a glitch for as long as a washout. */
@@ -272,7 +274,9 @@ static double weight_of_row(Learner *learner, const double *wanted, bool near, d
         excess = fmax(excess, *misses / USUAL_MEAN / *standard);
         above = *misses > *standard;
     }
-    *standard = fmax(*standard * (!above ? FALL : near && !misses ? QUICK_RISE : SLOW_RISE), 1);
+    double rise = near && !misses ? QUICK_RISE : SLOW_RISE,
+           fall = near || misses ? FALL : SLOW_FALL;
+    *standard = fmax(*standard * (above ? rise : fall), 1);
     return excess > 1 ? 1 / (excess * excess) : 1;
 }
 
