@@ -1,6 +1,5 @@
 #include "watch/book.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* The share of an entry's distance from the mean that is added to the deviation. */
@@ -21,14 +20,15 @@ static uint32_t nearest(const Book *book, double value)
     return at + (at + 1 < book->count && values[at + 1] - value < value - values[at]);
 }
 
-double book_novelty(const Book *book, double value)
+double book_novelty(const Book *book, double value, double finest)
 {
     if (book->count == 0)
         return 0;
     double entry = book->values[nearest(book, value)];
     bool between = value > book->values[0] && value < book->values[book->count - 1];
-    return fabs(value - entry) / (norm_spread(&book->all) + (between ? TAIL_BETWEEN : TAIL_BEYOND) *
-                                                                fabs(entry - book->all.mean));
+    return fabs(value - entry) /
+           (norm_spread(&book->all) + finest +
+            (between ? TAIL_BETWEEN : TAIL_BEYOND) * fabs(entry - book->all.mean));
 }
 
 static void move_entries(Book *book, uint32_t to, uint32_t from)
@@ -60,9 +60,10 @@ static void insert(Book *book, double value)
     book->seen_at[at] = book->now - ONE_OFF_IDLENESS;
 }
 
-void book_add(Book *book, double value)
+void book_add(Book *book, double value, bool typical)
 {
-    norm_add(&book->all, value);
+    if (typical)
+        norm_add(&book->all, value);
     uint32_t turn = ++book->now % BOOK_ENTRIES;
     if (turn < book->count && idleness(book, turn) > FORGOTTEN_AFTER)
         move_entries(book, turn, turn + 1);

@@ -2,6 +2,7 @@
 #ifndef ESN_WATCH_BOOK_H
 #define ESN_WATCH_BOOK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "watch/norm.h"
@@ -19,8 +20,10 @@ typedef struct {
     uint32_t seen_at[BOOK_ENTRIES];
 } Book;
 
-/* The distance to the nearest entry, in deviations. It counts for less far out in a tail. */
-double book_novelty(const Book *book, double value);
-void book_add(Book *book, double value);
+/* The distance to the nearest entry, in deviations, to which `finest` is added. It counts for less
+ * far out in a tail. */
+double book_novelty(const Book *book, double value, double finest);
+/* Only `typical` values set the deviation. */
+void book_add(Book *book, double value, bool typical);
 
 #endif

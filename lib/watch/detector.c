@@ -6,12 +6,15 @@
 #include "num/elementary.h"
 
 /* In deviations. */
-#define LEAN_BEGINS 4.0
+#define LEAN_BEGINS 4
 #define LEAN_ENDS 3.5
-#define FAR_VALUE 6.0
+#define FAR_VALUE 6
 #define ODD_VALUE 1.5
 #define YOUNG_VALUE 10.0
-#define FAR_ERROR 3.0
+#define FAR_ERROR 2.5
+#define LARGE_SIZE 3.0
+#define LEAN_HOLDS 5.0
+#define USUAL_VALUE 2.0
 #define ERROR_IN_AVERAGES 8.0 /* at most, so that a spike is no shift */
 
 enum {
@@ -20,7 +23,8 @@ enum {
     BOOKED_FROM = 48,    /* and what is possible */
     BRIEF_FAULT = 2,     /* rows; it is learned, so that bursts come to be expected */
     LONGEST_LEAN = 100,
-    FATIGUE_ROWS = 2000,
+    HABIT = 3,
+
 };
 
 /* One row on its way through. */
@@ -46,7 +50,9 @@ static void forecast(Detector *detector, Row *row, bool resumes)
     }
     terms[TERM_CONSTANT] = 1;
     if (!isnan(row->usual)) {
-        if (detector->usual != 0 && !resumes)
+        if (detector->usual == 0)
+            detector->diagnosis.before -= row->usual;
+        else if (!resumes)
             terms[TERM_RHYTHM] =
                 bounded((row->usual - detector->usual) / row->spread, MOST_DEVIATIONS);
         detector->usual = row->usual;
@@ -76,11 +82,13 @@ static void learn_lesson(Detector *detector, const Lesson *lesson)
     Evidence *evidence = &detector->evidence;
     uint64_t age = detector->age - LESSON_DELAY;
     bool healthy = age >= detector->healthy_from;
-    book_add(&evidence->books[SIGNAL_VALUE], lesson->signals[SIGNAL_VALUE]);
+    /* A long stretch off the scale must not become the measure of all that follows. */
+    bool typical = healthy || fabs(lesson->wanted) < MOST_DEVIATIONS;
+    book_add(&evidence->books[SIGNAL_VALUE], lesson->signals[SIGNAL_VALUE], typical);
     for (Signal signal = SIGNAL_ERROR; signal < SIGNAL_COUNT; signal++) {
         double value = lesson->signals[signal];
-        if (signal < SIGNAL_SIZE && age >= BOOKED_FROM && !isnan(value))
-            book_add(&evidence->books[signal], value);
+        if (age >= BOOKED_FROM && !isnan(value))
+            book_add(&evidence->books[signal], value, typical);
         if (healthy && age >= FORECASTS_FROM && !isnan(value))
             norm_add(&evidence->usual[signal], value);
     }
@@ -92,11 +100,55 @@ static Cause first_cause(const Detector *detector, const Row *row, const Weight 
 {
     bool failed_to_move =
         fabs(row->value - detector->taps[0]) < fabs(row->lesson.terms[TERM_RHYTHM]) * row->spread;
+    if (detector->shifted_rows > 0)
+        return CAUSE_SHIFT;
     if (weight->sudden)
         return failed_to_move ? CAUSE_HOUR : CAUSE_SPIKE;
     if (weight->most_surprising == SIGNAL_SHAPE)
         return CAUSE_HOUR;
-    return weight->most_surprising == SIGNAL_SIZE ? CAUSE_NOISE : CAUSE_SHIFT;
+    return weight->most_surprising == SIGNAL_SIZE && weight->deviations[SIGNAL_BIAS] < LEAN_HOLDS
+               ? CAUSE_NOISE
+               : CAUSE_SHIFT;
+}
+
+static Diagnosis first_diagnosis(const Detector *detector, const Row *row, const Weight *weight)
+{
+    Cause cause = first_cause(detector, row, weight);
+    bool returns = fabs(standardised(row, row->forecast)) > USUAL_VALUE &&
+                   fabs(row->lesson.wanted) < USUAL_VALUE;
+    return (Diagnosis){row->forecast - detector->usual,
+                       cause == CAUSE_SPIKE && !returns ? row->value - row->forecast : 0,
+                       .cause = (uint16_t)cause};
+}
+
+/* A shift that holds is news even if its like is in the books, unless it keeps coming back. */
+static bool has_just_held(Detector *detector, double lean, double error)
+{
+    smooth(&detector->held_shifts, 0, MEMORY_ROWS);
+    if (lean <= LEAN_HOLDS)
+        detector->shifted_rows = 0;
+    /* The wake of a spike leans too, but its errors no longer do. */
+    return lean > LEAN_HOLDS && error / detector->lean > 0.5 &&
+           ++detector->shifted_rows == TELLING_ROWS && ++detector->held_shifts < HABIT;
+}
+
+/* Within an event, much less than an alarm keeps a fault going. */
+static bool goes_on(const Detector *detector, const Row *row, const Weight *weight, Cause cause,
+                    double lean)
+{
+    const Diagnosis *diagnosis = &detector->diagnosis;
+    bool scattered = weight->deviations[SIGNAL_SIZE] > LARGE_SIZE;
+    if ((cause == CAUSE_NOISE && scattered) ||
+        (cause == CAUSE_HOUR &&
+         (weight->deviations[SIGNAL_SHAPE] > LEAN_ENDS ||
+          (detector->fault_rows > 0 && fabs(row->value - row->usual) > row->spread))))
+        return true;
+    if (detector->fault_rows == 0)
+        return lean > LEAN_BEGINS;
+    return lean > LEAN_ENDS || fabs(row->lesson.wanted) > FAR_VALUE ||
+           (cause != CAUSE_SPIKE && scattered) ||
+           (diagnosis->cause == CAUSE_SHIFT &&
+            diagnosis_is_away(diagnosis, row->value - detector->usual));
 }
 
 /* A fault cannot outlast what was learned before it, for then it has the better claim. */
@@ -110,35 +162,27 @@ static bool has_lasted(const Detector *detector, Moment moment)
 
 static Verdict judge(Detector *detector, const Row *row, Scene scene)
 {
-    Evidence *evidence = &detector->evidence;
     Diagnosis *diagnosis = &detector->diagnosis;
-    Weight weight = evidence_weigh(evidence, row->lesson.signals, row->doubt, (double)detector->age,
+    const double *signals = row->lesson.signals;
+    Weight weight = evidence_weigh(&detector->evidence, signals, row->doubt, (double)detector->age,
                                    scene.stepped, scene.bar);
+    double lean = evidence_lean(&detector->evidence, detector->lean, row->doubt);
     Verdict verdict = {lesser(weight.surprise, weight.novelty), weight.novelty,
                        .expected = row->forecast};
-    const double *z = weight.deviations;
-    double lean = evidence_lean(evidence, detector->lean, row->doubt);
-    bool alarming = verdict.score >= 1, ongoing = detector->fault_rows > 0;
-    double level = row->value - detector->usual;
+    if (has_just_held(detector, lean, signals[SIGNAL_ERROR]))
+        verdict.score = greater(verdict.score, 1);
+    bool alarming = verdict.score >= 1;
 
-    if (alarming && (!scene.in_event || (!ongoing && diagnosis->rows >= TELLING_ROWS))) {
-        Cause cause = first_cause(detector, row, &weight);
-        *diagnosis = (Diagnosis){row->forecast - detector->usual,
-                                 cause == CAUSE_SPIKE ? row->value - row->forecast : 0,
-                                 .cause = (uint16_t)cause};
-    } else if (scene.in_event) {
-        diagnosis_revise(diagnosis, level, z[SIGNAL_ERROR] > FAR_ERROR);
-    }
+    if (alarming &&
+        (!scene.in_event || (detector->fault_rows == 0 && diagnosis->rows >= TELLING_ROWS)))
+        *diagnosis = first_diagnosis(detector, row, &weight);
+    else if (scene.in_event)
+        diagnosis_revise(diagnosis, row->value - detector->usual,
+                         weight.deviations[SIGNAL_ERROR] > FAR_ERROR ? signals[SIGNAL_ERROR] : 0);
     verdict.cause =
         diagnosis_cause(diagnosis, isnan(row->usual) || fabs(row->lesson.wanted) > ODD_VALUE);
-
-    bool lasts =
-        lean > (ongoing ? LEAN_ENDS : LEAN_BEGINS) ||
-        (ongoing && fabs(row->lesson.wanted) > FAR_VALUE) ||
-        (ongoing && diagnosis->cause == CAUSE_SHIFT && diagnosis_is_away(diagnosis, level)) ||
-        (verdict.cause == CAUSE_NOISE && z[SIGNAL_SIZE] > FAR_ERROR) ||
-        (verdict.cause == CAUSE_HOUR && z[SIGNAL_SHAPE] > LEAN_ENDS);
-    verdict.fault = alarming || (scene.in_event && lasts);
+    verdict.fault =
+        alarming || (scene.in_event && goes_on(detector, row, &weight, verdict.cause, lean));
 
     if (detector->fault_rows == 0)
         detector->fault_tick = scene.moment.tick;
@@ -151,6 +195,23 @@ static Verdict judge(Detector *detector, const Row *row, Scene scene)
         detector_distrust(detector);
     verdict.accepted = has_lasted(detector, scene.moment);
     return verdict;
+}
+
+/* To creep to a `far` level would swell the spread. Once there, the forecaster still holds. */
+static void take_as_normal(Detector *detector, bool far)
+{
+    Evidence *evidence = &detector->evidence;
+    detector->fault_rows = 0;
+    detector->leaning_rows = LONGEST_LEAN;
+    if (!far)
+        return;
+    double level = 0;
+    for (int i = 0; i < TAPS; i++)
+        level += detector->taps[i] / TAPS;
+    evidence->usual[SIGNAL_VALUE].mean = evidence->books[SIGNAL_VALUE].all.mean = level;
+    detector->bias = detector->lean = 0;
+    detector->size = evidence->usual[SIGNAL_ERROR].distance;
+    memset(detector->mean_terms, 0, sizeof detector->mean_terms);
 }
 
 static Verdict take(Detector *detector, double value, Scene scene)
@@ -189,18 +250,15 @@ static Verdict take(Detector *detector, double value, Scene scene)
         norm_add(values, value);
     if (!verdict.fault && detector->age >= OPENING_ROWS)
         rhythm_learn(&detector->rhythm, scene.moment, tamed, row.mean);
+    double step = fabs(value - detector->taps[0]), *grain = &detector->evidence.grain;
+    if (step > 0 && (*grain == 0 || step < *grain))
+        *grain = step;
     detector->age++;
-    smooth(&detector->evidence.fatigue, 0, FATIGUE_ROWS);
     memmove(detector->taps + 1, detector->taps, (TAPS - 1) * sizeof *detector->taps);
     detector->taps[0] = value;
-    if (verdict.accepted) {
-        detector->fault_rows = 0;
-        detector->leaning_rows = LONGEST_LEAN;
-        /* To creep so far would swell the spread. From the new level, the forecaster still holds.
-         */
-        if (fabs(row.lesson.wanted) > FAR_VALUE)
-            values->mean = value;
-    }
+    if (verdict.accepted)
+        take_as_normal(detector,
+                       verdict.cause == CAUSE_SHIFT && fabs(row.lesson.wanted) > FAR_VALUE);
     return verdict;
 }
 
@@ -246,16 +304,11 @@ void detector_distrust(Detector *detector)
     detector->healthy_from = detector->age + 1;
 }
 
-void detector_note_alarm(Detector *detector)
-{
-    detector->evidence.fatigue++;
-}
-
 bool detector_is_sound(const Detector *detector, bool timed)
 {
     bool sound =
         detector->diagnosis.cause <= CAUSE_HOUR && rhythm_is_sound(&detector->rhythm, timed);
-    for (Signal signal = 0; signal < SIGNAL_SIZE; signal++)
+    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++)
         sound &= detector->evidence.books[signal].count <= BOOK_ENTRIES;
     return sound;
 }

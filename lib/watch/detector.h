@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     uint64_t age;          /* values so far */
     uint64_t healthy_from; /* the age from which lessons are worth learning */
+    uint64_t shifted_rows;
+    double held_shifts; /* of late */
     uint32_t fault_rows, leaning_rows;
     int64_t fault_tick; /* when the fault began */
     double taps[TAPS], mean_terms[TERMS];
@@ -41,8 +43,7 @@ typedef struct {
 Verdict detector_step(Detector *detector, double value, Scene scene);
 /* The last rows were faulty after all. */
 void detector_distrust(Detector *detector);
-/* The last verdict raised an alarm. */
-void detector_note_alarm(Detector *detector);
+
 /* For one that was read from a file. */
 bool detector_is_sound(const Detector *detector, bool timed);
 

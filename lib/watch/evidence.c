@@ -6,16 +6,14 @@
 #define SURPRISE 4.5 /* deviations */
 #define NOVELTY 0.2
 #define NOVELTY_PER_LOG_COLUMN 0.3
-#define NOVELTY_PER_ALARM 0.3
+
 /* Each bar is twice as high after so many rows as it ends up. */
 #define SURPRISE_YOUTH 45
 #define NOVELTY_YOUTH 500
+#define FINEST_SHAPE 0.02
 #define SUDDEN_SHARE 0.8
 #define DOUBT_IN_LEAN 0.3
 #define SIZE_SPREAD 0.14 /* of the logarithm of the size, for white noise */
-
-/* Of each book's novelty. Errors have long tails, and shapes are bounded. */
-static const double worth[] = {[SIGNAL_ERROR] = 0.5, [SIGNAL_BIAS] = 1, [SIGNAL_SHAPE] = 3};
 
 Bar bar_for(double columns, double sensitivity)
 {
@@ -40,18 +38,30 @@ static double gap_deviations(const Book *book, double standard, double novelty)
                 room);
 }
 
+static double novelty_of(const Book *books, const double *signals, Signal signal)
+{
+    /* Errors have long tails, and shapes are bounded. */
+    static const double worth[] = {
+        [SIGNAL_ERROR] = 0.5, [SIGNAL_BIAS] = 1, [SIGNAL_SIZE] = 1, [SIGNAL_SHAPE] = 3};
+    return worth[signal] * book_novelty(&books[signal], signals[signal], FINEST);
+}
+
 Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
                       bool stepped, Bar bar)
 {
     const Norm *usual = evidence->usual;
     const Book *books = evidence->books;
-    Weight weight = {.novelty = book_novelty(&books[SIGNAL_VALUE], signals[SIGNAL_VALUE])};
+    Weight weight = {.novelty = book_novelty(&books[SIGNAL_VALUE], signals[SIGNAL_VALUE], 0)};
     double *z = weight.deviations;
 
     const Norm *values = &usual[SIGNAL_VALUE];
     double standard = fabs(signals[SIGNAL_VALUE] - values->mean) / norm_spread(values);
     z[SIGNAL_VALUE] = greater(standard, gap_deviations(books, standard, weight.novelty));
+    /* Rounding alone can put a value two of its steps off. */
     z[SIGNAL_ERROR] = deviations(&usual[SIGNAL_ERROR], signals[SIGNAL_ERROR]);
+    if (!stepped && evidence->grain > 0)
+        z[SIGNAL_ERROR] = lesser(z[SIGNAL_ERROR], 2 * fabs(signals[SIGNAL_ERROR]) *
+                                                      norm_spread(values) / evidence->grain);
     /* A short past understates the spread of averages, so that of white noise is their least. */
     double white = norm_calm_spread(&usual[SIGNAL_ERROR]) * sqrt(0.5 / BIAS_ROWS + doubt);
     z[SIGNAL_BIAS] = lesser(deviations(&usual[SIGNAL_BIAS], signals[SIGNAL_BIAS]),
@@ -60,21 +70,16 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
                      greater(sqrt(usual[SIGNAL_SIZE].variance), SIZE_SPREAD);
 
     if (!stepped)
-        for (Signal signal = SIGNAL_ERROR; signal <= SIGNAL_BIAS; signal++) {
-            const Norm *all = &books[signal].all;
-            weight.novelty =
-                greater(weight.novelty, book_novelty(&books[signal], signals[signal]) *
-                                            worth[signal] / (1 + FINEST / norm_spread(all)));
-        }
+        for (Signal signal = SIGNAL_ERROR; signal <= SIGNAL_SIZE; signal++)
+            weight.novelty = greater(weight.novelty, novelty_of(books, signals, signal));
     weight.novelty /= 1 + NOVELTY_YOUTH / age;
 
-    double shapes = usual[SIGNAL_SHAPE].count;
-    if (!isnan(signals[SIGNAL_SHAPE]) && shapes > WARM_UP_ROWS) {
-        z[SIGNAL_SHAPE] = deviations(&usual[SIGNAL_SHAPE], signals[SIGNAL_SHAPE]);
-        weight.novelty =
-            greater(weight.novelty, worth[SIGNAL_SHAPE] *
-                                        book_novelty(&books[SIGNAL_SHAPE], signals[SIGNAL_SHAPE]) /
-                                        (1 + NOVELTY_YOUTH / shapes));
+    const Norm *shapes = &usual[SIGNAL_SHAPE];
+    if (!isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS) {
+        z[SIGNAL_SHAPE] =
+            (signals[SIGNAL_SHAPE] - shapes->mean) / (norm_calm_spread(shapes) + FINEST_SHAPE);
+        weight.novelty = greater(weight.novelty, novelty_of(books, signals, SIGNAL_SHAPE) /
+                                                     (1 + NOVELTY_YOUTH / shapes->count));
     }
 
     for (Signal signal = 0; signal < SIGNAL_COUNT; signal++)
@@ -82,8 +87,9 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
             weight.most_surprising = signal;
     double enough = bar.surprise * (1 + SURPRISE_YOUTH / age);
     weight.surprise = z[weight.most_surprising] / enough;
-    weight.sudden = z[SIGNAL_ERROR] > SUDDEN_SHARE * enough;
-    weight.novelty /= bar.novelty * (1 + NOVELTY_PER_ALARM * evidence->fatigue);
+    weight.sudden = greater(z[SIGNAL_ERROR], lesser(standard, fabs(signals[SIGNAL_ERROR]))) >
+                    SUDDEN_SHARE * enough;
+    weight.novelty /= bar.novelty;
     return weight;
 }
 

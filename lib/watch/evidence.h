@@ -13,8 +13,8 @@ typedef enum {
     SIGNAL_VALUE,
     SIGNAL_ERROR, /* of the forecast */
     SIGNAL_BIAS,  /* the mean of the last errors */
+    SIGNAL_SIZE,  /* the logarithm of theirs */
     SIGNAL_SHAPE, /* see rhythm_mismatch; NaN without a rhythm */
-    SIGNAL_SIZE,  /* of the last errors. It has no book, since the errors have. */
     SIGNAL_COUNT,
 } Signal;
 
@@ -24,9 +24,9 @@ enum { BIAS_ROWS = 16 };
 
 /* Start from {0}. */
 typedef struct {
-    Book books[SIGNAL_SIZE];  /* of all rows */
+    Book books[SIGNAL_COUNT]; /* of all rows */
     Norm usual[SIGNAL_COUNT]; /* of healthy ones */
-    double fatigue;           /* the alarms of late, each of which raises the bar */
+    double grain;             /* the smallest step that the values have made */
 } Evidence;
 
 /* How much it takes. */

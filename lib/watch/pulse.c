@@ -2,7 +2,7 @@
 
 #include "watch/norm.h"
 
-enum { FEWEST_STEPS = 16, STEPS_KEPT = 100, SLACK_STEPS = 3, GAP_STEPS = 8, MOST_BEHIND = 3 };
+enum { FEWEST_STEPS = 16, STEPS_KEPT = 100, SLACK_STEPS = 6, GAP_STEPS = 8, MOST_BEHIND = 3 };
 
 double pulse_limit(const Pulse *pulse)
 {

@@ -7,7 +7,7 @@
 
 /* These are stored as they lie, so a change to any of them needs a new version. See esn(5). */
 _Static_assert(sizeof(When) == 24 && sizeof(Pulse) == 72 && sizeof(Promise) == 16, "see esn(5)");
-_Static_assert(sizeof(Watched) == 19496, "see esn(5)");
+_Static_assert(sizeof(Watched) == 21096, "see esn(5)");
 
 static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
 {
@@ -16,6 +16,7 @@ static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
     Buffer *out = watch_file_begin_key(writer, entry->key, (uint32_t)sensor->watched_count);
     buffer_add(out, &sensor->now, sizeof sensor->now);
     buffer_add(out, &member->pulse, sizeof member->pulse);
+    put_f64(out, sensor->fatigue);
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < sensor->place_count; i++) {
         const Place *place = &sensor->places[i];
@@ -100,6 +101,7 @@ static bool restore_member(Watcher *watcher, FrameReader *reader, bool timed, Er
         return false;
     take_bytes(&in, &member->sensor.now, sizeof member->sensor.now);
     take_bytes(&in, &member->pulse, sizeof member->pulse);
+    member->sensor.fatigue = take_f64(&in);
     bool ok = (cursor_done(&in) && is_sound(&member->sensor.now)) ||
               container_damaged(reader, "a key is malformed", error);
     while (ok && channels-- > 0)

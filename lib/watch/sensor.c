@@ -6,7 +6,10 @@
 enum { EVENT_ROWS = 32 };
 /* Within an event, a column alarms again if it gets so many times worse at a stroke, or by half as
  * much after a lull. */
-enum { WORSE_BY = 3 };
+enum { WORSE_BY = 3, PEAK_ROWS = 100 };
+
+#define NOVELTY_PER_ALARM 0.3
+#define FATIGUE_ROWS 2000
 
 Place *sensor_place(Sensor *sensor, size_t column, double sensitivity, Error *error)
 {
@@ -90,9 +93,9 @@ static bool take_news(Sensor *sensor, size_t column, EventSink sink)
                 sensor->places[i].watched->leader = column + 1;
     }
     watched->leader = column + 1;
-    watched->event =
-        (Event){sensor->now, sensor->now, place->verdict.novelty, .cause = place->verdict.cause};
-    detector_note_alarm(&watched->channel.detector);
+    watched->event = (Event){sensor->now, sensor->now, greater(1, place->verdict.novelty),
+                             .cause = place->verdict.cause};
+    sensor->fatigue++;
     sink.tell(sink.context, sensor, column, EVENT_BEGINS);
     return true;
 }
@@ -126,6 +129,9 @@ Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool af
     const When *now = &sensor->now;
     Moment moment = {timed, timed ? now->micros / MICROS_PER_SECOND + now->offset
                                   : (int64_t)(now->row % INT64_MAX)};
+    smooth(&sensor->fatigue, 0, FATIGUE_ROWS);
+    Bar bar = {sensor->bar.surprise,
+               sensor->bar.novelty * (1 + NOVELTY_PER_ALARM * sensor->fatigue)};
     Finding finding = {.score = NAN};
     size_t count = sensor->place_count, strongest = count;
     for (size_t i = 0; i < count; i++) {
@@ -135,11 +141,10 @@ Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool af
             continue;
         bool in_event = watched->leader != 0 && !event_of(sensor, watched->leader)->accepted;
         place->value = readings[i].value;
-        place->verdict =
-            readings[i].ignored
-                ? (Verdict){.score = NAN}
-                : channel_step(&watched->channel, readings[i],
-                               (Scene){moment, sensor->bar, in_event, .resumes = after_gap});
+        place->verdict = readings[i].ignored
+                             ? (Verdict){.score = NAN}
+                             : channel_step(&watched->channel, readings[i],
+                                            (Scene){moment, bar, in_event, .resumes = after_gap});
         if (!(place->verdict.score <= finding.score) && !isnan(place->verdict.score))
             finding.score = place->verdict.score;
         if (is_news(sensor, place) &&
@@ -158,7 +163,9 @@ Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool af
         note_fault(sensor, i, &finding);
     }
     for (size_t i = 0; i < count; i++) {
-        const Event *event = leader_of(sensor, i) == i + 1 ? event_of(sensor, i + 1) : NULL;
+        Event *event = leader_of(sensor, i) == i + 1 ? event_of(sensor, i + 1) : NULL;
+        if (event)
+            smooth(&event->peak, 1, PEAK_ROWS);
         if (event && now->row - event->last.row >= EVENT_ROWS)
             end_event(sensor, i + 1, event->accepted ? EVENT_ACCEPTED : EVENT_RECOVERED, sink);
     }

@@ -17,7 +17,7 @@ typedef struct {
 /* It belongs to the column that began it. */
 typedef struct {
     When first, last; /* of its faulty rows */
-    double peak;      /* of their novelty */
+    double peak;      /* of their novelty; it fades */
     uint32_t cause;
     uint32_t accepted;
 } Event;
@@ -57,6 +57,7 @@ struct Sensor {
     Place *places; /* by column */
     size_t place_count, watched_count;
     Bar bar;
+    double fatigue; /* the alarms of late, each of which raises the bar */
 };
 
 /* What is appended to a row. */
