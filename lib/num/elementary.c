@@ -52,6 +52,7 @@ double portable_log(double x)
     /* log(f) = 2 atanh((f - 1) / (f + 1)) */
     double ratio = (fraction - 1) / (fraction + 1);
     double sum = 0;
+#pragma GCC unroll 11
     for (int term = 23; term >= 3; term -= 2)
         sum = (sum + 1.0 / term) * (ratio * ratio);
     return power * LN2_HIGH + (2 * ratio + (2 * ratio * sum + power * LN2_LOW));

@@ -24,12 +24,13 @@ enum {
     BRIEF_FAULT = 2,     /* rows; it is learned, so that bursts come to be expected */
     LONGEST_LEAN = 100,
     HABIT = 3,
+    SETTLING_ROWS = 3000,
 
 };
 
 /* One row on its way through. */
 typedef struct {
-    double value, mean, spread;
+    double value, mean, spread, per_spread;
     double usual; /* by the rhythm, or NaN */
     double forecast, doubt;
     Lesson lesson;
@@ -37,7 +38,13 @@ typedef struct {
 
 static double standardised(const Row *row, double value)
 {
-    return bounded((value - row->mean) / row->spread, MOST_DEVIATIONS);
+    return bounded((value - row->mean) * row->per_spread, MOST_DEVIATIONS);
+}
+
+/* After one change has become normal, more may well be, as when a machine goes on and off. */
+static bool is_settling(const Detector *detector)
+{
+    return detector->age < detector->settled_at;
 }
 
 static void forecast(Detector *detector, Row *row, bool resumes)
@@ -74,7 +81,10 @@ static void forecast(Detector *detector, Row *row, bool resumes)
     signals[SIGNAL_SIZE] = portable_log(detector->size + FINEST);
     for (int i = 0; i < TERMS; i++)
         smooth(&detector->mean_terms[i], terms[i], BIAS_ROWS);
-    row->doubt = regression_leverage(regression, detector->mean_terms);
+    /* It is costly, and can only excuse a bias. */
+    double bias = greater(fabs(detector->bias), fabs(detector->lean));
+    if (bias * bias > USUAL_VALUE * USUAL_VALUE * detector->evidence.usual[SIGNAL_BIAS].variance)
+        row->doubt = regression_leverage(regression, detector->mean_terms);
 }
 
 static void learn_lesson(Detector *detector, const Lesson *lesson)
@@ -190,8 +200,8 @@ static Verdict judge(Detector *detector, const Row *row, Scene scene)
     /* A change that builds up must not be learned before it has had the chance to be new. */
     if (lean < LEAN_BEGINS / 2)
         detector->leaning_rows = 0;
-    if (detector->fault_rows > BRIEF_FAULT ||
-        (lean > LEAN_BEGINS && detector->leaning_rows++ < LONGEST_LEAN))
+    if (!is_settling(detector) && (detector->fault_rows > BRIEF_FAULT ||
+                                   (lean > LEAN_BEGINS && detector->leaning_rows++ < LONGEST_LEAN)))
         detector_distrust(detector);
     verdict.accepted = has_lasted(detector, scene.moment);
     return verdict;
@@ -203,7 +213,9 @@ static void take_as_normal(Detector *detector, bool far)
     Evidence *evidence = &detector->evidence;
     detector->fault_rows = 0;
     detector->leaning_rows = LONGEST_LEAN;
-    if (!far)
+    bool again = is_settling(detector);
+    detector->settled_at = detector->age + SETTLING_ROWS;
+    if (!far || again)
         return;
     double level = 0;
     for (int i = 0; i < TAPS; i++)
@@ -226,6 +238,7 @@ static Verdict take(Detector *detector, double value, Scene scene)
         norm_add(values, value);
     Usual usual = rhythm_expect(&detector->rhythm, scene.moment);
     Row row = {value, values->mean, norm_spread(values), .usual = usual.value};
+    row.per_spread = 1 / row.spread;
 
     /* A spike that is over would only upset the next forecasts. */
     const Diagnosis *last = &detector->diagnosis;
@@ -246,7 +259,7 @@ static Verdict take(Detector *detector, double value, Scene scene)
     *due = row.lesson;
     Verdict verdict = young ? (Verdict){.score = NAN} : judge(detector, &row, scene);
 
-    if (!young && detector->fault_rows < BRIEF_FAULT)
+    if (!young && (detector->fault_rows < BRIEF_FAULT || is_settling(detector)))
         norm_add(values, value);
     if (!verdict.fault && detector->age >= OPENING_ROWS)
         rhythm_learn(&detector->rhythm, scene.moment, tamed, row.mean);
@@ -254,7 +267,10 @@ static Verdict take(Detector *detector, double value, Scene scene)
     if (step > 0 && (*grain == 0 || step < *grain))
         *grain = step;
     detector->age++;
-    memmove(detector->taps + 1, detector->taps, (TAPS - 1) * sizeof *detector->taps);
+
+#pragma GCC unroll 8
+    for (int i = TAPS - 1; i > 0; i--)
+        detector->taps[i] = detector->taps[i - 1];
     detector->taps[0] = value;
     if (verdict.accepted)
         take_as_normal(detector,

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     uint64_t age;          /* values so far */
     uint64_t healthy_from; /* the age from which lessons are worth learning */
+    uint64_t settled_at;   /* the age up to which even faults are learned */
     uint64_t shifted_rows;
     double held_shifts; /* of late */
     uint32_t fault_rows, leaning_rows;

@@ -69,18 +69,11 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
     z[SIGNAL_SIZE] = (signals[SIGNAL_SIZE] - usual[SIGNAL_SIZE].mean) /
                      greater(sqrt(usual[SIGNAL_SIZE].variance), SIZE_SPREAD);
 
-    if (!stepped)
-        for (Signal signal = SIGNAL_ERROR; signal <= SIGNAL_SIZE; signal++)
-            weight.novelty = greater(weight.novelty, novelty_of(books, signals, signal));
-    weight.novelty /= 1 + NOVELTY_YOUTH / age;
-
     const Norm *shapes = &usual[SIGNAL_SHAPE];
-    if (!isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS) {
+    bool shaped = !isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS;
+    if (shaped)
         z[SIGNAL_SHAPE] =
             (signals[SIGNAL_SHAPE] - shapes->mean) / (norm_calm_spread(shapes) + FINEST_SHAPE);
-        weight.novelty = greater(weight.novelty, novelty_of(books, signals, SIGNAL_SHAPE) /
-                                                     (1 + NOVELTY_YOUTH / shapes->count));
-    }
 
     for (Signal signal = 0; signal < SIGNAL_COUNT; signal++)
         if (z[signal] > z[weight.most_surprising])
@@ -89,6 +82,15 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
     weight.surprise = z[weight.most_surprising] / enough;
     weight.sudden = greater(z[SIGNAL_ERROR], lesser(standard, fabs(signals[SIGNAL_ERROR]))) >
                     SUDDEN_SHARE * enough;
+
+    /* Most rows are far from surprising, and then the other books could not matter. */
+    bool matters = weight.surprise > 0.5;
+    for (Signal signal = SIGNAL_ERROR; matters && !stepped && signal <= SIGNAL_SIZE; signal++)
+        weight.novelty = greater(weight.novelty, novelty_of(books, signals, signal));
+    weight.novelty /= 1 + NOVELTY_YOUTH / age;
+    if (matters && shaped)
+        weight.novelty = greater(weight.novelty, novelty_of(books, signals, SIGNAL_SHAPE) /
+                                                     (1 + NOVELTY_YOUTH / shapes->count));
     weight.novelty /= bar.novelty;
     return weight;
 }

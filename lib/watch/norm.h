@@ -45,7 +45,7 @@ static inline double bounded(double value, double limit)
 /* A step of an average over about so many values. Far too small to matter, it becomes 0. */
 static inline void smooth(double *average, double value, double values)
 {
-    *average += (value - *average) / values;
+    *average += (value - *average) * (1 / values);
     if (fabs(*average) < 1e-150)
         *average = 0;
 }

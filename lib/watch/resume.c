@@ -7,7 +7,7 @@
 
 /* These are stored as they lie, so a change to any of them needs a new version. See esn(5). */
 _Static_assert(sizeof(When) == 24 && sizeof(Pulse) == 72 && sizeof(Promise) == 16, "see esn(5)");
-_Static_assert(sizeof(Watched) == 21096, "see esn(5)");
+_Static_assert(sizeof(Watched) == 21104, "see esn(5)");
 
 static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
 {
