@@ -14,10 +14,10 @@ enum { ONE_OFF_IDLENESS = FORGOTTEN_AFTER - ONE_OFF_KEPT };
 static uint32_t nearest(const Book *book, double value)
 {
     const double *values = book->values;
-    uint32_t at = 0;
-    for (uint32_t left = book->count; left > 1; left -= left / 2)
-        at += values[at + left / 2] <= value ? left / 2 : 0;
-    return at + (at + 1 < book->count && values[at + 1] - value < value - values[at]);
+    size_t at = 0;
+    for (size_t left = book->count, half; (half = left / 2) > 0; left -= half)
+        at = values[at + half] <= value ? at + half : at;
+    return (uint32_t)at + (at + 1 < book->count && values[at + 1] - value < value - values[at]);
 }
 
 double book_novelty(const Book *book, double value, double finest)
@@ -60,13 +60,16 @@ static void insert(Book *book, double value)
     book->seen_at[at] = book->now - ONE_OFF_IDLENESS;
 }
 
-void book_add(Book *book, double value, bool typical)
+void book_add(Book *book, double value, bool typical, bool thorough)
 {
     if (typical)
         norm_add(&book->all, value);
     uint32_t turn = ++book->now % BOOK_ENTRIES;
     if (turn < book->count && idleness(book, turn) > FORGOTTEN_AFTER)
         move_entries(book, turn, turn + 1);
+    double off = value - book->all.mean;
+    if (!thorough && off * off < book->all.variance)
+        return;
     uint32_t at = book->count > 0 ? nearest(book, value) : 0;
     bool known =
         book->count > 0 && fabs(value - book->values[at]) <= SAME_WITHIN * norm_spread(&book->all);

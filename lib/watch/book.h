@@ -23,7 +23,7 @@ typedef struct {
 /* The distance to the nearest entry, in deviations, to which `finest` is added. It counts for less
  * far out in a tail. */
 double book_novelty(const Book *book, double value, double finest);
-/* Only `typical` values set the deviation. */
-void book_add(Book *book, double value, bool typical);
+/* Only `typical` values set the deviation. Unless `thorough`, a middling one is taken as known. */
+void book_add(Book *book, double value, bool typical, bool thorough);
 
 #endif

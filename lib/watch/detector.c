@@ -24,6 +24,9 @@ enum {
     BRIEF_FAULT = 2,     /* rows; it is learned, so that bursts come to be expected */
     LONGEST_LEAN = 100,
     HABIT = 3,
+    MATURE_ROWS = 2000, /* from then on, ordinary rows are worth less trouble */
+    MATURE_STRIDE = 5,  /* which divides none of the short rhythms */
+
     SETTLING_ROWS = 3000,
 
 };
@@ -47,14 +50,16 @@ static bool is_settling(const Detector *detector)
     return detector->age < detector->settled_at;
 }
 
+/* Leverage is costly and only ever excuses an error, so it is found only where that could matter.
+ */
 static void forecast(Detector *detector, Row *row, bool resumes)
 {
     double *terms = row->lesson.terms, *signals = row->lesson.signals;
-    for (int i = 0; i < TAPS; i++) {
-        if (resumes)
-            detector->taps[i] = row->value;
+    for (int i = 0; resumes && i < TAPS; i++)
+        detector->taps[i] = row->value;
+#pragma GCC unroll 8
+    for (int i = 0; i < TAPS; i++)
         terms[i] = standardised(row, detector->taps[i]);
-    }
     terms[TERM_CONSTANT] = 1;
     if (!isnan(row->usual)) {
         if (detector->usual == 0)
@@ -69,19 +74,24 @@ static void forecast(Detector *detector, Row *row, bool resumes)
     row->forecast = row->mean + predicted * row->spread;
     row->lesson.wanted = standardised(row, row->value);
     double error = resumes ? 0 : row->lesson.wanted - predicted;
-    signals[SIGNAL_ERROR] = error / sqrt(1 + regression_leverage(regression, terms));
+    const Norm *errors = &detector->evidence.usual[SIGNAL_ERROR];
+    signals[SIGNAL_ERROR] = error;
+    if (detector->age < MATURE_ROWS || error * error > USUAL_VALUE * USUAL_VALUE * errors->variance)
+        signals[SIGNAL_ERROR] /= sqrt(1 + regression_leverage(regression, terms));
 
     smooth(&detector->bias, error, BIAS_ROWS);
-    const Norm *errors = &detector->evidence.usual[SIGNAL_ERROR];
+
     if (errors->count > LESSON_DELAY)
         error = bounded(error, ERROR_IN_AVERAGES * (sqrt(errors->variance) + FINEST));
     smooth(&detector->lean, error, BIAS_ROWS);
     smooth(&detector->size, fabs(error), lesser((double)detector->age + 1, BIAS_ROWS));
     signals[SIGNAL_BIAS] = detector->bias;
     signals[SIGNAL_SIZE] = portable_log(detector->size + FINEST);
+    /* The tiny addend keeps them from dwindling into slow, denormal numbers. */
+#pragma GCC unroll 16
     for (int i = 0; i < TERMS; i++)
-        smooth(&detector->mean_terms[i], terms[i], BIAS_ROWS);
-    /* It is costly, and can only excuse a bias. */
+        detector->mean_terms[i] += (terms[i] + 1e-30 - detector->mean_terms[i]) / BIAS_ROWS;
+
     double bias = greater(fabs(detector->bias), fabs(detector->lean));
     if (bias * bias > USUAL_VALUE * USUAL_VALUE * detector->evidence.usual[SIGNAL_BIAS].variance)
         row->doubt = regression_leverage(regression, detector->mean_terms);
@@ -91,18 +101,19 @@ static void learn_lesson(Detector *detector, const Lesson *lesson)
 {
     Evidence *evidence = &detector->evidence;
     uint64_t age = detector->age - LESSON_DELAY;
+    bool thorough = age < MATURE_ROWS || age % MATURE_STRIDE == 0;
     bool healthy = age >= detector->healthy_from;
     /* A long stretch off the scale must not become the measure of all that follows. */
     bool typical = healthy || fabs(lesson->wanted) < MOST_DEVIATIONS;
-    book_add(&evidence->books[SIGNAL_VALUE], lesson->signals[SIGNAL_VALUE], typical);
+    book_add(&evidence->books[SIGNAL_VALUE], lesson->signals[SIGNAL_VALUE], typical, true);
     for (Signal signal = SIGNAL_ERROR; signal < SIGNAL_COUNT; signal++) {
         double value = lesson->signals[signal];
         if (age >= BOOKED_FROM && !isnan(value))
-            book_add(&evidence->books[signal], value, typical);
+            book_add(&evidence->books[signal], value, typical, thorough);
         if (healthy && age >= FORECASTS_FROM && !isnan(value))
             norm_add(&evidence->usual[signal], value);
     }
-    if (healthy)
+    if (healthy && (thorough || is_settling(detector)))
         regression_learn(&detector->regression, lesson->terms, lesson->wanted);
 }
 

@@ -16,8 +16,10 @@ void norm_add(Norm *norm, double value)
         norm->departure = fabs(step);
         step = bounded(step, earlier);
     }
-    double values = lesser(norm->count, MEMORY_ROWS);
-    norm->mean += step * (1 / values);
-    smooth(&norm->variance, step * step * (1 - 1 / values), values);
-    smooth(&norm->distance, norm->count > 1 ? fabs(step) : 0, values);
+    double share = norm->count < MEMORY_ROWS ? 1 / norm->count : 1.0 / MEMORY_ROWS;
+    norm->mean += share * step;
+    norm->variance = (1 - share) * (norm->variance + share * step * step);
+    norm->distance += share * ((norm->count > 1 ? fabs(step) : 0) - norm->distance);
+    if (norm->distance < 1e-100)
+        norm->variance = norm->distance = 0;
 }
