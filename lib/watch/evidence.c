@@ -11,6 +11,7 @@
 #define SURPRISE_YOUTH 45
 #define NOVELTY_YOUTH 500
 #define FINEST_SHAPE 0.02
+#define STRICT_SCHEDULE 0.1 /* the usual mismatch of a switch that a clock drives */
 #define SUDDEN_SHARE 0.8
 #define DOUBT_IN_LEAN 0.3
 #define SIZE_SPREAD 0.14 /* of the logarithm of the size, for white noise */
@@ -70,7 +71,8 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
                      greater(sqrt(usual[SIGNAL_SIZE].variance), SIZE_SPREAD);
 
     const Norm *shapes = &usual[SIGNAL_SHAPE];
-    bool shaped = !isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS;
+    bool shaped = !isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS &&
+                  shapes->mean < (stepped ? STRICT_SCHEDULE : 1);
     if (shaped)
         z[SIGNAL_SHAPE] =
             (signals[SIGNAL_SHAPE] - shapes->mean) / (norm_calm_spread(shapes) + FINEST_SHAPE);

@@ -46,7 +46,7 @@ typedef struct {
 
 /*
  * `doubt` is the leverage of the last rows' mean, and `age` counts the rows so far. Of a `stepped`
- * column only the values can be new, since any step is a surprise.
+ * column only the values and the schedule can be new, since any step is a surprise.
  */
 Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
                       bool stepped, Bar bar);

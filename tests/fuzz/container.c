@@ -11,6 +11,8 @@
 #include "resample/resampler.h"
 #include "resample/resume.h"
 #include "resume/checkpoint.h"
+#include "watch/resume.h"
+#include "watch/watcher.h"
 
 enum { MAX_MEMORY = 4 << 20, MOST_STEPPED_FEATURES = 64 };
 
@@ -136,6 +138,33 @@ static void resample(Span checkpoint, Span records)
     input_close(&stored);
 }
 
+/* With the options of the golden one. */
+static void watch(Span checkpoint, bool events)
+{
+    WatchOptions options = {text, .time.column.name = "time", .sensitivity = 1, .events = events,
+                            .max_memory = MAX_MEMORY};
+    Error error;
+    Input stored, input;
+    Output output = {0};
+    Watcher watcher = {0};
+    input_open_memory(&stored, "fuzz", checkpoint);
+    input_open_memory(&input, "rows",
+                      span_of("time,power\n1704967200,1\n1704970800,\n1704974400,2\n1704978000,3\n"
+                              "1704981600,4\n1704985200,5\n1704988800,6\n1704992400,7\n"
+                              "1704996000,8\n1704999600,9\n1705003200,1e9\n1805000000,3\n"));
+    if (watcher_open(&watcher, &options, &output, &error) &&
+        watcher_restore(&watcher, &(FrameReader){.input = &stored}, &error) &&
+        watcher_read(&watcher, &input, &error) &&
+        watcher_save(&watcher, &(FrameWriter){.output = &output}, &error)) {
+        roster_ring(&watcher.roster, 1e9);
+        roster_finish(&watcher.roster);
+    }
+    watcher_close(&watcher);
+    output_close(&output);
+    input_close(&input);
+    input_close(&stored);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Error error;
@@ -152,9 +181,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         describe_file(&description, &file, size % 2);
         buffer_free(&description);
         bool small =
-            file.kind != FILE_GRID && spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
+            any_file_has_spec(&file) && spec_feature_count(&file.spec) <= MOST_STEPPED_FEATURES;
         if (file.kind == FILE_GRID)
             resample(bytes, span_of("t,id,u,y\n610,a,1,2\n700,b,,3\n9000,a,1,1\n"));
+        else if (file.kind == FILE_WATCH)
+            for (int events = 0; events < 2; events++)
+                watch(bytes, events);
         else if (small && (file.kind == FILE_STREAM || file.kind == FILE_SUMS))
             train(bytes, file.kind == FILE_STREAM);
         else if (small && file.kind != FILE_SPEC)
