@@ -136,7 +136,7 @@ Beat roster_hear(Roster *roster, Member *member, const Stamp *stamp)
     now->row++;
     if (stamp->form != STAMP_MISSING) {
         *now = (When){now->row, stamp->micros, stamp->offset, stamp->form};
-        if (pulse->waited > 0)
+        if (pulse->waited > 0 && member->heard_at > 0)
             pulse->waited = greater(pulse->waited, roster->wall - member->heard_at);
         beat = pulse_beat(pulse, stamp->seconds, &roster->clock);
     }

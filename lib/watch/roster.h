@@ -10,7 +10,7 @@
 typedef struct {
     Sensor sensor;
     Pulse pulse;
-    double heard_at; /* by the wall clock */
+    double heard_at; /* by the wall clock; 0 if that was in an earlier run */
     uint64_t bytes;  /* that it holds outside the table */
 } Member;
 

@@ -1,4 +1,4 @@
-"""usage: watch.py speed | planted CORPUS [train] | labelled CORPUS
+"""usage: watch.py speed | noise | planted CORPUS [train] | labelled CORPUS
 
 Measures esn-watch, from PATH, with its default options. See README.md for the methods.
 """
@@ -53,6 +53,24 @@ def speed():
                 subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
                 seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
         print(f"columns {columns}, --time {timed}: {2 / min(seconds):.2f} million values a second")
+
+
+def noise():
+    rng = np.random.default_rng(0)
+    kinds = {
+        "Gaussian": lambda shape: rng.normal(size=shape),
+        "random walk": lambda shape: rng.normal(size=shape).cumsum(axis=0),
+        "exponential": lambda shape: rng.exponential(size=shape),
+    }
+    for name, draw in kinds.items():
+        for columns, runs in ((1, 100), (50, 10)):
+            tables = (
+                pd.DataFrame(draw((10_000, columns)).round(4)).add_prefix("c") for _ in range(runs)
+            )
+            alarms = sum(
+                watch(table.to_csv(index=False), "--events").count('"begin"') for table in tables
+            )
+            print(f"{name}, columns {columns}: {alarms / runs:.2f} alarms in the first 10,000 rows")
 
 
 def fault(kind, values, at, season, rng):
@@ -141,9 +159,8 @@ def labelled(corpus):
         normal = said.esn_fault[window[probation:] == 0]
         outside, at_fault = outside + len(normal), at_fault + normal.sum()
     print(f"NAB {50 + 50 * points / windows:.1f}: {found} of {windows} windows,", end=" ")
-    print(
-        f"{1e4 * false / outside:.1f} false alarms in 10,000 rows, {100 * at_fault / outside:.1f} % at fault"
-    )
+    print(f"{1e4 * false / outside:.1f} false alarms in 10,000 rows,", end=" ")
+    print(f"{100 * at_fault / outside:.1f} % of those rows at fault")
     tables = [pd.read_csv(path) for path in sorted(Path(corpus, "anomaly/skab").glob("*.csv"))]
     truth = np.concatenate([table.pop("anomaly")[400:] > 0 for table in tables])
     said = np.concatenate([answers(table).esn_fault[400:] > 0 for table in tables])
@@ -151,7 +168,7 @@ def labelled(corpus):
 
 
 if __name__ == "__main__":
-    measures = {"speed": speed, "planted": planted, "labelled": labelled}
+    measures = {"speed": speed, "noise": noise, "planted": planted, "labelled": labelled}
     if len(sys.argv) < 2 or sys.argv[1] not in measures:
         sys.exit(__doc__)
     measures[sys.argv[1]](*sys.argv[2:])

@@ -97,9 +97,7 @@ def causes():
 
 def lasting():
     for size in (5, 1000):
-        y = changed(
-            changed(noise(5000), 2000, 5000, lambda y: y + size), 4000, 4000, lambda y: y + 9
-        )
+        y = changed(noise(5000), 4000, 4000, lambda y: y + 9) + size * (np.arange(5000) >= 1999)
         expect(csv(y=y), (2000, 2999, "shift", {"outcome": "new normal"}), (4000, 4000, "spike"))
     y = changed(noise(), 2000, 3000, lambda y: y + 20)
     a_day = (2000, 2288, "shift", {"outcome": "new normal"})

@@ -71,7 +71,8 @@ def formats():
     told = run(table.to_csv(index=False), "--events", *timed)
     assert run(table.to_csv(index=False, sep=";", decimal=","), "--events", *timed) == told
     points = "".join(
-        f"tank,id={row.id} {'' if np.isnan(row.x) else f'x={row.x},'}y={row.y} {row.time}000000000\n"
+        f"tank,id={row.id} {'' if np.isnan(row.x) else f'x={row.x},'}"
+        f"y={row.y} {row.time}000000000\n"
         for row in table.itertuples()
     )
     assert run(points, "--events", "--time", "time").replace("tank,id=", "") == told
