@@ -27,7 +27,7 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	$(addprefix online/,forecaster.c monitor.c) detect/footer.c detect/reader.c format/container.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
-	key_reader.c keys.c records.c state_writer.c stepper.c time_reader.c))
+	key_reader.c keys.c records.c stamp_cache.c state_writer.c stepper.c time_reader.c))
 # Outside the kernels, even that is not padded or copied much. These flags are gcc's.
 COMPACT := $(if $(findstring gcc,$(CC)),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
 optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(CFLAGS:-O2=-Os)) \

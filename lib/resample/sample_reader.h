@@ -3,9 +3,9 @@
 #define ESN_RESAMPLE_SAMPLE_READER_H
 
 #include "flow/key_reader.h"
+#include "flow/stamp_cache.h"
 #include "flow/time_reader.h"
 #include "resample/sample.h"
-#include "resample/stamp_cache.h"
 #include "resample/value_columns.h"
 
 typedef struct {

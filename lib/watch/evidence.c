@@ -28,15 +28,18 @@ static double deviations(const Norm *usual, double value)
     return fabs(value - usual->mean) / (norm_calm_spread(usual) + FINEST);
 }
 
-/* A value between two well-trodden levels is surprising, because noise would have filled the gap.
+/*
+ * A value far from all others is surprising where noise would have filled the gap. A column that
+ * wanders in small steps has drawn far fewer values than it has had rows.
  */
-static double gap_deviations(const Book *book, double standard, double novelty)
+static double gap_deviations(const Evidence *evidence, double standard, double novelty)
 {
     double room = novelty - 2 * SAME_WITHIN;
     if (room <= 0)
         return 0;
-    return sqrt(M_2_SQRTPI / M_SQRT2 * book->all.count * portable_exp(-standard * standard / 2) *
-                room);
+    double draws =
+        evidence->books[SIGNAL_VALUE].all.count * norm_calm_spread(&evidence->usual[SIGNAL_ERROR]);
+    return sqrt(M_2_SQRTPI / M_SQRT2 * draws * portable_exp(-standard * standard / 2) * room);
 }
 
 static double novelty_of(const Book *books, const double *signals, Signal signal)
@@ -57,7 +60,7 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
 
     const Norm *values = &usual[SIGNAL_VALUE];
     double standard = fabs(signals[SIGNAL_VALUE] - values->mean) / norm_spread(values);
-    z[SIGNAL_VALUE] = greater(standard, gap_deviations(books, standard, weight.novelty));
+    z[SIGNAL_VALUE] = greater(standard, gap_deviations(evidence, standard, weight.novelty));
     /* Rounding alone can put a value two of its steps off. */
     z[SIGNAL_ERROR] = deviations(&usual[SIGNAL_ERROR], signals[SIGNAL_ERROR]);
     if (!stepped && evidence->grain > 0)

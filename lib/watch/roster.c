@@ -132,13 +132,14 @@ Beat roster_hear(Roster *roster, Member *member, const Stamp *stamp)
     Pulse *pulse = &member->pulse;
     When *now = &member->sensor.now, before = *now;
     double limit = pulse_limit(pulse);
+    double seconds = (double)stamp->micros / MICROS_PER_SECOND;
     Beat beat = {0};
     now->row++;
     if (stamp->form != STAMP_MISSING) {
         *now = (When){now->row, stamp->micros, stamp->offset, stamp->form};
         if (pulse->waited > 0 && member->heard_at > 0)
             pulse->waited = greater(pulse->waited, roster->wall - member->heard_at);
-        beat = pulse_beat(pulse, stamp->seconds, &roster->clock);
+        beat = pulse_beat(pulse, seconds, &roster->clock);
     }
     pulse->heard = roster->clock;
     member->heard_at = roster->row_at = roster->wall;
@@ -149,7 +150,7 @@ Beat roster_hear(Roster *roster, Member *member, const Stamp *stamp)
         tell_of_silence(roster, member, *now, 0, EVENT_RECOVERED);
     roster->next_due = lesser(roster->next_due, due_of(member));
     if (stamp->form != STAMP_MISSING && roster->clock > roster->next_due)
-        find_silent(roster, 0, stamp->seconds);
+        find_silent(roster, 0, seconds);
     return beat;
 }
 

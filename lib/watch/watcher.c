@@ -23,6 +23,8 @@ static void close_text(Watcher *watcher)
     records_close(&watcher->records);
     watcher->echo = NULL;
     watcher->keys = (KeyReader){0};
+    buffer_free(&watcher->cache.text);
+    watcher->cache = (StampCache){0};
 }
 
 void watcher_close(Watcher *watcher)
@@ -165,6 +167,15 @@ static bool echo_finding(Watcher *watcher, Finding finding, Error *error)
            echo_record(watcher->echo, values, &watcher->output->buffer, error);
 }
 
+/* Only in a zone can a time have two readings, between which the key's last one decides. */
+static bool read_time(Watcher *watcher, const Pulse *pulse, Error *error)
+{
+    if (!watcher->options->time.zone.name)
+        return stamp_cache_read(&watcher->cache, &watcher->times, &watcher->stamp, error);
+    return time_reader_read(&watcher->times, pulse->started ? pulse->latest : NAN, &watcher->stamp,
+                            error);
+}
+
 static bool take_record(Watcher *watcher, Error *error)
 {
     Roster *roster = &watcher->roster;
@@ -175,17 +186,15 @@ static bool take_record(Watcher *watcher, Error *error)
         return false;
     key_reader_watch_series(&watcher->keys, &watcher->records, key);
     Member *member = keys_find(roster->table, key, error);
-    Stamp stamp = {.form = STAMP_MISSING};
-    if (!member || (timed && !time_reader_read(&watcher->times,
-                                               member->pulse.started ? member->pulse.latest : NAN,
-                                               &stamp, error)))
+    const Stamp *stamp = &watcher->stamp;
+    if (!member || (timed && !read_time(watcher, &member->pulse, error)))
         return false;
     watcher->rows++;
-    if (timed && stamp.form == STAMP_MISSING && watcher->timeless++ == 0)
+    if (timed && stamp->form == STAMP_MISSING && watcher->timeless++ == 0)
         records_warn(&watcher->records,
                      "the record has no time, so it takes the last; check --time");
 
-    Beat beat = roster_hear(roster, member, &stamp);
+    Beat beat = roster_hear(roster, member, stamp);
     const Reading *readings = read_cells(watcher, member, error);
     if (!readings)
         return false;

@@ -3,6 +3,7 @@
 #define ESN_WATCH_WATCHER_H
 
 #include "base/output.h"
+#include "flow/stamp_cache.h"
 #include "text/echo.h"
 #include "watch/columns.h"
 #include "watch/roster.h"
@@ -30,6 +31,8 @@ typedef struct {
     /* the last text that had a layout */
     Records records;
     TimeReader times;
+    StampCache cache;
+    Stamp stamp;
     KeyReader keys;
     Echo *echo;
     Layout first_layout;

@@ -1,6 +1,6 @@
 /* A time is dear to read, and mostly has its neighbour's hour, or all its text. */
-#ifndef ESN_RESAMPLE_STAMP_CACHE_H
-#define ESN_RESAMPLE_STAMP_CACHE_H
+#ifndef ESN_FLOW_STAMP_CACHE_H
+#define ESN_FLOW_STAMP_CACHE_H
 
 #include "flow/time_reader.h"
 

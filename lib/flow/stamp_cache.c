@@ -1,4 +1,4 @@
-#include "resample/stamp_cache.h"
+#include "flow/stamp_cache.h"
 
 #include <math.h>
 
