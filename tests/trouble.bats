@@ -114,6 +114,16 @@ with() { # LINE VALUE FILE
     done
 }
 
+@test "intervals and alarms are sharp again soon after a long fault" {
+    daily 1 3000 >data.csv
+    train m data.csv '--inputs y --taps 24' --target y --horizon 1
+    width() { esn-apply -q --interval 0.9 m.readout | tail -n 1 | awk -F, '{ print $4 - $3 }'; }
+    faulty() { esn-signal uniform --rows 3000 | awk 'NR > 1 { print 20 + 20 * $1 }'; }
+    { cat data.csv && faulty && daily 2 300 | awk 'NR > 1 { print $0 + (NR == 290) }'; } >troubled.csv
+    holds "$(head -n -20 troubled.csv | width) < 2 * $(width <data.csv)"
+    esn-apply -q --alarm m.readout troubled.csv | tail -n 12 | cut -d, -f4 | grep 1
+}
+
 @test "intervals in a closed loop hold their share a day ahead" {
     daily 1 3000 >data.csv
     train m data.csv '--inputs y --taps 24' --target y --horizon 1 --washout 30
@@ -159,14 +169,14 @@ with() { # LINE VALUE FILE
     cmp <(fit) <(fit --keep-glitches)
 }
 
-@test "a glitch is left out after a blank, as a burst, and at a converter's full scale" {
+@test "a glitch is left out after a blank, as a burst, and as a run of one code" {
     esn-signal tanks --rows 1500 >clean.csv
     esn-gen --inputs u --units 30 --taps 8 --calibrate clean.csv >spec
     error() { esn-fit -q --spec spec --target y | esn-apply - clean.csv | esn-score --json | jq '.outputs[0].rmse'; }
     clean=$(error <clean.csv)
     holds "$(with 900 '' clean.csv | with 901 85 - | error) < 1.2 * $clean"
     holds "$(with 900 5000 clean.csv | with 901 7000 - | error) < 1.2 * $clean"
-    holds "$(with 900,910 4095 clean.csv | error) < 1.2 * $clean"
+    holds "$(with 900,910 32767 clean.csv | error) < 1.2 * $clean"
 }
 
 @test "a glitch in a key's first row does not cost the key" {

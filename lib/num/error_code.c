@@ -2,14 +2,13 @@
 
 #include <math.h>
 
-/* At or beside the limit of a register of 8, 16 or 32 bits, with or without a sign, or at
- * the full scale of a converter of 12 or 24 bits. */
+/* At or beside the limit of a register of 8, 16, 24 or 32 bits, with or without a sign. */
 static bool is_register_limit(double size, bool negative)
 {
-    for (int bits = negative ? 8 : 16; bits <= 32; bits *= 2)
+    for (int bits = negative ? 8 : 16; bits <= 32; bits += 8)
         if (fabs(size - ldexp(1, bits - 1)) <= 1 || (bits > 8 && fabs(size - ldexp(1, bits)) <= 1))
             return true;
-    return size == 0xfff || size == 0x7fffff || size == 0xffffff;
+    return false;
 }
 
 static bool is_all_nines(double size)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* -127, 65535, 3276.7, -999.9 and their like. An ADC's full scale, such as 1023, is a reading. */
+/* -127, 65535, 3276.7, -999.9 and their like. A light sensor's 1023 or 4095 is a reading. */
 bool looks_like_error_code(double value);
 
 #endif

@@ -14,6 +14,9 @@
 #define STALE_WIDTHS 4
 /* A true value that has stood still for so many rows is that of an idle plant, or a dead sensor. */
 #define FROZEN_ROWS 32
+/* So many rows on end within so many expected errors show that a time of trouble is over. */
+#define CALM_ROWS 64
+#define CALM_ERRORS 3
 
 /* Neighbouring rows miss alike, and bands are costly, so all but the first take turns. */
 enum { BAND_TURNS = 3, TURN_STEPS = 2 };
@@ -83,6 +86,8 @@ MonitorLayout monitor_plan(const Goal *goal, MonitorOptions options, StateLayout
     layout.rings_at = state_layout_add(parts, "DUE.", 2 * targets * ring_slots, sizeof(double));
     layout.runs_at =
         state_layout_add(parts, "SAME", check_count_of(1, options) * 2 * targets, sizeof(double));
+    layout.calm_at =
+        state_layout_add(parts, "CALM", check_count_of(1, options) * targets, sizeof(double));
     return layout;
 }
 
@@ -264,6 +269,31 @@ static double expected_miss(const Monitor *monitor, const MonitoredKey *key, siz
            sqrt(1 + key->drift[target]);
 }
 
+static void deflate(double *multiple)
+{
+    if (quantile_multiple(*multiple) > CALM_ERRORS)
+        *multiple = 0;
+}
+
+/* Widths and thresholds grow quickly, and would take a thousand rows to shrink by themselves. */
+static void follow_calm(const Monitor *monitor, const MonitoredKey *key, size_t target,
+                        double errors, bool frozen)
+{
+    double *rows = (double *)(key->state + monitor->layout.calm_at) + target;
+    *rows = errors < CALM_ERRORS && !frozen ? *rows + 1 : 0;
+    if (*rows != CALM_ROWS)
+        return;
+    MonitorOptions options = monitor->layout.options;
+    bool inflated =
+        options.coverage > 0 &&
+        quantile_multiple(*multiple_of(monitor, key, output_of(monitor, target, 0))) > CALM_ERRORS;
+    for (size_t check = 0; inflated && check < monitor->check_count; check++)
+        deflate(multiple_of(monitor, key, output_of(monitor, target, check)));
+    AlarmState *alarms = (AlarmState *)(key->state + monitor->layout.alarms_at);
+    if (options.alarm_rate > 0)
+        deflate(&alarms[target].usual);
+}
+
 double monitor_check(const Monitor *monitor, const MonitoredKey *key, const double *actual,
                      double *anomalies)
 {
@@ -283,8 +313,11 @@ double monitor_check(const Monitor *monitor, const MonitoredKey *key, const doub
                 fabs(target_miss(&goal->targets[target], actual[target], *note.prediction));
             if (isnan(size))
                 continue;
-            if (check == 0)
-                worst = fmax(worst, size / expected_miss(monitor, key, target));
+            if (check == 0) {
+                double errors = size / expected_miss(monitor, key, target);
+                worst = fmax(worst, errors);
+                follow_calm(monitor, key, target, errors, frozen);
+            }
             if (options.coverage > 0)
                 judge_width(multiple_of(monitor, key, output_of(monitor, target, check)),
                             monitor->checks[check].steps, size, *note.half_width, frozen);

@@ -21,7 +21,7 @@ typedef struct {
     const Goal *goal;
     MonitorOptions options;
     size_t note_count; /* that it needs in each pending row */
-    size_t multiples_at, alarms_at, rings_at, runs_at;
+    size_t multiples_at, alarms_at, rings_at, runs_at, calm_at;
 } MonitorLayout;
 
 /* Adds its parts. `goal` must outlive the layout, and any monitor that is made from it. */
