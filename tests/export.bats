@@ -105,6 +105,21 @@ use_every_model() {
     for name in "${MODELS[@]}"; do agrees "$name" test.csv 1,2; done
 }
 
+@test "deep, orthogonal, nvar and imported models do too, and keep to their sizes on a Cortex-M4" {
+    cp "$BATS_FILE_TMPDIR"/*.csv .
+    MODELS=(deep turning products imported)
+    model deep train.csv '-i x,y -c train.csv -n 23 --layers 3 --taps 1' -t z -w 20 -r 1e-6
+    model turning train.csv '-i x,y -c train.csv -n 21 --layers 2 --kind orthogonal --precision f64' -t z -w 20 -r 1e-6
+    model products train.csv '-i x,y -c train.csv --kind nvar --degree 3 --stride 2' -t z -w 20 -r 1e-6
+    for matrix in W1 W2 W3 b leak scaling Wout; do esn-info --dump $matrix deep.readout >$matrix.csv; done
+    esn-import -i x,y -t z -w 20 --layers 3 . >imported.readout
+    add_model imported NUMBERS
+    build_driver
+    for name in "${MODELS[@]}"; do agrees "$name" test.csv 1,2; done
+    arm-none-eabi-g++ -std=c++11 "${STRICT[@]}" -fsyntax-only -x c++ "$ROOT/tests/export/firmware.c"
+    sizes_hold
+}
+
 @test "the headers are C++ too, and may be included twice" {
     use_every_model
     cat includes >>models.h

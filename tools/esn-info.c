@@ -16,8 +16,6 @@ static const About about = {
     .most_operands = 1,
 };
 
-static const char *const matrix_names[] = {"W1", "W2", "b", "leak", "W", "D", "Wout", NULL};
-
 /* A script that checks a model with esn-info must not pass an error message saved in its place. */
 static bool describe_rows(Tool *tool, const Records *records, bool json)
 {

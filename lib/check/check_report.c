@@ -22,6 +22,8 @@ static void add_subject(Summary *summary, const CheckReport *report)
     summary_heading(summary, "Reservoir");
     summary_text(summary, "kind", "kind", kind_names[spec->recipe.kind]);
     summary_count(summary, "units", "units", spec->recipe.units);
+    summary_count(summary, "layers", "layers",
+                  spec->recipe.layers == UNSET ? NAN : (double)spec->recipe.layers);
     summary_count(summary, "washout", "washout", spec->washout);
     summary_heading(summary, report->file ? "Input" : "Input: uniform noise on [-1, 1]");
     summary_text(summary, "file", "file", report->file);

@@ -53,7 +53,7 @@ static bool start_from_other_inputs(EchoStateTest *test)
 {
     const Spec *spec = test->spec;
     memset(test->twin, 0, reservoir_state_bytes(spec));
-    for (unsigned row = 0; row < spec->recipe.memory; row++) {
+    for (unsigned row = 0; row < recipe_span(&spec->recipe); row++) {
         noise_fill(&test->random, test->noise, spec_channel_count(spec));
         if (!reservoir_step(test->reservoir, test->twin, test->noise))
             return false;
@@ -74,7 +74,7 @@ bool echo_state_before_step(EchoStateTest *test, const void *state)
 {
     if (test->trial.rows > 0)
         return true;
-    if (!recipe_is_papers(&test->spec->recipe))
+    if (test->spec->recipe.memory == UNSET)
         start_anywhere(test, state);
     else if (!start_from_other_inputs(test))
         return false;

@@ -117,7 +117,7 @@ bool like_take_inputs(const Like *like, Tool *tool, InputNames *names, Spec *spe
         return true;
     if (!tool_was_given(tool, "seed"))
         recipe->seed = old->recipe.seed;
-    if (recipe->units == UNSET && !recipe_is_papers(&old->recipe))
+    if (recipe->units == UNSET && old->recipe.memory == UNSET)
         recipe->units = old->recipe.units;
     if (!tool_was_given(tool, "precision"))
         recipe->precision = old->recipe.precision;

@@ -111,9 +111,10 @@ size_t define_blocks(Buffer *model, const Spec *spec, unsigned activations)
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         if (blocks.at[i].size.width == 0)
             continue;
-        blocks.at[i].type->form(spec, &forms[i]);
-        buffer_printf(model, "static const %s block%zu[] = {{%s}};\n\n", forms[i].type, i,
-                      forms[i].constants);
+        const BlockType *type = blocks.at[i].type;
+        buffer_printf(model, "static const %s block%zu[] = {", type->constants_type, i);
+        forms[i] = type->form(spec, model);
+        buffer_add_text(model, "};\n\n");
     }
     buffer_add_text(model, "INLINE bool step_blocks(const Real *inputs, Real *elements)\n{\n"
                            "    bool calm = true;\n");

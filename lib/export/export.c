@@ -64,8 +64,6 @@ static void list_tables(Exporter *exporter)
     for (int i = 0; i < SPEC_ARRAYS; i++, table++) {
         *table = (Constant){.array = exporter->spec->arrays[i], .indices = i == ARRAY_SOURCES};
         (void)snprintf(table->name, sizeof table->name, "array%d", i);
-        if (table->array.rows == 0)
-            buffer_printf(&exporter->model, "#define @_%s 0\n\n", table->name);
     }
     const BandedExport *banded = &exporter->banded;
     size_t rows = readout->bands ? readout->band_count : readout->output_count;

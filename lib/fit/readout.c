@@ -69,6 +69,20 @@ const Readout *readout_band_of(const Readout *readout, size_t output)
                            band_of(&bands, output % goal->horizon_count)];
 }
 
+static bool is_measured(const Readout *readout)
+{
+    return readout->penalty.mode != PENALTY_IMPORTED || readout->rows > 0;
+}
+
+bool readout_check_measured(const Readout *readout, const char *need, Error *error)
+{
+    return is_measured(readout) ||
+           FAIL_USAGE(error,
+                      "%s needs the readout's usual error, and this one has seen no data; use "
+                      "esn-import --measure FILE",
+                      need);
+}
+
 double readout_expected_error(const Readout *readout, size_t output)
 {
     if (readout->bands) {
@@ -90,7 +104,7 @@ double readout_expected_error(const Readout *readout, size_t output)
 
 Range readout_range(const Readout *readout, size_t output, double deviations)
 {
-    if (readout->goal.targets[output / readout->goal.horizon_count].angle)
+    if (readout->goal.targets[output / readout->goal.horizon_count].angle || !is_measured(readout))
         return (Range){-INFINITY, INFINITY};
     const double *weights = readout->weights + output * readout->feature_count;
     double mean = readout->intercepts[output];

@@ -8,9 +8,10 @@
 #include "reservoir/spec.h"
 
 typedef enum {
-    PENALTY_SEARCH, /* choose by cross-validation */
-    PENALTY_RIDGE,  /* --ridge: one penalty, on the target itself */
-    PENALTY_PAIR,   /* --penalty: restates what a search chose */
+    PENALTY_SEARCH,   /* choose by cross-validation */
+    PENALTY_RIDGE,    /* --ridge: one penalty, on the target itself */
+    PENALTY_PAIR,     /* --penalty: restates what a search chose */
+    PENALTY_IMPORTED, /* the weights were fitted elsewhere */
 } PenaltyMode;
 
 /* Added to the diagonal of the centred Gram matrix. Infinity leaves those features out. */
@@ -99,6 +100,10 @@ static inline const Readout *readout_parts(const Readout *readout)
 
 double readout_weight_bytes(const Readout *readout);
 const Readout *readout_band_of(const Readout *readout, size_t output);
+
+/* Refuses an imported readout that has seen no data, for the sake of `need`, which wants its
+ * errors. */
+bool readout_check_measured(const Readout *readout, const char *need, Error *error);
 
 /* The error to expect of an output on new rows; if banded, in a row's unit. Always above 0. */
 double readout_expected_error(const Readout *readout, size_t output);

@@ -157,6 +157,15 @@ static bool settle_target(Target *target, const Spec *spec, Fields *fields, size
     return fields_settle(fields, slot, &target->column, error);
 }
 
+bool target_check_horizon(const Target *target, const Goal *goal, Error *error)
+{
+    return target->input == NOT_AN_INPUT || goal->horizons[0] > 0 ||
+           FAIL_USAGE(error,
+                      "column %s is also an input, so at horizon 0 it would predict itself; "
+                      "give --horizon 1 or more, or leave it out of esn-gen --inputs",
+                      QUOTED(target->column.name));
+}
+
 bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
     if (!columns_keep_apart(spec, goal, fields, error))
@@ -176,12 +185,8 @@ bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Erro
                               "column %s is known in advance, so there is nothing to predict; "
                               "leave it out of --target or of --known",
                               QUOTED(target->column.name));
-        if (target->input != NOT_AN_INPUT && goal->horizons[0] == 0)
-            return FAIL_USAGE(
-                error,
-                "column %s is also an input, so at horizon 0 it would predict itself; "
-                "give --horizon 1 or more, or leave it out of esn-gen --inputs",
-                QUOTED(target->column.name));
+        if (!target_check_horizon(target, goal, error))
+            return false;
     }
     return angle_targets_find(goal, spec, error);
 }

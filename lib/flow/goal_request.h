@@ -43,6 +43,8 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
  * file. */
 bool goal_take_limits(Goal *goal, const GoalRequest *request, Limits summed, Error *error);
 
+/* Refuses a target that is an input at horizon 0. */
+bool target_check_horizon(const Target *target, const Goal *goal, Error *error);
 /*
  * Gives each target's slot. The first text settles the columns and shows which are inputs; one
  * that is an input at horizon 0 is refused. The caller names the file.

@@ -14,7 +14,8 @@ static uint32_t readout_version(const Readout *readout)
 {
     const Goal *goal = &readout->goal;
     bool shares_bands = !readout->predates_bands && goal_bands(goal).count < goal->horizon_count;
-    return shares_bands || readout->by_band.count > 0 || readout->for_closed_loop
+    return shares_bands || readout->by_band.count > 0 ||
+                   readout->penalty.mode == PENALTY_IMPORTED || readout->for_closed_loop
                ? 2
                : goal_version(goal);
 }
@@ -125,7 +126,7 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
     readout->rows = take_u64(&in);
     penalty->on[GROUP_TAPS] = take_f64(&in);
     penalty->on[GROUP_UNITS] = take_f64(&in);
-    penalty->mode = take_at_most(&in, PENALTY_PAIR);
+    penalty->mode = take_at_most(&in, reader->version >= 2 ? PENALTY_IMPORTED : PENALTY_PAIR);
     if (!take_text_list(&in, MAX_CLASSES, &readout->labels, error))
         return false;
     if (reader->version >= 2)

@@ -143,12 +143,34 @@ static bool believed_take(Cursor *in, Spec *spec, Error *error)
     return true;
 }
 
+static bool kind_needed(const Spec *spec)
+{
+    return spec->recipe.kind > KIND_WINDOW || spec->recipe.layers != UNSET;
+}
+
+static void kind_put(Buffer *out, const Spec *spec)
+{
+    put_u32(out, spec->recipe.layers);
+    put_u32(out, spec->recipe.degree);
+    put_u32(out, spec->recipe.stride);
+}
+
+static bool kind_take(Cursor *in, Spec *spec, Error *error)
+{
+    (void)error;
+    spec->recipe.layers = take_u32(in);
+    spec->recipe.degree = take_u32(in);
+    spec->recipe.stride = take_u32(in);
+    return true;
+}
+
 static const Extra extras[] = {
     {"TIME", time_frame_needed, time_frame_put, time_frame_take},
     {"STEP", step_needed, step_put, step_take},
     {"FORM", forms_needed, forms_put, forms_take},
     {"LOOK", spec_looks_ahead, outlook_put, outlook_take},
     {"SANE", spec_has_glitchy_inputs, believed_put, believed_take},
+    {"KIND", kind_needed, kind_put, kind_take},
 };
 
 static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)

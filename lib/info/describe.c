@@ -169,7 +169,9 @@ static void add_readout(Summary *summary, const Spec *spec, const Readout *reado
     summary_heading(summary, "Fit");
     summary_whole(summary, "rows", "rows fitted", readout->rows);
     Buffer penalty = {0};
-    if (!readout->bands)
+    if (readout->penalty.mode == PENALTY_IMPORTED)
+        buffer_add_text(&penalty, "unknown, since it was imported");
+    else if (!readout->bands)
         penalties_add_text(&penalty, readout);
     add_built(summary, "penalty", "penalties", &penalty);
     summary_texts(summary, "labels", "labels", &readout->labels);

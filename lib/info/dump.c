@@ -2,15 +2,30 @@
 
 #include "base/memory.h"
 #include "reservoir/decoder.h"
+#include "reservoir/kind_nvar.h"
 #include "text/number.h"
 
-typedef enum { MATRIX_W1, MATRIX_W2, MATRIX_B, MATRIX_LEAK, MATRIX_W, MATRIX_D, MATRICES } Matrix;
+const char *const matrix_names[] = {"W1", "W2", "b",      "leak",    "W",    "D",
+                                    "W3", "O",  "powers", "scaling", "Wout", NULL};
+
+typedef enum {
+    MATRIX_W1,
+    MATRIX_W2,
+    MATRIX_B,
+    MATRIX_LEAK,
+    MATRIX_W,
+    MATRIX_D,
+    MATRIX_W3,
+    MATRIX_O,
+    MATRIX_POWERS,
+    MATRIX_SCALING,
+    MATRICES
+} Matrix;
 
 static Matrix matrix_named(const char *name)
 {
-    static const char *const names[MATRICES] = {"W1", "W2", "b", "leak", "W", "D"};
     Matrix matrix = 0;
-    while (matrix < MATRICES && strcmp(name, names[matrix]) != 0)
+    while (matrix < MATRICES && strcmp(name, matrix_names[matrix]) != 0)
         matrix++;
     return matrix;
 }
@@ -19,22 +34,33 @@ bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t 
                        Error *error)
 {
     const Recipe *recipe = &spec->recipe;
-    size_t units = recipe->units, length = spec->arrays[ARRAY_INPUT].rows;
-    bool recurrent = recipe->kind != KIND_WINDOW, papers = recipe_is_papers(recipe);
+    size_t units = recipe->units, length = spec_window_length(spec);
+    bool weighted = recipe->kind != KIND_NVAR, recurrent = weighted && recipe->kind != KIND_WINDOW;
     const size_t widths[MATRICES + 1] = {
         [MATRIX_W1] = recurrent ? units : 0,
         [MATRIX_W2] = recurrent ? spec_channel_count(spec) : 0,
-        [MATRIX_B] = 1,
-        [MATRIX_LEAK] = 1,
-        [MATRIX_W] = papers ? length : 0,
-        [MATRIX_D] = papers && recurrent ? units + 1 : 0,
+        [MATRIX_B] = weighted,
+        [MATRIX_LEAK] = weighted,
+        [MATRIX_W] = length,
+        [MATRIX_D] = recipe->kind == KIND_UNIVERSAL ? units + 1 : 0,
+        [MATRIX_W3] = recipe_layers(recipe) > 1 ? units : 0,
+        [MATRIX_O] = recipe->kind == KIND_ORTHOGONAL ? units : 0,
+        [MATRIX_POWERS] = weighted ? 0 : recipe->memory * spec_channel_count(spec),
+        [MATRIX_SCALING] = 2,
     };
     Matrix matrix = matrix_named(name);
-    if (widths[matrix] == 0)
-        return FAIL_USAGE(error, "a %s reservoir has no matrix %s; ask for %s%s%sb or leak",
-                          kind_names[recipe->kind], QUOTED(name), recurrent ? "W1, W2, " : "",
-                          papers ? "W, " : "", papers && recurrent ? "D, " : "");
-    *rows = matrix == MATRIX_D ? length : units;
+    if (widths[matrix] == 0) {
+        error_set(error, ERROR_USAGE, "or scaling");
+        const char *comma = "";
+        for (Matrix other = MATRIX_SCALING; other-- > 0;)
+            if (widths[other] > 0) {
+                error_prefix(error, "%s%s ", matrix_names[other], comma);
+                comma = ",";
+            }
+        return FAIL_AT(error, "this %s reservoir has no matrix %s; ask for ",
+                       kind_names[recipe->kind], QUOTED(name));
+    }
+    *rows = matrix == MATRIX_D ? length : matrix == MATRIX_SCALING ? spec->input_count : units;
     *columns = widths[matrix];
     return true;
 }
@@ -51,7 +77,6 @@ static void add_decoder_row(const Spec *spec, size_t row, double weight, double 
 static void recurrent_row(const Spec *spec, size_t unit, double *values)
 {
     Layer layer = kind_layer(spec);
-    memset(values, 0, layer.units * sizeof *values);
     if (layer.wiring == WIRING_NONE) {
         for (size_t place = 0; place + spec_channel_count(spec) < layer.inputs; place++)
             add_decoder_row(spec, place + spec_channel_count(spec),
@@ -70,28 +95,44 @@ static void input_row(const Spec *spec, size_t unit, size_t count, double *value
         values[i] = weight_get(spec, ARRAY_INPUT, first + i, unit);
 }
 
+/* Of a matrix that has a row for each unit, with zeros for other layers' units. */
+static void unit_row(const Spec *spec, Matrix matrix, size_t row, double *values)
+{
+    size_t unit = row, index = layer_of_unit(&spec->recipe, &unit), first = row - unit;
+    Spec layer = spec_layer(spec, index);
+    if (matrix == MATRIX_W1)
+        recurrent_row(&layer, unit, values + first);
+    else if (matrix == MATRIX_W2 && index == 0)
+        input_row(&layer, unit, layer.input_count, values);
+    else if (matrix == MATRIX_W3 && index > 0)
+        input_row(&layer, unit, layer.input_count, values + first - layer.input_count);
+    else if (matrix == MATRIX_B)
+        values[0] = weight_get(&layer, ARRAY_BIAS, 0, unit);
+    else if (matrix == MATRIX_LEAK)
+        values[0] = layer.arrays[ARRAY_LEAK].rows ? weight_get(&layer, ARRAY_LEAK, 0, unit) : 1;
+    else if (matrix == MATRIX_W)
+        input_row(&layer, unit, layer.arrays[ARRAY_INPUT].rows, values);
+    else if (matrix == MATRIX_POWERS)
+        nvar_add_powers(spec, unit, values);
+    for (size_t i = 0; matrix == MATRIX_O && i < layer.recipe.units; i++)
+        values[first + i] = weight_get(&layer, ARRAY_ORTHOGONAL, unit, i);
+}
+
 void spec_matrix_row(const Spec *spec, const char *name, size_t row, double *values)
 {
-    switch (matrix_named(name)) {
-    case MATRIX_W1:
-        recurrent_row(spec, row, values);
-        break;
-    case MATRIX_W2:
-        input_row(spec, row, spec_channel_count(spec), values);
-        break;
-    case MATRIX_B:
-        values[0] = weight_get(spec, ARRAY_BIAS, 0, row);
-        break;
-    case MATRIX_LEAK:
-        values[0] = spec->arrays[ARRAY_LEAK].rows ? weight_get(spec, ARRAY_LEAK, 0, row) : 1;
-        break;
-    case MATRIX_W:
-        input_row(spec, row, spec->arrays[ARRAY_INPUT].rows, values);
-        break;
-    default:
-        memset(values, 0, spec->recipe.units * sizeof *values);
+    size_t rows, columns = 0;
+    Error absent;
+    spec_matrix_shape(spec, name, &rows, &columns, &absent);
+    memset(values, 0, columns * sizeof *values);
+    Matrix matrix = matrix_named(name);
+    if (matrix == MATRIX_SCALING) {
+        values[0] = spec->inputs[row].offset;
+        values[1] = spec->inputs[row].scale;
+    } else if (matrix == MATRIX_D) {
         add_decoder_row(spec, row, 1, values);
         values[spec->recipe.units] = decoder_intercept(spec, row);
+    } else {
+        unit_row(spec, matrix, row, values);
     }
 }
 

@@ -4,8 +4,10 @@
 
 #include "info/any_file.h"
 
+extern const char *const matrix_names[]; /* ends with NULL */
+
 /*
- * A matrix as esn-info --dump shows it: W1, W2, b, leak, W or D. For universal, W1 is W P D and W2
+ * A matrix as esn-info --dump shows it, but for Wout. For universal, W1 is W P D and W2
  * is W Q; b is always the paper's, so a fitted decoder's intercept c adds W P c to it in a step.
  */
 bool spec_matrix_shape(const Spec *spec, const char *name, size_t *rows, size_t *columns,

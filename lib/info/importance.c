@@ -295,6 +295,8 @@ bool describe_importance(Buffer *out, const AnyFile *file, bool json, Error *err
     if (file->kind != FILE_READOUT)
         return FAIL(error, "a %s file predicts nothing; give --importance a readout",
                     file_kind_name(file->kind));
+    if (!readout_check_measured(&file->readout, "--importance", error))
+        return false;
     Factor *factors = allocate(file->spec.input_count + MAX_SEASONS + 1, sizeof *factors, error);
     size_t count = factors ? list_factors(file, factors) : 0;
     double strengths[MAX_SEASONS] = {0};

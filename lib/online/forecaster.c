@@ -144,6 +144,9 @@ Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOp
                   "classes; use its confidence column");
         return NULL;
     }
+    if (forecast_needs_targets(options) &&
+        !readout_check_measured(readout, "--interval, --alarm or --adapt", error))
+        return NULL;
     Forecaster *forecaster = allocate(1, sizeof *forecaster, error);
     if (!forecaster)
         return NULL;

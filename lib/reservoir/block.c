@@ -2,7 +2,9 @@
 
 Blocks spec_blocks(const Spec *spec)
 {
-    Blocks blocks = {.at = {[BLOCK_UNITS].type = &block_units, [BLOCK_TAPS].type = &block_taps}};
+    const BlockType *own = kind_rules(spec->recipe.kind)->block;
+    Blocks blocks = {
+        .at = {[BLOCK_UNITS].type = own ? own : &block_units, [BLOCK_TAPS].type = &block_taps}};
     for (Block *block = blocks.at; block < blocks.at + BLOCK_COUNT; block++) {
         block->size = block->type->size(spec);
         block->first = blocks.features;

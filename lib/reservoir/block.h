@@ -6,8 +6,7 @@
 #ifndef ESN_RESERVOIR_BLOCK_H
 #define ESN_RESERVOIR_BLOCK_H
 
-#include "kernel/step.h"
-#include "reservoir/spec.h"
+#include "reservoir/kind.h"
 
 /* Streams, readouts and sums store features in this order, so new blocks go last. */
 typedef enum { BLOCK_UNITS, BLOCK_TAPS, BLOCK_COUNT } BlockId;
@@ -22,6 +21,7 @@ typedef struct {
 
 /* What one block steps on. */
 typedef struct {
+    const Recipe *recipe;
     const StepKernel *kernel;
     const void *inputs; /* scaled, and narrowed to the spec's precision */
     size_t input_count, element_bytes;
@@ -36,22 +36,23 @@ typedef struct {
  * the inputs, the features and the hidden elements.
  */
 typedef struct {
-    const char *step, *type; /* the names of that function, and of the type of its constants */
-    /* Their fields, in C. @_arrayN is array N of the spec, unpadded, or 0. Print doubles by %a. */
-    char constants[512];
+    const char *step;       /* the name of that function */
     size_t hidden, scratch; /* in elements; the plain kernel uses the scratch */
     unsigned activations;   /* a bit for each that its layers have */
 } BlockForm;
 
-typedef struct {
+typedef struct BlockType {
     const char *tag, *hidden_tag; /* in checkpoints */
     const char *column;           /* in text frames, before each feature's number */
+    const char *constants_type;   /* its name, for esn-export */
     PenaltyGroup group;
     /* From a settled recipe and the number of inputs alone. */
     BlockSize (*size)(const Spec *spec);
     /* False when the block has diverged. */
     bool (*step)(const BlockStep *step);
-    void (*form)(const Spec *spec, BlockForm *form);
+    /* Adds the items of an array of constants, in C. @_arrayN is array N of the spec, unpadded.
+     * Print doubles by %a. */
+    BlockForm (*form)(const Spec *spec, Buffer *constants);
     /* What one thread needs for stepping. Both may be NULL. */
     void *(*open)(const Spec *spec, Error *error);
     void (*close)(void *worker);

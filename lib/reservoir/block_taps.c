@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "reservoir/block.h"
 #include "reservoir/plain_taps.h"
 
@@ -14,15 +12,15 @@ static bool step(const BlockStep *step)
                      step->features, NULL);
 }
 
-static void form(const Spec *spec, BlockForm *form)
+static BlockForm form(const Spec *spec, Buffer *constants)
 {
-    *form = (BlockForm){.step = "taps_step", .type = "TapsBlock"};
-    (void)snprintf(form->constants, sizeof form->constants, "%zu, %zu", spec_channel_count(spec),
-                   size(spec).width);
+    buffer_printf(constants, "{%zu, %zu}", spec_channel_count(spec), size(spec).width);
+    return (BlockForm){.step = "taps_step"};
 }
 
 const BlockType block_taps = {.tag = "TAPS",
                               .column = "esn_tap",
+                              .constants_type = "TapsBlock",
                               .group = GROUP_TAPS,
                               .size = size,
                               .step = step,

@@ -1,7 +1,5 @@
 #include "reservoir/block_units.h"
 
-#include <stdio.h>
-
 #include "base/memory.h"
 #include "kernel/step_routes.h"
 #include "reservoir/decoder.h"
@@ -13,65 +11,89 @@ enum { BATCH_ROWS = 16 };
 struct Units {
     const Spec *spec;
     const StepKernel *kernel;
-    UnitsBlock block;
     void *scratch; /* the units before a step or, for the paper's kinds, a window */
+    void *changes; /* more of it, for orthogonal */
     const void *last_window;
     bool deferred;
+    UnitsBlock block[]; /* one for each layer */
 };
+
+static size_t previous_elements(const Recipe *recipe)
+{
+    return round_up(recipe->units, STEP_TILE) + STEP_TILE;
+}
+
+static size_t change_elements(const Recipe *recipe)
+{
+    return recipe->kind == KIND_ORTHOGONAL ? recipe->units : 0;
+}
 
 static BlockSize size(const Spec *spec)
 {
     const Recipe *recipe = &spec->recipe;
     size_t window = spec_window_length(spec);
     return (BlockSize){recipe->units, recipe->kind == KIND_WINDOW ? window : 0,
-                       window ? window : round_up(recipe->units, STEP_TILE) + STEP_TILE};
+                       window ? window : previous_elements(recipe) + change_elements(recipe)};
 }
 
-static UnitsBlock constants_of(const Spec *spec)
+static UnitsBlock constants_of(const Spec *whole, size_t index)
 {
-    UnitsBlock block = {.layer = kind_layer(spec), .inputs = spec_channel_count(spec)};
-    if (spec->recipe.kind == KIND_UNIVERSAL) {
-        DecoderMatrix decoder = decoder_matrix(spec);
-        block.factor = decoder.factor;
-        block.decoder_columns = decoder.weights->columns;
-        block.decoder_row_bytes = decoder.weights->stride * decoder.weights->element_bytes;
-        block.decoder = decoder.weights->data;
-        if (spec->arrays[ARRAY_INTERCEPT].rows > 0)
-            block.intercepts = spec->arrays[ARRAY_INTERCEPT].data;
-    }
-    return block;
+    Spec spec = spec_layer(whole, index);
+    DecoderMatrix decoder = spec.recipe.kind == KIND_UNIVERSAL
+                                ? decoder_matrix(&spec)
+                                : (DecoderMatrix){&spec.arrays[ARRAY_ORTHOGONAL], 1};
+    return (UnitsBlock){kind_layer(&spec),
+                        spec.input_count,
+                        decoder.factor,
+                        decoder.weights->columns,
+                        decoder.weights->stride * decoder.weights->element_bytes,
+                        decoder.weights->data,
+                        spec.arrays[ARRAY_INTERCEPT].data,
+                        recipe_layers(&whole->recipe) - 1 - index};
 }
 
 static void close_units(void *worker)
 {
     Units *units = worker;
-    free(units->block.layer.hops);
+    for (size_t i = 0; i < recipe_layers(&units->spec->recipe); i++)
+        free(units->block[i].layer.hops);
     free(units->scratch);
     free(units);
 }
 
 static void *open_units(const Spec *spec, Error *error)
 {
-    Units *units = allocate(1, sizeof *units, error);
+    size_t layers = recipe_layers(&spec->recipe);
+    Units *units = allocate(1, sizeof *units + layers * sizeof *units->block, error);
     if (!units)
         return NULL;
     Precision precision = spec->recipe.precision;
-    *units =
-        (Units){spec, step_kernel(cpu_kernel(), precision), constants_of(spec),
-                .scratch = allocate_vectors(size(spec).scratch, precision_bytes(precision), error)};
-    units->block.layer.previous = units->scratch;
-    if (units->scratch && routes_plan(&units->block.layer, cpu_kernel(), precision, error))
-        return units;
-    close_units(units);
-    return NULL;
+    size_t scratch = size(spec).scratch;
+    *units = (Units){spec, step_kernel(cpu_kernel(), precision),
+                     .scratch = allocate_vectors(scratch, precision_bytes(precision), error)};
+    bool ok = units->scratch != NULL;
+    for (size_t i = 0; ok && i < layers; i++) {
+        units->block[i] = constants_of(spec, i);
+        units->block[i].layer.previous = units->scratch;
+        ok = routes_plan(&units->block[i].layer, cpu_kernel(), precision, error);
+    }
+    if (!ok) {
+        close_units(units);
+        return NULL;
+    }
+    units->changes =
+        kernel_at(units->kernel, units->scratch, scratch - change_elements(&spec->recipe));
+    return units;
 }
 
 static bool step(const BlockStep *step)
 {
     Units *units = step->worker;
-    const UnitsBlock *block = &units->block;
+    const UnitsBlock *block = units->block;
     if (block->layer.wiring != WIRING_NONE)
-        return classic_step(step->kernel, block, step->inputs, step->features, NULL);
+        return block->decoder || block->layers_after > 0
+                   ? layers_step(step->kernel, block, step->inputs, step->features, units->changes)
+                   : classic_step(step->kernel, block, step->inputs, step->features, NULL);
     units->last_window = block->decoder ? units->scratch : step->hidden;
     if (block->decoder)
         return universal_step(step->kernel, block, step->inputs, step->features, units->scratch);
@@ -81,33 +103,63 @@ static bool step(const BlockStep *step)
     return true;
 }
 
-static void form(const Spec *spec, BlockForm *form)
+/* A pointer to a row of one of the spec's arrays, as an exported header has it. */
+static void add_pointer(Buffer *out, const Spec *spec, const void *row)
 {
-    UnitsBlock block = constants_of(spec);
-    const Layer *layer = &block.layer;
-    if (layer->wiring != WIRING_NONE)
-        *form = (BlockForm){.step = "classic_step", .scratch = layer->units};
-    else if (block.decoder)
-        *form = (BlockForm){.step = "universal_step", .scratch = STEP_DOT_LANES};
-    else
-        *form = (BlockForm){.step = "window_step"};
-    form->type = "UnitsBlock";
-    form->hidden = spec_window_length(spec);
-    form->activations = 1U << layer->activation;
-    (void)snprintf(form->constants, sizeof form->constants,
-                   "\n    {%zu, %zu, (Activation)%d, @_array%d, %zu, @_array%d,"
-                   "\n     (Wiring)%d, %zu, @_array%d, @_array%d, 0, @_array%d, 0},"
-                   "\n    %zu, %a, %zu, %zu, @_array%d, @_array%d",
-                   layer->units, layer->units, layer->activation, ARRAY_BIAS, layer->inputs,
-                   ARRAY_INPUT, layer->wiring, layer->links, ARRAY_RECURRENT, ARRAY_SOURCES,
-                   ARRAY_LEAK, block.inputs, block.factor, block.decoder_columns,
-                   block.decoder_columns * precision_bytes(spec->recipe.precision),
-                   block.decoder == layer->input_weights ? ARRAY_INPUT : ARRAY_RECURRENT,
-                   ARRAY_INTERCEPT);
+    for (int i = 0; row && i < SPEC_ARRAYS; i++) {
+        const Array *array = &spec->arrays[i];
+        size_t offset = (uintptr_t)row - (uintptr_t)array->data,
+               row_bytes = array->stride * array->element_bytes;
+        if (offset < array->rows * row_bytes) {
+            buffer_printf(out, "@_array%d + %zu, ", i, offset / row_bytes * array->columns);
+            return;
+        }
+    }
+    buffer_add_text(out, "0, ");
 }
 
-const BlockType block_units = {"UNIT", "WNDW", "esn_s",    GROUP_UNITS, size,
-                               step,   form,   open_units, close_units};
+static void add_constants(Buffer *out, const Spec *spec, const UnitsBlock *block)
+{
+    const Layer *layer = &block->layer;
+    buffer_printf(out, "\n    {{%zu, %zu, (Activation)%d, ", layer->units,
+                  spec->arrays[ARRAY_BIAS].columns, layer->activation);
+    add_pointer(out, spec, layer->bias);
+    buffer_printf(out, "%zu, ", layer->inputs);
+    add_pointer(out, spec, layer->input_weights);
+    buffer_printf(out, "\n      (Wiring)%d, %zu, ", layer->wiring, layer->links);
+    add_pointer(out, spec, layer->link_weights);
+    add_pointer(out, spec, layer->sources);
+    add_pointer(out, spec, layer->hops);
+    add_pointer(out, spec, layer->leak);
+    size_t columns = max_size(block->decoder_columns, spec->arrays[ARRAY_ORTHOGONAL].columns);
+    buffer_printf(out, "0},\n     %zu, %a, %zu, %zu, ", block->inputs, block->factor,
+                  block->decoder_columns, columns * precision_bytes(spec->recipe.precision));
+    add_pointer(out, spec, block->decoder);
+    add_pointer(out, spec, block->intercepts);
+    buffer_printf(out, "%zu},", block->layers_after);
+}
+
+static BlockForm form(const Spec *spec, Buffer *constants)
+{
+    const Recipe *recipe = &spec->recipe;
+    UnitsBlock block;
+    size_t index = 0;
+    do {
+        block = constants_of(spec, index++);
+        add_constants(constants, spec, &block);
+    } while (block.layers_after > 0);
+    bool classic = block.layer.wiring != WIRING_NONE;
+    return (BlockForm){!classic ? block.decoder ? "universal_step" : "window_step"
+                       : index == 1 && !block.decoder ? "classic_step"
+                                                      : "layers_step",
+                       spec_window_length(spec) + change_elements(recipe),
+                       max_size(classic ? spec->arrays[ARRAY_BIAS].columns : 0,
+                                block.decoder ? STEP_DOT_LANES : 0),
+                       1U << recipe->activation};
+}
+
+const BlockType block_units = {"UNIT", "WNDW", "esn_s", "UnitsBlock", GROUP_UNITS,
+                               size,   step,   form,    open_units,   close_units};
 
 void units_defer(Units *units)
 {
@@ -117,30 +169,30 @@ void units_defer(Units *units)
 bool units_expand(Units *units, const void *windows, size_t rows, void *const *values)
 {
     size_t window_bytes =
-        units->block.layer.inputs * precision_bytes(units->spec->recipe.precision);
+        units->block->layer.inputs * precision_bytes(units->spec->recipe.precision);
     bool calm = true;
     for (size_t row = 0; row < rows; row += BATCH_ROWS)
         calm &=
-            units->kernel->expand(&units->block.layer, (const char *)windows + row * window_bytes,
+            units->kernel->expand(&units->block->layer, (const char *)windows + row * window_bytes,
                                   min_size(BATCH_ROWS, rows - row), values + row);
     return calm;
 }
 
 void units_last_window(const Units *units, double *window)
 {
-    for (size_t place = 0; place < units->block.layer.inputs; place++)
+    for (size_t place = 0; place < units->block->layer.inputs; place++)
         window[place] = element_get(units->spec->recipe.precision, units->last_window, place);
 }
 
 bool units_encode(Units *units, const double *window, void *values)
 {
-    for (size_t place = 0; place < units->block.layer.inputs; place++)
+    for (size_t place = 0; place < units->block->layer.inputs; place++)
         element_narrow(units->spec->recipe.precision, units->scratch, place, window[place]);
     return units_expand(units, units->scratch, 1, &values);
 }
 
 void units_decode(const Units *units, const void *values, double *window)
 {
-    for (size_t place = 0; place < units->block.layer.inputs; place++)
-        window[place] = universal_decode(units->kernel, &units->block, values, place);
+    for (size_t place = 0; place < units->block->layer.inputs; place++)
+        window[place] = universal_decode(units->kernel, units->block, values, place);
 }

@@ -1,4 +1,8 @@
-/* What each kind of reservoir provides. esn(5) has their arrays, and the arithmetic of a step. */
+/*
+ * What each kind of reservoir provides. esn(5) has their arrays, and the arithmetic of a step.
+ * A kind knows nothing of --layers: each layer is a whole reservoir of that kind, whose inputs are
+ * the new units of the layer before it.
+ */
 #ifndef ESN_RESERVOIR_KIND_H
 #define ESN_RESERVOIR_KIND_H
 
@@ -7,17 +11,19 @@
 #include "reservoir/spec.h"
 
 typedef struct {
-    Wiring wiring;          /* WIRING_NONE for the paper's kinds */
-    unsigned default_links; /* 0 when the kind has no --links */
+    const struct BlockType *block; /* that steps its units; NULL is block_units */
+    Wiring wiring;                 /* WIRING_NONE for all but the classic kinds */
+    unsigned default_links;        /* 0 when the kind has no --links */
     /* Fills in defaults, and refuses what the kind cannot do. */
     bool (*settle)(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
-    /* Sets the rows and columns of the arrays past the bias and a window's weights. May be NULL. */
+    /* Sets the rows and columns of the arrays of one layer. May be NULL. */
     void (*shape)(const Recipe *recipe, size_t inputs, Array *arrays);
     /* Fills the zeroed arrays, and sets the washout. */
     bool (*draw)(Spec *spec, const Reporter *reporter, Error *error);
 } KindRules;
 
-extern const KindRules kind_shift, kind_sparse, kind_ring, kind_dense, kind_universal, kind_window;
+extern const KindRules kind_shift, kind_sparse, kind_ring, kind_dense, kind_universal, kind_window,
+    kind_orthogonal, kind_nvar;
 
 const KindRules *kind_rules(Kind kind);
 
@@ -29,7 +35,11 @@ bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
 
 /* Sets all but the data of SPEC_ARRAYS arrays, for a settled recipe. */
 void kind_shape(const Recipe *recipe, size_t inputs, Array *arrays);
-/* All but the scratch space. */
+/* One layer as a spec that owns nothing: its arrays are rows of the whole one's. */
+Spec spec_layer(const Spec *spec, size_t index);
+/* The layer that holds `*unit`, which becomes its number within that layer. */
+size_t layer_of_unit(const Recipe *recipe, size_t *unit);
+/* Of a spec with one layer. All but the scratch space. */
 Layer kind_layer(const Spec *spec);
 
 static inline void array_shape(Array *array, size_t rows, size_t columns)

@@ -40,8 +40,9 @@ static bool settle_links(Recipe *recipe, Error *error)
     unsigned fallback = kind_rules(recipe->kind)->default_links;
     if (fallback == 0)
         return settle_absent(recipe, recipe->links != UNSET, "--links",
-                             "only shift and sparse have a choice of them", error);
-    return settle_count(&recipe->links, "--links", fallback, 1, recipe->units, error);
+                             "only shift, sparse and orthogonal have a choice of them", error);
+    return settle_count(&recipe->links, "--links", fallback, 1,
+                        recipe->units / recipe_layers(recipe), error);
 }
 
 static void warn_of_growth(const Recipe *recipe, const Reporter *reporter)
@@ -63,9 +64,12 @@ bool classic_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Err
         refuse_papers_options(recipe, error) &&
         settle_count(&recipe->units, "--units", DEFAULT_UNITS, 1, MAX_FEATURES, error) &&
         settle_count(&recipe->taps, "--taps", lags, 0, MAX_FEATURES, error) &&
+        (recipe->layers == UNSET ||
+         settle_count(&recipe->layers, "--layers", 1, 1,
+                      (unsigned)min_size(MAX_LAYERS, recipe->units), error)) &&
         settle_links(recipe, error) &&
         settle_range(&recipe->gain, "--gain", (Range){0.9, 0.9}, 0, LARGEST_SCALE, error) &&
-        settle_range(&recipe->leak, "--leak", (Range){0.05, 1}, 1e-6, 1, error) &&
+        settle_range(&recipe->leak, "--leak", (Range){0.05, 1}, LEAST_LEAK, 1, error) &&
         settle_range(&recipe->input_scale, "--input-scale", (Range){0.1, 0.6}, 0, LARGEST_SCALE,
                      error) &&
         settle_number(&recipe->bias_scale, "--bias-scale", 0.5, 0, LARGEST_SCALE, error);
@@ -80,6 +84,7 @@ void classic_shape(const Recipe *recipe, size_t inputs, Array *arrays)
     size_t links = wiring == WIRING_ALL     ? recipe->units
                    : recipe->links == UNSET ? 1
                                             : recipe->links;
+    array_shape(&arrays[ARRAY_BIAS], 1, recipe->units);
     array_shape(&arrays[ARRAY_INPUT], inputs, recipe->units);
     array_shape(&arrays[ARRAY_LEAK], 1, recipe->units);
     array_shape(&arrays[ARRAY_RECURRENT], links, recipe->units);
@@ -157,13 +162,13 @@ static void draw_bias_and_leak(Spec *spec)
 }
 
 /*
- * Five time constants of the slowest leak, or ten of the loop. Near a gain of 1 it is saturation
- * that makes the loop forget, so its share is capped.
+ * Five time constants of the slowest leak, or ten of the loop, and half as much for each further
+ * layer. Near a gain of 1 it is saturation that makes the loop forget, so its share is capped.
  */
-static uint32_t washout_of(const Recipe *recipe)
+uint32_t classic_washout(const Recipe *recipe)
 {
     double loop = 10 / fmax(1 - recipe->gain.high, 1. / 30);
-    return (uint32_t)(fmax(5 / recipe->leak.low, loop) + 0.5);
+    return (uint32_t)(fmax(5 / recipe->leak.low, loop) * (1 + recipe_layers(recipe)) / 2 + 0.5);
 }
 
 bool classic_finish(Spec *spec, double radius, Error *error)
@@ -181,7 +186,7 @@ bool classic_finish(Spec *spec, double radius, Error *error)
     draw_input_weights(spec, spread);
     free(spread);
     draw_bias_and_leak(spec);
-    spec->washout = washout_of(recipe);
+    spec->washout = classic_washout(recipe);
     return true;
 }
 

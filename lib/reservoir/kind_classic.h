@@ -1,10 +1,14 @@
-/* What shift, sparse, ring and dense share: everything but their links. */
+/* What shift, sparse, ring, dense and orthogonal share: everything but their links. */
 #ifndef ESN_RESERVOIR_KIND_CLASSIC_H
 #define ESN_RESERVOIR_KIND_CLASSIC_H
 
 #include "reservoir/kind.h"
 
+#define LEAST_LEAK 1e-6
+
 bool classic_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error);
+
+uint32_t classic_washout(const Recipe *recipe);
 
 void classic_shape(const Recipe *recipe, size_t inputs, Array *arrays);
 /* Fills the recurrent array with uniform weights whose squares sum to about 1 for each unit. */

@@ -60,6 +60,12 @@ bool paper_settle_layer(Recipe *recipe, PaperDefaults defaults, Error *error)
                          LARGEST_SCALE, error);
 }
 
+void paper_shape(const Recipe *recipe, size_t inputs, Array *arrays)
+{
+    array_shape(&arrays[ARRAY_BIAS], 1, recipe->units);
+    array_shape(&arrays[ARRAY_INPUT], recipe->memory * inputs, recipe->units);
+}
+
 static double draw_from(WeightLaw law, Random *random)
 {
     if (law == WEIGHTS_UNIFORM)

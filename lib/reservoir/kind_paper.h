@@ -21,6 +21,8 @@ bool paper_settle_window(Recipe *recipe, size_t inputs, Error *error);
 /* Then the units and scales. */
 bool paper_settle_layer(Recipe *recipe, PaperDefaults defaults, Error *error);
 
+/* Sets the rows and columns of W and b. */
+void paper_shape(const Recipe *recipe, size_t inputs, Array *arrays);
 /* W and b, unit by unit, so that a larger reservoir of the same seed begins with a smaller one. */
 void paper_draw_layer(Spec *spec);
 

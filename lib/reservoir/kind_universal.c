@@ -100,6 +100,7 @@ static bool settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
 
 static void shape(const Recipe *recipe, size_t inputs, Array *arrays)
 {
+    paper_shape(recipe, inputs, arrays);
     size_t length = recipe->memory * inputs;
     if (recipe->decoder != DECODER_TRANSPOSE)
         array_shape(&arrays[ARRAY_RECURRENT], length, decoder_columns(recipe, length));

@@ -21,4 +21,5 @@ static bool draw(Spec *spec, const Reporter *reporter, Error *error)
     return true;
 }
 
-const KindRules kind_window = {.wiring = WIRING_NONE, .settle = settle, .draw = draw};
+const KindRules kind_window = {
+    .wiring = WIRING_NONE, .settle = settle, .shape = paper_shape, .draw = draw};

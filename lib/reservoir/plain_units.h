@@ -7,10 +7,12 @@
 typedef struct {
     Layer layer;
     size_t inputs; /* in a row; the paper's kinds give their layer a window of rows */
-    /* The universal kind decodes that window as factor * decoder * units + intercepts. */
+    /* factor * decoder * units + intercepts is that window for universal, and O s for orthogonal.
+     */
     double factor;
     size_t decoder_columns, decoder_row_bytes;
     const void *decoder, *intercepts;
+    size_t layers_after; /* whose blocks follow this one */
 } UnitsBlock;
 
 INLINE bool classic_step(KernelHandle kernel, const UnitsBlock *block, const void *inputs,
@@ -55,6 +57,37 @@ INLINE bool universal_step(KernelHandle kernel, const UnitsBlock *block, const v
                        universal_decode(kernel, block, units, place + block->inputs));
     kernel_move(kernel, kernel_at(kernel, window, older), inputs, block->inputs);
     return kernel_expand(kernel, &block->layer, window, units);
+}
+
+/* The kernel keeps 1 - leak of each unit, which is then exchanged for as much of O s. */
+INLINE bool orthogonal_step(KernelHandle kernel, const UnitsBlock *block, const void *inputs,
+                            void *units, void *changes)
+{
+    Precision precision = kernel_precision(kernel);
+    for (size_t i = 0; i < block->layer.units; i++)
+        element_narrow(precision, changes, i,
+                       multiply_doubles(1 - element_get(precision, block->layer.leak, i),
+                                        universal_decode(kernel, block, units, i) -
+                                            element_get(precision, units, i)));
+    bool calm = kernel_advance(kernel, &block->layer, inputs, units);
+    for (size_t i = 0; i < block->layer.units; i++)
+        element_narrow(precision, units, i,
+                       element_get(precision, units, i) + element_get(precision, changes, i));
+    return calm;
+}
+
+/* Any number of layers of any classic kind. */
+INLINE bool layers_step(KernelHandle kernel, const UnitsBlock *block, const void *inputs,
+                        void *units, void *scratch)
+{
+    bool calm = true;
+    for (const UnitsBlock *last = block + block->layers_after; block <= last; block++) {
+        calm &= block->decoder ? orthogonal_step(kernel, block, inputs, units, scratch)
+                               : kernel_advance(kernel, &block->layer, inputs, units);
+        inputs = units;
+        units = kernel_at(kernel, units, block->layer.units);
+    }
+    return calm;
 }
 
 #endif

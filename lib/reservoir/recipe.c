@@ -5,7 +5,8 @@
 
 #include "base/memory.h"
 
-const char *const kind_names[] = {"shift", "sparse", "ring", "dense", "universal", "window", NULL};
+const char *const kind_names[] = {"shift",  "sparse",     "ring", "dense", "universal",
+                                  "window", "orthogonal", "nvar", NULL};
 const char *const decoder_names[] = {"transpose", "fitted", "exact", NULL};
 const char *const weight_law_names[] = {"uniform", "normal", "laplace", NULL};
 const char *const precision_names[] = {"f32", "f64", NULL};
@@ -27,9 +28,9 @@ const Setting recipe_settings[RECIPE_SETTINGS] = {
     {FIELD(taps, COUNT), {5, 3, 5}, "taps", "taps for each input",
      "taps", "N", "past values of each input that the state keeps exactly", .least = 0},
     {FIELD(links, COUNT), {11, 7, 0}, "links", "links into each unit",
-     "links", "N", "into each unit, for shift (6) and sparse (10)", .least = 1},
+     "links", "N", "into each unit, for shift (6), sparse and orthogonal (10)", .least = 1},
     {FIELD(memory, COUNT), {12, 11, 6}, "memory", "memory",
-     "memory", "M", "rows in the window of universal and window", .letter = 'm', .least = 1},
+     "memory", "M", "rows in the window of universal, window and nvar", .letter = 'm', .least = 1},
     {FIELD(decoder, CHOICE), {13, 12, 0}, "decoder", "decoder",
      "decoder", "NAME", "of universal", .choices = decoder_names},
     {FIELD(weights, CHOICE), {14, 13, 0}, "weights", "weights",
@@ -44,6 +45,12 @@ const Setting recipe_settings[RECIPE_SETTINGS] = {
      "weight-scale", "X", .help = "that law's half-width, deviation or b"},
     {FIELD(bias_scale, NUMBER), {10, 15, 11}, "bias_scale", "bias scale",
      "bias-scale", "X", .help = "size of the biases"},
+    {FIELD(layers, COUNT), {16, 16, 13}, "layers", "layers",
+     "layers", "N", "share the units among layers that each drive the next (1)", .least = 1},
+    {FIELD(degree, COUNT), {17, 17, 14}, "degree", "degree",
+     "degree", "N", "the most factors in one of nvar's products (2)", .least = 2},
+    {FIELD(stride, COUNT), {18, 18, 15}, "stride", "stride",
+     "stride", "N", "nvar's window takes every Nth row (1)", .least = 1},
 };
 // clang-format on
 

@@ -16,6 +16,8 @@ typedef enum {
     KIND_DENSE,
     KIND_UNIVERSAL,
     KIND_WINDOW,
+    KIND_ORTHOGONAL,
+    KIND_NVAR,
     KIND_COUNT,
 } Kind;
 
@@ -36,6 +38,8 @@ typedef struct {
 /* A count or choice that was not given, or that the kind does not have. For a number it is NaN. */
 #define UNSET UINT_MAX
 
+enum { MAX_LAYERS = 16, MAX_DEGREE = 9 };
+
 typedef struct {
     uint64_t seed;
     Kind kind;
@@ -44,14 +48,17 @@ typedef struct {
     unsigned units;
     unsigned taps; /* lags per input */
     /* the classic kinds */
-    unsigned links; /* into each unit, for shift and sparse */
+    unsigned links;  /* into each unit, for shift, sparse and orthogonal */
+    unsigned layers; /* unset for one */
     Range gain, leak, input_scale;
     /* the paper's kinds */
     unsigned memory;
     Decoder decoder;
     WeightLaw weights;
     double weight_scale; /* uniform's half-width, normal's standard deviation, or Laplace's b */
-    /* all kinds */
+    /* nvar, with `memory` */
+    unsigned degree, stride;
+    /* all kinds with weights */
     double bias_scale; /* a half-width; in the paper's kinds, the scale of the weights' law */
 } Recipe;
 
@@ -80,7 +87,7 @@ typedef struct {
 } Setting;
 
 /* In the order in which specs store them. */
-enum { RECIPE_SETTINGS = 15 };
+enum { RECIPE_SETTINGS = 18 };
 extern const Setting recipe_settings[RECIPE_SETTINGS];
 
 /* NULL past the last place. */
@@ -102,6 +109,17 @@ Recipe recipe_blank(void);
 
 /* True for the kinds of Li and Yang's paper, whose inputs belong in [-1, 1]. */
 bool recipe_is_papers(const Recipe *recipe);
+
+static inline unsigned recipe_layers(const Recipe *recipe)
+{
+    return recipe->layers > 1 && recipe->layers != UNSET ? recipe->layers : 1;
+}
+
+/* The rows from the newest to the oldest that a kind with a `memory` uses. */
+static inline unsigned recipe_span(const Recipe *recipe)
+{
+    return (recipe->memory - 1) * (recipe->stride == UNSET ? 1 : recipe->stride) + 1;
+}
 
 /* M2, the variance of one weight of the paper's kinds. */
 double recipe_second_moment(const Recipe *recipe);

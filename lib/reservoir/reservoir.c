@@ -20,8 +20,11 @@ Reservoir *reservoir_open(const Spec *spec, Error *error)
     for (size_t i = 0; i < BLOCK_COUNT; i++) {
         const Block *block = &reservoir->blocks.at[i];
         BlockStep *step = &reservoir->steps[i];
-        *step = (BlockStep){step_kernel(cpu_kernel(), precision), reservoir->inputs,
-                            spec_channel_count(spec), precision_bytes(precision),
+        *step = (BlockStep){&spec->recipe,
+                            step_kernel(cpu_kernel(), precision),
+                            reservoir->inputs,
+                            spec_channel_count(spec),
+                            precision_bytes(precision),
                             .width = block->size.width};
         if (step->width > 0 && block->type->open &&
             !(step->worker = block->type->open(spec, error))) {

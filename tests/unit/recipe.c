@@ -113,7 +113,7 @@ static void check_stored_specs(void)
     CHECK(!spec_allocate(&spec, &error) && error.kind == ERROR_DATA);
     size_t rows, columns;
     CHECK(!spec_matrix_shape(&spec, "D", &rows, &columns, &error));
-    CHECK(strstr(error.text, "ask for W1, W2, b or leak"));
+    CHECK(strstr(error.text, "ask for W1, W2, b, leak or scaling"));
     spec_free(&spec);
 }
 

@@ -72,6 +72,16 @@ static void compare_precision(Precision precision)
     compare_kernels(recipe_of(KIND_SPARSE, precision, 300), 1);
     compare_kernels(recipe_of(KIND_SPARSE, precision, 1001), 1); /* too large to be routed */
     compare_sizes(KIND_DENSE, precision, sizes, 3);
+    compare_kernels(recipe_of(KIND_ORTHOGONAL, precision, 67), 2);
+    const Kind layered[] = {KIND_SHIFT, KIND_SPARSE, KIND_RING, KIND_DENSE, KIND_ORTHOGONAL};
+    for (size_t i = 0; i < COUNT_OF(layered); i++) {
+        Recipe recipe = recipe_of(layered[i], precision, layered[i] == KIND_SHIFT ? 193 : 49);
+        recipe.layers = 3;
+        compare_kernels(recipe, 2);
+    }
+    Recipe products = recipe_of(KIND_NVAR, precision, UNSET);
+    products.degree = products.stride = 3;
+    compare_kernels(products, 3);
     for (Activation activation = 0; activation < ACTIVATION_COUNT; activation++) {
         Recipe recipe = recipe_of(KIND_SHIFT, precision, 83);
         recipe.activation = activation;
