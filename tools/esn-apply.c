@@ -173,6 +173,8 @@ int main(int argc, char **argv)
         {"flag-range", 0, NULL, "append only esn_out_of_range", AS_FLAG(&job.applying.flag_range)},
         {"age", 0, NULL, "append esn_age, which is 0 where a sequence starts",
          AS_FLAG(&job.applying.with_age)},
+        {"per-row", 0, NULL, "label each row alone, and not its sequence so far",
+         AS_FLAG(&forecast->per_row)},
         {"adapt", 0, "FORGET", "learn from each true value; 0.999 remembers about 1000 rows",
          AS_NUMBER(&forecast->forget, 0.5, 1)},
         {"save", 0, "FILE", "write the adapted readout here", AS_OUTPUT(&job.saver.path),

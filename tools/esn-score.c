@@ -47,7 +47,8 @@ static bool compare(Tool *tool, const AlignOptions *options, unsigned last, bool
                                     last,
                                     &options->text,
                                     &options->keys,
-                                    tool->max_memory};
+                                    tool->max_memory,
+                                    options->per_row};
     Verdict verdict;
     if (!tool_open_output(tool, OUTPUT_TEXT) || !contest_run(&contest, &verdict, error))
         return false;
@@ -71,6 +72,8 @@ int main(int argc, char **argv)
          AS_CHOICE(&choice.by, grouping_names)},
         {"season", 0, "N", "compare with the value N rows before, and add MASE",
          AS_COUNT(&choice.season, 1, MAX_PERIOD)},
+        {"per-row", 0, NULL, "count each row's label, and not each sequence's last",
+         AS_FLAG(&options.per_row)},
         {"compare", 0, NULL, "of two readouts, OLD NEW [FILE], fail unless the new one is better",
          AS_FLAG(&comparing)},
         {"last", 0, "N", "compare on the last N rows; those before only warm up",

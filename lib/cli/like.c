@@ -41,6 +41,7 @@ bool like_open(Like *like, Tool *tool, bool keeps_spec, GoalRequest *request, Ke
         request->loss = goal->loss;
     request->loss_said = true;
     request->classify |= goal->classify;
+    request->per_row |= goal->per_row;
     take_limits(&request->limits, goal->limits);
     bool ok = keys->column.name || column_copy(&keys->column, &goal->key, error);
     for (size_t i = 0; ok && !tool_was_given(tool, "target") && i < goal->target_count; i++)
@@ -119,6 +120,8 @@ bool like_take_inputs(const Like *like, Tool *tool, InputNames *names, Spec *spe
         recipe->seed = old->recipe.seed;
     if (recipe->units == UNSET && old->recipe.memory == UNSET)
         recipe->units = old->recipe.units;
+    if (recipe->pool == UNSET && recipe_pools(&old->recipe))
+        recipe->pool = old->recipe.pool;
     if (!tool_was_given(tool, "precision"))
         recipe->precision = old->recipe.precision;
     if (!tool_was_given(tool, "missing"))

@@ -156,9 +156,11 @@ void recipe_options_add(Tool *tool, Recipe *recipe, bool all)
 {
     enum { BASIC_SETTINGS = 3 };
     *recipe = recipe_blank();
-    for (unsigned place = 1; place <= (all ? RECIPE_SETTINGS : BASIC_SETTINGS); place++)
-        tool_add_options(
-            tool, (Option[]){setting_option(setting_listed(LISTED_IN_HELP, place), recipe), {0}});
+    for (unsigned place = 1; place <= RECIPE_SETTINGS; place++) {
+        const Setting *setting = setting_listed(LISTED_IN_HELP, place);
+        if (all || place <= BASIC_SETTINGS || setting->choices == pooling_names)
+            tool_add_options(tool, (Option[]){setting_option(setting, recipe), {0}});
+    }
 }
 
 void setting_add_text(Buffer *out, const Setting *setting, const Recipe *recipe)
@@ -247,6 +249,8 @@ void goal_options_add(Tool *tool, GoalRequest *request)
         {"max", 0, "X", "no prediction or bound is above this",
          AS_CUSTOM(option_limit, &request->limits)},
         {"classify", 0, NULL, "the target holds labels, not numbers", AS_FLAG(&request->classify)},
+        {"per-row", 0, NULL, "and they change within a sequence, so label each row alone",
+         AS_FLAG(&request->per_row)},
         {"keep-glitches", 0, NULL, "fit lone, wild values such as 65535 too",
          AS_FLAG(&request->keeps_glitches)},
         {0},

@@ -16,6 +16,7 @@ typedef struct {
     Misses *latest; /* a ring, with --last */
     uint64_t count; /* of records */
     Tally tally;
+    KeyTable *sequences; /* the misses of each one's last row, if a readout pools */
 } Contest;
 
 static bool check_match(const Contest *contest, Error *error)
@@ -42,7 +43,7 @@ static bool open_sides(Contest *contest, Error *error)
         text.reporter = side == SIDE_NEW ? text.reporter : NULL;
         ApplierOptions applying = {options->readout_paths[side], .keys = options->keys,
                                    .max_memory = options->max_memory / SIDES,
-                                   .reporter = text.reporter};
+                                   .reporter = text.reporter, .forecast.per_row = options->per_row};
         ok = contestant_open(&contest->sides[side], &applying, &text, options->rows_path, error) &&
              contestant_add_hints(&contest->sides[side], &wanted, error);
     }
@@ -80,6 +81,48 @@ static Misses pair_misses(const Contest *contest)
     return misses;
 }
 
+static void count_misses(void *context, void *kept)
+{
+    Contest *contest = context;
+    Misses *misses = kept;
+    unsigned last = contest->options->last;
+    if (last == 0)
+        tally_add(&contest->tally, *misses);
+    else if (!contest->sequences || misses->count > 0)
+        contest->latest[contest->count++ % last] = *misses;
+    *misses = (Misses){0};
+}
+
+/* A readout that pools was trained for a sequence's last row, so only that one counts. */
+static bool open_sequences(Contest *contest, Error *error)
+{
+    const Contestant *old = &contest->sides[SIDE_OLD], *fresh = &contest->sides[SIDE_NEW];
+    if (!recipe_pools(&old->applier.spec.recipe) && !recipe_pools(&fresh->applier.spec.recipe))
+        return true;
+    /* Its entries are so much smaller that it evicts no key which a readout still has. */
+    if (!(contest->sequences = keys_open(sizeof(Misses), fresh->sink.key_cap, NULL, error)))
+        return false;
+    keys_on_farewell(contest->sequences, count_misses, contest);
+    return true;
+}
+
+static bool take_misses(Contest *contest, Error *error)
+{
+    const Contestant *fresh = &contest->sides[SIDE_NEW];
+    Misses misses = pair_misses(contest);
+    if (!contest->sequences) {
+        count_misses(contest, &misses);
+    } else if (fresh->age == 0 || misses.count > 0) {
+        Misses *kept = keys_find(contest->sequences, fresh->key, error);
+        if (!kept)
+            return false;
+        if (fresh->age == 0)
+            count_misses(contest, kept);
+        *kept = misses;
+    }
+    return true;
+}
+
 static bool read_rows(Contest *contest, Error *error)
 {
     unsigned last = contest->options->last;
@@ -89,11 +132,11 @@ static bool read_rows(Contest *contest, Error *error)
         for (size_t side = 0; side < SIDES; side++)
             if (!contestant_take(&contest->sides[side], contest->records.record, error))
                 return false;
-        if (last > 0)
-            contest->latest[contest->count++ % last] = pair_misses(contest);
-        else
-            tally_add(&contest->tally, pair_misses(contest));
+        if (!take_misses(contest, error))
+            return false;
     }
+    if (contest->sequences)
+        keys_clear(contest->sequences);
     for (uint64_t i = contest->count - min_size(contest->count, last); i < contest->count; i++)
         tally_add(&contest->tally, contest->latest[i % last]);
     return status == READ_END;
@@ -104,6 +147,9 @@ static bool conclude(Contest *contest, Verdict *verdict, Error *error)
     const Goal *old = &contestant_readout(&contest->sides[SIDE_OLD])->goal;
     const Goal *fresh = &contestant_readout(&contest->sides[SIDE_NEW])->goal;
     stepper_report(contest->sides[SIDE_NEW].stepper);
+    if (contest->sequences && contest->tally.rows < FEWEST_TALLIED_ROWS)
+        return FAIL(error, "%s: has only %" PRIu64 " labelled sequences; give at least %d",
+                    contest->input.name, contest->tally.rows, FEWEST_TALLIED_ROWS);
     if (contest->tally.rows < FEWEST_TALLIED_ROWS)
         return FAIL(error,
                     "%s: both readouts predict a true value in only %" PRIu64 " rows; give at "
@@ -111,7 +157,8 @@ static bool conclude(Contest *contest, Verdict *verdict, Error *error)
                     contest->input.name, contest->tally.rows, FEWEST_TALLIED_ROWS,
                     max_size(old->washout, fresh->washout));
     *verdict = tally_verdict(&contest->tally);
-    verdict->measure = old->classify           ? "share of wrong labels"
+    verdict->measure = contest->sequences      ? "share of wrong labels, a row for each sequence"
+                       : old->classify         ? "share of wrong labels"
                        : old->target_count > 1 ? "mean absolute error, in deviations"
                                                : "mean absolute error";
     return true;
@@ -126,10 +173,11 @@ bool contest_run(const ContestOptions *options, Verdict *verdict, Error *error)
     bool ok = memory_allows(options->max_memory, (double)options->last * sizeof(Misses),
                             "give a smaller --last", error) &&
               (contest->latest = allocate(options->last, sizeof(Misses), error)) &&
-              open_sides(contest, error) && read_rows(contest, error) &&
-              conclude(contest, verdict, error);
+              open_sides(contest, error) && open_sequences(contest, error) &&
+              read_rows(contest, error) && conclude(contest, verdict, error);
     for (size_t side = 0; side < SIDES; side++)
         contestant_close(&contest->sides[side]);
+    keys_close(contest->sequences);
     records_close(&contest->records);
     input_close(&contest->input);
     free(contest->latest);

@@ -12,6 +12,7 @@ typedef struct {
     const TextOptions *text;
     const KeyOptions *keys;
     uint64_t max_memory;
+    bool per_row; /* as esn-apply's */
 } ContestOptions;
 
 bool contest_run(const ContestOptions *options, Verdict *verdict, Error *error);

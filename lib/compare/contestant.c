@@ -59,6 +59,8 @@ static bool take_row(void *context, const Row *row, Error *error)
         return true;
     if (!read_truths(contestant, row, error))
         return false;
+    contestant->key = row->key;
+    contestant->age = row->age;
     applier_watch_rate(applier, row);
     KnownAhead known = {NULL, UINT32_MAX};
     if (applier->known_ahead)
@@ -137,6 +139,7 @@ bool contestant_add_hints(const Contestant *contestant, TextList *wanted, Error 
 
 bool contestant_take(Contestant *contestant, Record record, Error *error)
 {
+    contestant->age = UINT64_MAX;
     for (size_t i = 0; i < contestant->output_count; i++)
         contestant->misses[i] = NAN;
     return stepper_feed(contestant->stepper, record, error);

@@ -20,6 +20,8 @@ typedef struct {
     size_t horizon_count, output_count; /* that are compared */
     size_t history_at;                  /* in the sink's bytes, after the forecaster's */
     HistoryShape shape;
+    Span key;       /* of the latest record, */
+    uint64_t age;   /* and its age; UINT64_MAX if it was in no sequence */
     double *misses; /* [output] for the latest record, or NaN; of a class, 0 or 1 */
 } Contestant;
 

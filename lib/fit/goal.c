@@ -34,6 +34,7 @@ bool goal_copy(Goal *copy, const Goal *goal, Error *error)
 {
     *copy = (Goal){.washout = goal->washout,
                    .classify = goal->classify,
+                   .per_row = goal->per_row,
                    .loss = goal->loss,
                    .limits = goal->limits,
                    .banded = goal->banded,

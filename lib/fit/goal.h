@@ -32,6 +32,7 @@ typedef struct {
     uint32_t *horizons; /* ascending */
     uint32_t washout;
     bool classify; /* then there is one target and one horizon */
+    bool per_row;  /* labels change within a sequence, so its scores are never summed */
     Loss loss;
     bool banded; /* see outlook/outlook.h */
     Limits limits;

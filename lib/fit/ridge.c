@@ -104,9 +104,12 @@ static void build_system(Ridge *ridge, const Training *training, Penalty penalty
     for (size_t panel = 0; panel < triangle_panel_count(system); panel++)
         centre_panel(ridge, training, panel < square ? panel : panel + skipped,
                      triangle_panel(system, panel), min_size(panel + 1, square) * PANEL);
-    for (size_t slot = 0; slot < system->size; slot++)
-        *triangle_at(system, slot, slot) +=
-            ridge->used[slot] > 0 ? slot_penalty(ridge->sums, penalty, slot) : 1;
+    bool standardised = recipe_pools(&ridge->sums->spec->recipe);
+    for (size_t slot = 0; slot < system->size; slot++) {
+        double *diagonal = triangle_at(system, slot, slot);
+        double unit = standardised ? *diagonal / ridge->rows + FAINT_VARIANCE : 1;
+        *diagonal += ridge->used[slot] > 0 ? unit * slot_penalty(ridge->sums, penalty, slot) : 1;
+    }
 }
 
 /* The input whose newest tap this output is to be fitted as a change from. */

@@ -4,6 +4,12 @@
 
 #include "fit/readout.h"
 
+/*
+ * Pooled features differ widely in size, so each is penalised as if it were standardised. This is
+ * added to its variance, so that the rounding of one that hardly varies is not magnified.
+ */
+#define FAINT_VARIANCE 1e-10
+
 /* Working space for one thread, holding the latest fit. Start from {0}. */
 typedef struct {
     const Sums *sums;

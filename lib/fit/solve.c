@@ -9,9 +9,14 @@ enum { FEWEST_ROWS = 2, FEWEST_SEARCHED_ROWS = 16 };
 /* Squares below this have lost digits to underflow. */
 #define SMALLEST_SQUARES 1e-270
 
+/* With so many like features, the best penalty goes by their number, and hardly by the data. */
+#define POOLED_FEATURES_PER_PENALTY 20
+
 static bool check_rows(const Sums *sums, Penalty penalty, Error *error)
 {
     unsigned fewest = penalty.mode == PENALTY_SEARCH ? FEWEST_SEARCHED_ROWS : FEWEST_ROWS;
+    if (sums->rows < fewest && recipe_pools(&sums->spec->recipe))
+        return FAIL(error, "--pool needs several labelled sequences; keep them apart with --key");
     if (sums->rows < fewest)
         return FAIL(error,
                     "too few rows: %u can be fitted, and it takes at least %u; give more data, or "
@@ -159,6 +164,10 @@ static bool fit_and_score(Validation *validation, SearchLead *lead, Readout *rea
 static bool prepare(Sums *sums, Validation *validation, Penalty penalty, Readout *readout,
                     Error *error)
 {
+    if (penalty.mode == PENALTY_SEARCH && recipe_pools(&sums->spec->recipe)) {
+        double usual = ceil((double)sums->blocks.features / POOLED_FEATURES_PER_PENALTY);
+        penalty = (Penalty){PENALTY_RIDGE, {usual, usual}};
+    }
     readout->penalty = penalty;
     return sums_settle(sums, error) && check_rows(sums, penalty, error) &&
            validation_open(validation, sums, error) && check_scales(validation, error) &&

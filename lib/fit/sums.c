@@ -66,6 +66,7 @@ double sums_solving_bytes(const Spec *spec, const Blocks *blocks, const Goal *go
 double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads)
 {
     Blocks blocks = spec_blocks(spec);
+    folding = folding_of(spec, folding);
     return sums_held_bytes(spec, &blocks, goal, folding) +
            sums_solving_bytes(spec, &blocks, goal, folding, threads);
 }
@@ -131,7 +132,8 @@ Sums *sums_open(const Spec *spec, const Goal *goal, Folding folding, unsigned th
 {
     Blocks blocks = spec_blocks(spec);
     Pool *pool = pool_open(threads, error);
-    Sums *sums = pool ? sums_open_on(spec, &blocks, goal, folding, pool, error) : NULL;
+    Sums *sums =
+        pool ? sums_open_on(spec, &blocks, goal, folding_of(spec, folding), pool, error) : NULL;
     if (sums)
         sums->owns_pool = true;
     else

@@ -13,6 +13,12 @@ enum { MAX_FOLDS = 8 };
 /* With one fold there is no held-out error, so the penalties must be given. */
 typedef enum { FOLDS_ONE, FOLDS_MANY } Folding;
 
+/* Pooled features are too many to be kept and solved fold by fold. */
+static inline Folding folding_of(const Spec *spec, Folding wanted)
+{
+    return recipe_pools(&spec->recipe) ? FOLDS_ONE : wanted;
+}
+
 /* Row counts stay exact as doubles. */
 #define MAX_SUMMED_ROWS (UINT64_C(1) << 53)
 

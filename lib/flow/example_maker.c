@@ -19,7 +19,7 @@ static size_t own_bytes(const Spec *spec, const Goal *goal)
 
 size_t example_key_state_bytes(const Spec *spec, const Goal *goal)
 {
-    return own_bytes(spec, goal) + screen_key_bytes(spec, goal);
+    return recipe_pools(&spec->recipe) ? 0 : own_bytes(spec, goal) + screen_key_bytes(spec, goal);
 }
 
 bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal, Sums *sums,
@@ -28,6 +28,7 @@ bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal,
     *maker =
         (ExampleMaker){goal,
                        sums,
+                       .sequences.sums = sums,
                        .feature_bytes = spec_feature_bytes(spec),
                        .screen_at = own_bytes(spec, goal),
                        .pending = pending_of(spec, goal),
@@ -40,6 +41,7 @@ bool example_maker_open(ExampleMaker *maker, const Spec *spec, const Goal *goal,
 
 void example_maker_close(ExampleMaker *maker)
 {
+    keys_close(maker->sequences.table);
     screen_close(&maker->screen);
     free(maker->slots);
     free(maker->targets);
@@ -62,14 +64,20 @@ bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment,
     return true;
 }
 
+static Span label_of(const ExampleMaker *maker, const Segment *segment, const Row *row)
+{
+    bool missing = row->line == 0 || fields_missing(segment->fields, maker->slots[0]);
+    return missing ? (Span){0} : fields_text(segment->fields, maker->slots[0]);
+}
+
 static bool add_labelled(ExampleMaker *maker, const Segment *segment, const Row *row,
                          const void *features, Error *error)
 {
     uint64_t *sequence = row->key_state;
     if (*sequence == 0)
         *sequence = ++maker->sequence_count;
-    Span label = fields_text(segment->fields, maker->slots[0]);
-    if (!sums_add_labelled(maker->sums, features, label, *sequence - 1, error))
+    if (!sums_add_labelled(maker->sums, features, label_of(maker, segment, row), *sequence - 1,
+                           error))
         return segment_tolerate(segment, row, error);
     maker->counts.fitted++;
     return true;
@@ -93,6 +101,9 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     RowCounts *counts = &maker->counts;
     bool in_washout = row->age < goal->washout;
     counts->rows++;
+    if (recipe_pools(&segment->spec->recipe))
+        return whole_sequences_add(&maker->sequences, row, label_of(maker, segment, row), error) ||
+               segment_tolerate(segment, row, error);
     counts->in_washout += in_washout;
     counts->skipped += !in_washout && !row->features;
     if (!goal->classify && !targets_read(goal, maker->slots, segment, row, maker->targets, error))
@@ -113,8 +124,7 @@ bool example_maker_add(ExampleMaker *maker, const Segment *segment, const Row *r
     Example example = pending_example(&maker->pending, history, row->features, maker->wanted);
     if (!example.features)
         return true;
-    if (goal->classify ? row->line == 0 || fields_missing(segment->fields, maker->slots[0])
-                       : !example.complete) {
+    if (goal->classify ? !label_of(maker, segment, row).text : !example.complete) {
         counts->without_target++;
         return true;
     }

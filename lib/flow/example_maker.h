@@ -3,6 +3,7 @@
 #define ESN_FLOW_EXAMPLE_MAKER_H
 
 #include "flow/sink.h"
+#include "flow/whole_sequences.h"
 #include "glitch/screen.h"
 #include "online/band_examples.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     Sums *sums; /* NULL for a banded goal, which has the next two instead */
     BandSums *band_sums;
     BandExamples bands;
+    WholeSequences sequences; /* with a spec that pools */
 
     size_t feature_bytes;
     Screen screen;

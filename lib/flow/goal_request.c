@@ -93,6 +93,8 @@ bool goal_request_check(const GoalRequest *request, Error *error)
     if (request->classify && outputs > 1)
         return FAIL_USAGE(error,
                           "--classify takes one target and one horizon; fit the others apart");
+    if (request->per_row && !request->classify)
+        return FAIL_USAGE(error, "--per-row is for labels; give --classify too");
     if (request->classify && request->loss != LOSS_SQUARED)
         return FAIL_USAGE(error, "--loss is for numbers; leave it out with --classify");
     Limits limits = request->limits;
@@ -133,6 +135,10 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
     memcpy(goal->horizons, request->horizons, request->horizon_count * sizeof *goal->horizons);
     goal->washout = request->washout == UNSET ? spec->washout : request->washout;
     goal->classify = request->classify;
+    goal->per_row = request->per_row;
+    if (recipe_pools(&spec->recipe) && (!goal->classify || goal->per_row || goal_reach(goal) > 0))
+        return FAIL_USAGE(error, "--pool is for one label a sequence; give --classify, with no "
+                                 "--horizon or --per-row, or else leave out --pool");
     goal->loss = request->loss;
     goal->banded = !goal->classify && (spec_looks_ahead(spec) || goal->loss == LOSS_ABSOLUTE);
     goal->limits = request->limits;

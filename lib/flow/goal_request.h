@@ -19,7 +19,7 @@ typedef struct {
     uint32_t horizons[MAX_OUTPUTS]; /* ascending; none means 0 alone */
     size_t horizon_count;
     unsigned washout; /* UNSET takes the spec's */
-    bool classify, keeps_glitches;
+    bool classify, per_row, keeps_glitches;
     Loss loss;
     bool loss_said; /* if not, sums may have any */
     Limits limits;

@@ -9,9 +9,6 @@
 #include "flow/faults.h"
 
 #define DEFAULT_CAP 0x1p27
-/* musl's malloc has four sizes of slot to each doubling, so many entries may take this much more.
- */
-#define SLOT_ROUNDING 1.25
 
 /* What an entry costs beyond its key and key state: its links, its bucket and malloc's header. */
 enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };

@@ -6,6 +6,9 @@
 
 #include "base/names.h"
 
+/* musl's malloc has four sizes of slot to each doubling, so a table may take this much more. */
+#define SLOT_ROUNDING 1.25
+
 typedef struct {
     Column column; /* of all its columns (flow/key_reader.h); no name: one key state */
     uint64_t cap;  /* in bytes; 0 is the default */

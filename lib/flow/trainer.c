@@ -1,6 +1,7 @@
 #include "flow/trainer.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "fit/solve_by_band.h"
@@ -32,16 +33,24 @@ static bool prepare(Trainer *trainer, bool keyed, Error *error)
     RowSink *sink = &trainer->sink;
     sink->wants_values = true;
     sink->key_state_bytes = example_key_state_bytes(spec, goal);
-    if (!keys_plan(options->keys, keyed, (double)(key_layout(spec).sink_at + sink->key_state_bytes),
-                   job_bytes(trainer), options->max_memory, &sink->key_cap, error))
+    double key_bytes = (double)(key_layout(spec).sink_at + sink->key_state_bytes);
+    double fixed = job_bytes(trainer), held = 0;
+    if (!keys_plan(options->keys, keyed, key_bytes, fixed, options->max_memory, &sink->key_cap,
+                   error))
         return false;
-    if (trainer->examples.goal)
-        return true;
-    if (!goal->banded &&
-        !(trainer->sums = sums_open(spec, goal, options->folding, options->threads, error)))
-        return false;
-    return example_maker_open(&trainer->examples, spec, goal, trainer->sums,
-                              options->goal->keeps_glitches, error);
+    if (recipe_pools(&spec->recipe)) { /* the sequences' last features have a table of their own */
+        held = fmin((double)sink->key_cap, memory_left(options->max_memory, fixed) / 3);
+        if (!keys_plan(options->keys, keyed, key_bytes, fixed + SLOT_ROUNDING * held,
+                       options->max_memory, &sink->key_cap, error))
+            return false;
+    }
+    bool ok = trainer->examples.goal ||
+              ((goal->banded || (trainer->sums = sums_open(spec, goal, options->folding,
+                                                           options->threads, error))) &&
+               example_maker_open(&trainer->examples, spec, goal, trainer->sums,
+                                  options->goal->keeps_glitches, error));
+    trainer->examples.sequences.cap = (uint64_t)held;
+    return ok;
 }
 
 /* A band's features depend on which inputs are targets, so this waits until that is settled. */
@@ -62,6 +71,7 @@ static bool open_bands(Trainer *trainer, Error *error)
 
 static bool end_text(Trainer *trainer, Error *error)
 {
+    whole_sequences_end(&trainer->examples.sequences);
     return shards_end_text(&trainer->shards, trainer->text_name, reporter_of(trainer), error);
 }
 
@@ -147,6 +157,7 @@ static bool adopt_goal(Trainer *trainer, const Goal *theirs, const char *name, E
     goal_free(&trainer->goal);
     if (!goal_copy(&trainer->goal, theirs, error))
         return false;
+    trainer->goal.per_row |= request->per_row && !recipe_pools(&trainer->options.spec->recipe);
     if (request->washout != UNSET)
         trainer->goal.washout = request->washout;
     return true;
@@ -177,6 +188,7 @@ static bool accept_goal(Trainer *trainer, const Goal *theirs, const char *name, 
         return false;
     if (!goal_take_limits(&trainer->goal, trainer->options.goal, theirs->limits, error))
         return FAIL_AT(error, "%s: ", name);
+    trainer->goal.per_row |= theirs->per_row;
     take_step(trainer, theirs->step);
     if (theirs->washout != trainer->goal.washout)
         report_warning(reporter_of(trainer),
@@ -286,6 +298,11 @@ static bool finish_reading(Trainer *trainer, Error *error)
 {
     if (trainer->stepper)
         stepper_report(trainer->stepper);
+    if (trainer->examples.sequences.cut > 0)
+        report_warning(reporter_of(trainer),
+                       "%" PRIu64 " times a sequence went on after its key was evicted, so its "
+                       "first part is fitted too; raise --key-memory",
+                       trainer->examples.sequences.cut);
     screen_report(&trainer->examples.screen, reporter_of(trainer));
     if ((!trainer->examples.goal && !prepare(trainer, false, error)) || !open_bands(trainer, error))
         return false;
@@ -331,6 +348,13 @@ static void add_reason(Buffer *out, uint64_t count, const char *reason)
 void trainer_add_counts(const Trainer *trainer, Buffer *out)
 {
     const RowCounts *counts = &trainer->examples.counts;
+    const WholeSequences *sequences = &trainer->examples.sequences;
+    if (recipe_pools(&trainer->options.spec->recipe)) {
+        buffer_printf(out, "%" PRIu64 " sequences used", sequences->fitted + trainer->merged_rows);
+        add_reason(out, trainer->merged_rows, "of them from sums");
+        add_reason(out, sequences->unlabelled, "skipped for want of a label after the washout");
+        return;
+    }
     uint64_t explained = counts->fitted + counts->in_washout + counts->skipped + counts->spoiled +
                          counts->without_target;
     buffer_printf(out, "%" PRIu64 " rows used, %" PRIu64 " skipped (washout %u",

@@ -11,7 +11,8 @@ static size_t rows_that_fit(const Spec *spec)
 
 bool window_batch_suits(const Spec *spec)
 {
-    return spec->recipe.kind == KIND_WINDOW && rows_that_fit(spec) > 1;
+    return spec->recipe.kind == KIND_WINDOW && !recipe_pools(&spec->recipe) &&
+           rows_that_fit(spec) > 1;
 }
 
 bool window_batch_open(WindowBatch *batch, const Spec *spec, StreamWriter *writer, Error *error)

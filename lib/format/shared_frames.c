@@ -50,8 +50,10 @@ bool take_text_list(Cursor *cursor, uint32_t most, TextList *list, Error *error)
 
 uint32_t goal_version(const Goal *goal)
 {
-    return goal->step > 0 || goal->key.name || goal->banded || limits_are_given(goal->limits) ? 2
-                                                                                              : 1;
+    return goal->step > 0 || goal->key.name || goal->banded || goal->per_row ||
+                   limits_are_given(goal->limits)
+               ? 2
+               : 1;
 }
 
 static void put_limits(Buffer *out, Limits limits)
@@ -71,7 +73,7 @@ bool goal_write(FrameWriter *writer, const Goal *goal, Error *error)
 {
     Buffer *out = frame_begin(writer, "GOAL");
     put_u32(out, goal->washout);
-    put_u32(out, goal->classify);
+    put_u32(out, goal->classify + goal->per_row);
     put_u32(out, (uint32_t)goal->target_count);
     put_u32(out, (uint32_t)goal->horizon_count);
     for (size_t i = 0; i < goal->horizon_count; i++)
@@ -111,7 +113,10 @@ bool goal_read(FrameReader *reader, const Spec *spec, Goal *goal, Error *error)
     if (!frame_read(reader, "GOAL", SMALL_FRAME_BYTES, &in, error))
         return false;
     goal->washout = take_u32(&in);
-    goal->classify = take_at_most(&in, 1);
+    uint32_t classes = take_at_most(&in, reader->version < 2 ? 1 : 2);
+    goal->classify = classes > 0;
+    goal->per_row = classes == 2;
+    in.failed |= recipe_pools(&spec->recipe) && classes != 1;
     size_t targets = take_at_most(&in, MAX_OUTPUTS);
     size_t horizons = take_at_most(&in, MAX_OUTPUTS);
     if (!goal_allocate(goal, targets, horizons, error))

@@ -164,6 +164,23 @@ static bool kind_take(Cursor *in, Spec *spec, Error *error)
     return true;
 }
 
+static bool pool_needed(const Spec *spec)
+{
+    return recipe_pools(&spec->recipe);
+}
+
+static void pool_put(Buffer *out, const Spec *spec)
+{
+    put_u32(out, spec->recipe.pool);
+}
+
+static bool pool_take(Cursor *in, Spec *spec, Error *error)
+{
+    (void)error;
+    spec->recipe.pool = take_at_most(in, POOL_SEQUENCE);
+    return true;
+}
+
 static const Extra extras[] = {
     {"TIME", time_frame_needed, time_frame_put, time_frame_take},
     {"STEP", step_needed, step_put, step_take},
@@ -171,6 +188,7 @@ static const Extra extras[] = {
     {"LOOK", spec_looks_ahead, outlook_put, outlook_take},
     {"SANE", spec_has_glitchy_inputs, believed_put, believed_take},
     {"KIND", kind_needed, kind_put, kind_take},
+    {"POOL", pool_needed, pool_put, pool_take},
 };
 
 static bool extras_write(FrameWriter *writer, const Spec *spec, Error *error)

@@ -107,9 +107,10 @@ static bool strip_names(const TextFramesShape *shape, char separator, Span *head
 static bool refuse_header(const Blocks *blocks, Error *error)
 {
     error_set(error, ERROR_DATA, " columns; keep those as esn-run wrote them");
-    for (size_t i = BLOCK_COUNT; i-- > 0;)
-        error_prefix(error, "%s %zu %s", i + 1 < BLOCK_COUNT ? "," : " and",
-                     blocks->at[i].size.width, blocks->at[i].type->column);
+    size_t count = BLOCK_COUNT - (blocks->at[BLOCK_POOLED].size.width == 0);
+    for (size_t i = count; i-- > 0;)
+        error_prefix(error, "%s %zu %s", i + 1 < count ? "," : " and", blocks->at[i].size.width,
+                     blocks->at[i].type->column);
     return FAIL_AT(error, "the header does not end in esn_age");
 }
 

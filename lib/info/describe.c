@@ -108,6 +108,8 @@ static void add_outputs(Summary *summary, const Goal *goal, const OutputErrors *
     summary_number(summary, "min", "least prediction", limits->has_min ? limits->min : NAN);
     summary_number(summary, "max", "greatest prediction", limits->has_max ? limits->max : NAN);
     summary_flag(summary, "classify", "classes", goal->classify);
+    if (goal->per_row)
+        summary_flag(summary, "per_row", "each row is labelled alone", true);
     summary_text(summary, "loss", "loss", loss_names[goal->loss]);
     summary_flag(summary, "banded", "banded", goal->banded);
     summary_list_begin(summary, "outputs");

@@ -1,5 +1,6 @@
 /* step.h's kernels straight from the plain sources, compiled for each STEP_BITS. */
 #include "kernel/plain_layer.inc"
+#include "kernel/plain_pooled.inc"
 
 static void move(void *to, const void *from, size_t count)
 {
@@ -24,6 +25,12 @@ static double dot(const void *weights, const void *values, size_t count)
 {
     Real sums[STEP_DOT_LANES];
     return layer_dot(weights, values, count, sums);
+}
+
+void BY_PRECISION(pool_f32, pool_f64)(const PooledBlock *block, size_t first, Real *features,
+                                      Real *hidden)
+{
+    pool_units(block, first, features, hidden);
 }
 
 const StepKernel KERNEL_NAME = {PRECISION, advance, expand, dot, move};

@@ -14,6 +14,7 @@
 typedef struct {
     StateLayout parts;
     MonitorLayout monitor;
+    bool sums_scores;
     size_t history_at, outlook_at, examples_at, misses_at, fed_rows_at;
     Pending pending;
 } ForecastLayout;
@@ -46,8 +47,9 @@ static ForecastLayout layout_of(const Spec *spec, const Readout *readout, Foreca
     const Goal *goal = &readout->goal;
     ForecastLayout layout = {0};
     StateLayout *parts = &layout.parts;
-    state_layout_add(parts, "VOTE", goal->classify && options.running ? readout->output_count : 0,
-                     sizeof(double));
+    layout.sums_scores = goal->classify && options.running && !options.per_row && !goal->per_row &&
+                         !recipe_pools(&spec->recipe);
+    state_layout_add(parts, "VOTE", layout.sums_scores ? readout->output_count : 0, sizeof(double));
     if (goal->banded)
         layout.outlook_at =
             state_layout_add(parts, TAG_OUTLOOK, outlook_state_size(spec, goal), sizeof(double));
@@ -147,6 +149,12 @@ Forecaster *forecaster_open(const Spec *spec, const Readout *readout, ForecastOp
     if (forecast_needs_targets(options) &&
         !readout_check_measured(readout, "--interval, --alarm or --adapt", error))
         return NULL;
+    if (options.per_row && (!readout->goal.classify || recipe_pools(&spec->recipe))) {
+        error_set(error, ERROR_USAGE,
+                  "--per-row needs a readout of classes that does not pool whole sequences; train "
+                  "one with --classify --per-row");
+        return NULL;
+    }
     Forecaster *forecaster = allocate(1, sizeof *forecaster, error);
     if (!forecaster)
         return NULL;
@@ -351,7 +359,7 @@ const Forecast *forecaster_row(Forecaster *forecaster, void *key_state, const Fo
         follow_targets(forecaster, key_state, row);
     if (row->features && goal->classify)
         judge_class(forecaster,
-                    forecaster->options.running && row->age >= goal->washout ? key_state : NULL);
+                    forecaster->layout.sums_scores && row->age >= goal->washout ? key_state : NULL);
     return &forecaster->forecast;
 }
 

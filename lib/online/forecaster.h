@@ -18,7 +18,8 @@ typedef struct {
     double coverage;   /* --interval */
     double alarm_rate; /* --alarm */
     double forget;     /* --adapt */
-    bool running;      /* classes: judge the sequence so far, not the row alone */
+    bool running;      /* classes: sum the sequence's scores, if the readout is one for that */
+    bool per_row;      /* --per-row, which forbids it */
     bool unbanded;     /* as in monitor.h */
     bool keyed;
 } ForecastOptions;

@@ -3,8 +3,9 @@
 Blocks spec_blocks(const Spec *spec)
 {
     const BlockType *own = kind_rules(spec->recipe.kind)->block;
-    Blocks blocks = {
-        .at = {[BLOCK_UNITS].type = own ? own : &block_units, [BLOCK_TAPS].type = &block_taps}};
+    Blocks blocks = {.at = {[BLOCK_UNITS].type = own ? own : &block_units,
+                            [BLOCK_TAPS].type = &block_taps,
+                            [BLOCK_POOLED].type = &block_pooled}};
     for (Block *block = blocks.at; block < blocks.at + BLOCK_COUNT; block++) {
         block->size = block->type->size(spec);
         block->first = blocks.features;

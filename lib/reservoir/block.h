@@ -9,7 +9,7 @@
 #include "reservoir/kind.h"
 
 /* Streams, readouts and sums store features in this order, so new blocks go last. */
-typedef enum { BLOCK_UNITS, BLOCK_TAPS, BLOCK_COUNT } BlockId;
+typedef enum { BLOCK_UNITS, BLOCK_TAPS, BLOCK_POOLED, BLOCK_COUNT } BlockId;
 
 /* The features of one group share a penalty. The first group alone is the linear model. */
 typedef enum { GROUP_TAPS, GROUP_UNITS, GROUP_MIXERS, GROUP_COUNT } PenaltyGroup;
@@ -27,7 +27,7 @@ typedef struct {
     size_t input_count, element_bytes;
     void *worker; /* from `open` */
     void *features, *hidden;
-    size_t width;
+    size_t first, width; /* of its features, among the state's elements */
 } BlockStep;
 
 /*
@@ -58,7 +58,7 @@ typedef struct BlockType {
     void (*close)(void *worker);
 } BlockType;
 
-extern const BlockType block_units, block_taps;
+extern const BlockType block_units, block_taps, block_pooled;
 
 typedef struct {
     const BlockType *type;

@@ -60,6 +60,8 @@ bool spec_generate(Spec *spec, const Reporter *reporter, Error *error)
     uint32_t profiles = spec->outlook.season_count > 0 ? 2 * spec->outlook.periods[0] : 0;
     spec->washout = (uint32_t)max_size(max_size(spec->washout, spec->recipe.taps),
                                        min_size(profiles, MOST_SEASONAL_WASHOUT));
+    if (recipe_pools(&spec->recipe)) /* the start is part of what is labelled */
+        spec->washout = 0;
     return spec_validate(spec, error);
 }
 

@@ -1,7 +1,10 @@
 #include "reservoir/kind.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 #include "base/memory.h"
+#include "kernel/plain_pooled.h"
 
 const KindRules *kind_rules(Kind kind)
 {
@@ -89,7 +92,8 @@ Layer kind_layer(const Spec *spec)
 
 static bool check_size(const Recipe *recipe, size_t inputs, Error *error)
 {
-    double features = recipe->units + (double)recipe->taps * (double)inputs;
+    double features = recipe->units * (recipe_pools(recipe) ? 1. + POOLED_STATISTICS : 1) +
+                      (double)recipe->taps * (double)inputs;
     if (features > MAX_FEATURES)
         return FAIL_USAGE(error,
                           "%.0f units and taps are past the limit of %d; lower --units or --taps",
@@ -106,6 +110,24 @@ static bool check_size(const Recipe *recipe, size_t inputs, Error *error)
     return true;
 }
 
+/* Statistics tell most when the units differ widely in speed and in drive. */
+static void settle_pooling(Recipe *recipe)
+{
+    if (!recipe_pools(recipe))
+        recipe->pool = (Pooling)UNSET;
+    if (!recipe_pools(recipe) || kind_rules(recipe->kind)->wiring == WIRING_NONE)
+        return;
+    if (isnan(recipe->leak.low))
+        recipe->leak = (Range){0.02, 1};
+    if (isnan(recipe->input_scale.low))
+        recipe->input_scale = (Range){0.1, 2};
+    if (isnan(recipe->bias_scale))
+        recipe->bias_scale = 0.7;
+    if (isnan(recipe->gain.low) &&
+        (recipe->activation == UNSET || recipe->activation == ACTIVATION_TANH))
+        recipe->gain = (Range){1.1, 1.1};
+}
+
 bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Error *error)
 {
     if (!recipe_check_choices(recipe, error))
@@ -118,6 +140,7 @@ bool recipe_settle(Recipe *recipe, size_t inputs, const Reporter *reporter, Erro
     const char *reason = "that belongs to --kind nvar";
     if (recipe->layers == 1)
         recipe->layers = UNSET;
+    settle_pooling(recipe);
     return settle_absent(recipe, recipe->layers != UNSET && rules->wiring == WIRING_NONE,
                          "--layers", "it has no links between units", error) &&
            settle_absent(recipe, recipe->degree != UNSET && !products, "--degree", reason, error) &&

@@ -149,6 +149,25 @@ static void draw_input_weights(Spec *spec, const double *scales)
             weight_set(spec, ARRAY_INPUT, input, unit, random_sign(&random) * scales[unit] / root);
 }
 
+/* Signs alone mix a few inputs in only a few ways. With cubes, a unit favours some of them. */
+static void draw_uneven_input_weights(Spec *spec, const double *scales)
+{
+    Random random;
+    random_start(&random, spec->recipe.seed, "input cubes");
+    for (size_t unit = 0; unit < spec->recipe.units; unit++) {
+        double squares = 0;
+        for (size_t input = 0; input < spec_channel_count(spec); input++) {
+            double root = random_sign(&random) * random_uniform(&random, 0.01, 1),
+                   cube = root * root * root;
+            weight_set(spec, ARRAY_INPUT, input, unit, cube);
+            squares += cube * cube;
+        }
+        for (size_t input = 0; input < spec_channel_count(spec); input++)
+            weight_set(spec, ARRAY_INPUT, input, unit,
+                       weight_get(spec, ARRAY_INPUT, input, unit) * scales[unit] / sqrt(squares));
+    }
+}
+
 static void draw_bias_and_leak(Spec *spec)
 {
     const Recipe *recipe = &spec->recipe;
@@ -183,7 +202,7 @@ bool classic_finish(Spec *spec, double radius, Error *error)
             weight_set(spec, ARRAY_RECURRENT, link, unit,
                        weight_get(spec, ARRAY_RECURRENT, link, unit) * spread[unit] / radius);
     spread_shuffled(recipe, recipe->input_scale, "input scale", spread);
-    draw_input_weights(spec, spread);
+    (recipe_pools(recipe) ? draw_uneven_input_weights : draw_input_weights)(spec, spread);
     free(spread);
     draw_bias_and_leak(spec);
     spec->washout = classic_washout(recipe);

@@ -32,6 +32,7 @@ static bool refuse_weights(const Recipe *recipe, Error *error)
 {
     Recipe blank = recipe_blank();
     blank.units = blank.taps = blank.memory = blank.degree = blank.stride = 0; /* these it has */
+    blank.pool = POOL_SEQUENCE;
     blank.activation = ACTIVATION_IDENTITY;
     for (const Setting *each = recipe_settings; each < recipe_settings + RECIPE_SETTINGS; each++)
         if (setting_is_given(each, recipe) && !setting_is_given(each, &blank))

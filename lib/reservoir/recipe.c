@@ -10,6 +10,7 @@ const char *const kind_names[] = {"shift",  "sparse",     "ring", "dense", "univ
 const char *const decoder_names[] = {"transpose", "fitted", "exact", NULL};
 const char *const weight_law_names[] = {"uniform", "normal", "laplace", NULL};
 const char *const precision_names[] = {"f32", "f64", NULL};
+const char *const pooling_names[] = {"none", "sequence", NULL};
 
 #define FIELD(name, type) offsetof(Recipe, name), SETTING_##type
 
@@ -51,6 +52,9 @@ const Setting recipe_settings[RECIPE_SETTINGS] = {
      "degree", "N", "the most factors in one of nvar's products (2)", .least = 2},
     {FIELD(stride, COUNT), {18, 18, 15}, "stride", "stride",
      "stride", "N", "nvar's window takes every Nth row (1)", .least = 1},
+    {FIELD(pool, CHOICE), {19, 19, 16}, "pool", "pooled over",
+     "pool", "WHAT", "add statistics of the units, to label whole sequences",
+     .choices = pooling_names},
 };
 // clang-format on
 

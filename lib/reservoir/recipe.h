@@ -23,12 +23,14 @@ typedef enum {
 
 typedef enum { DECODER_TRANSPOSE, DECODER_FITTED, DECODER_EXACT } Decoder;
 typedef enum { WEIGHTS_UNIFORM, WEIGHTS_NORMAL, WEIGHTS_LAPLACE } WeightLaw;
+typedef enum { POOL_NONE, POOL_SEQUENCE } Pooling;
 
 /* Each ends with NULL. */
 extern const char *const kind_names[];
 extern const char *const decoder_names[];
 extern const char *const weight_law_names[];
 extern const char *const precision_names[];
+extern const char *const pooling_names[];
 
 /* Spread over the units, log-spaced. One value has low == high. */
 typedef struct {
@@ -60,6 +62,7 @@ typedef struct {
     unsigned degree, stride;
     /* all kinds with weights */
     double bias_scale; /* a half-width; in the paper's kinds, the scale of the weights' law */
+    Pooling pool;      /* once settled, it is unset for none */
 } Recipe;
 
 /* A seed is a uint64_t, a choice or a count is unsigned, and a number is a double. */
@@ -87,7 +90,7 @@ typedef struct {
 } Setting;
 
 /* In the order in which specs store them. */
-enum { RECIPE_SETTINGS = 18 };
+enum { RECIPE_SETTINGS = 19 };
 extern const Setting recipe_settings[RECIPE_SETTINGS];
 
 /* NULL past the last place. */
@@ -119,6 +122,11 @@ static inline unsigned recipe_layers(const Recipe *recipe)
 static inline unsigned recipe_span(const Recipe *recipe)
 {
     return (recipe->memory - 1) * (recipe->stride == UNSET ? 1 : recipe->stride) + 1;
+}
+
+static inline bool recipe_pools(const Recipe *recipe)
+{
+    return recipe->pool == POOL_SEQUENCE;
 }
 
 /* M2, the variance of one weight of the paper's kinds. */

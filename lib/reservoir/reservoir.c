@@ -25,6 +25,7 @@ Reservoir *reservoir_open(const Spec *spec, Error *error)
                             reservoir->inputs,
                             spec_channel_count(spec),
                             precision_bytes(precision),
+                            .first = block->first,
                             .width = block->size.width};
         if (step->width > 0 && block->type->open &&
             !(step->worker = block->type->open(spec, error))) {

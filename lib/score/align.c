@@ -68,7 +68,8 @@ static bool present(const Aligner *aligner, size_t slot)
 
 static bool by_sequence(const Aligner *aligner, size_t output)
 {
-    return keyed(aligner) && aligner->outputs[output].kind == PREDICTS_CLASSES;
+    return keyed(aligner) && !aligner->options->per_row &&
+           aligner->outputs[output].kind == PREDICTS_CLASSES;
 }
 
 static bool give(Aligner *aligner, size_t output, Pair pair, Error *error)

@@ -14,6 +14,7 @@ typedef struct {
     TextList markers;
     uint64_t max_memory;
     Zone zone;            /* of a forecast table's local times; it is only borrowed */
+    bool per_row;         /* classes count by the row, even with keys */
     bool one_key;         /* pass over all keys but one, */
     const char *only_key; /* which is this or, if NULL, the first */
 } AlignOptions;

@@ -104,6 +104,7 @@ static Recipe window_recipe(const Space *space, const Start *start)
     recipe.seed = space->defaults.seed;
     recipe.precision = space->defaults.precision;
     recipe.units = space->defaults.units;
+    recipe.pool = space->defaults.pool;
     recipe.taps = space->defaults.taps;
     recipe.activation = ACTIVATION_TANH;
     recipe.weights = WEIGHTS_UNIFORM;

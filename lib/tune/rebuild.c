@@ -207,6 +207,7 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     for (size_t i = 0; i < request->targets.count; i++)
         add_column(out, request->targets.items[i], i);
     add_horizons(out, request);
+    buffer_add_text(out, request->per_row ? " --per-row" : "");
     if (request->limits.has_min)
         add_number(out, "min", request->limits.min);
     if (request->limits.has_max)

@@ -77,6 +77,19 @@ SampleRow *sample_offer(Sample *sample, SamplePlace *key_state, uint64_t age)
     return row;
 }
 
+void sample_note_label(Sample *sample, SamplePlace *key_state, double label)
+{
+    if (isnan(label) || key_state->mixed)
+        return;
+    if (!key_state->labelled) {
+        key_state->labelled = true;
+        key_state->label = label;
+        sample->labelled_count++;
+    }
+    key_state->mixed = label != key_state->label;
+    sample->mixed_count += key_state->mixed;
+}
+
 static int compare_rows(const void *first, const void *second)
 {
     const SampleRow *a = first, *b = second;

@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     uint64_t sequence;
     double rank;
+    double label; /* its first, once it is `labelled` */
+    bool labelled, mixed;
 } SamplePlace;
 
 /* Start from {0}. */
@@ -29,6 +31,7 @@ typedef struct {
     size_t count;
     TextList labels; /* when classifying, a target's value is an index into these */
     uint64_t offered, sequence_count, piece_count;
+    uint64_t labelled_count, mixed_count; /* sequences with a label, and those with several */
     double rank_limit;
 } Sample;
 
@@ -39,6 +42,8 @@ void sample_free(Sample *sample);
 
 /* Takes each row of the stream in turn. Gives the place to fill in, or NULL if it is left out. */
 SampleRow *sample_offer(Sample *sample, SamplePlace *key_state, uint64_t age);
+/* Takes the label of each row that was offered, or NaN. */
+void sample_note_label(Sample *sample, SamplePlace *key_state, double label);
 /* Brings each sequence's rows together. A piece that follows a dropped one starts from age 0. */
 void sample_finish(Sample *sample);
 

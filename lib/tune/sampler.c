@@ -51,10 +51,13 @@ static bool take_row(void *context, const Row *row, Error *error)
         return true;
     if (sampler->sample->offered % ROWS_PER_PROGRESS == 0)
         report_progress(sampler->reporter, "rows sampled", (double)sampler->sample->offered, 0);
-    if (!goal->classify &&
-        !targets_read(goal, sampler->slots, sampler->segment, row, sampler->targets, error))
+    if (goal->classify
+            ? !read_label(sampler, row, sampler->targets, error)
+            : !targets_read(goal, sampler->slots, sampler->segment, row, sampler->targets, error))
         return false;
     SamplePlace *place = row->key_state;
+    if (goal->classify)
+        sample_note_label(sampler->sample, place, *sampler->targets);
     screen_row(&sampler->screen, place + 1, row, sampler->segment->name, sampler->targets);
     SampleRow *kept = sample_offer(sampler->sample, place, row->age);
     if (!kept)
@@ -63,8 +66,6 @@ static bool take_row(void *context, const Row *row, Error *error)
     kept->stepped = row->inputs && !sampler->screen.doubts_input;
     if (kept->stepped)
         memcpy(kept->values, row->inputs, inputs * sizeof(double));
-    if (goal->classify)
-        return read_label(sampler, row, kept->values + inputs, error);
     memcpy(kept->values + inputs, sampler->targets, goal->target_count * sizeof(double));
     return true;
 }

@@ -11,6 +11,7 @@
 #include "reservoir/input_stage.h"
 #include "reservoir/reservoir.h"
 #include "tune/free_run.h"
+#include "tune/sequence_trial.h"
 
 typedef struct {
     const Sample *sample;
@@ -31,6 +32,8 @@ bool candidate_make_spec(const Candidate *candidate, const Spec *inputs, Spec *s
 double trial_memory_bytes(const TrialSetting *setting, const Candidate *candidate)
 {
     Spec spec = {candidate->recipe, .input_count = spec_channel_count(setting->inputs)};
+    if (recipe_pools(&spec.recipe))
+        return spec_generation_bytes(&spec) + sequence_trial_bytes(&spec);
     return spec_generation_bytes(&spec) + (setting->run_length > 0 ? free_run_bytes(&spec) : 0) +
            sums_memory_bytes(&spec, setting->sample->goal, FOLDS_MANY, setting->threads);
 }
@@ -76,15 +79,21 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
     Fitting fitting = {.sample = setting->sample};
     const Spec *spec = &fitting.spec;
     Readout fit = {0};
+    bool pools = recipe_pools(&candidate->recipe);
     *score = (TrialScore){.overall = INFINITY, .one_step = INFINITY, .over_persistence = INFINITY};
-    bool ok = candidate_make_spec(candidate, setting->inputs, &fitting.spec, error) &&
-              (fitting.reservoir = reservoir_open(spec, error)) &&
-              (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error)) &&
-              (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
-              input_stage_open(&fitting.stage, spec, candidate->noise, spec->recipe.seed, error) &&
-              (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
-    if (ok && add_rows(&fitting, error) &&
-        solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
+    bool ok =
+        candidate_make_spec(candidate, setting->inputs, &fitting.spec, error) &&
+        (fitting.reservoir = reservoir_open(spec, error)) &&
+        (pools || (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error))) &&
+        (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
+        input_stage_open(&fitting.stage, spec, candidate->noise, spec->recipe.seed, error) &&
+        (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
+    if (ok && pools) {
+        ok = sequence_trial_run(setting->sample, &fitting.stage, fitting.reservoir, fitting.state,
+                                score, error) ||
+             error->kind != ERROR_MEMORY;
+    } else if (ok && add_rows(&fitting, error) &&
+               solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
         *score = score_of_fit(&fit);
         ok = setting->run_length == 0
                  ? transfer_errors(fitting.sums, fit.penalty, score->far, error)

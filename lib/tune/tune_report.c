@@ -57,6 +57,22 @@ static void report_search(const Reporter *reporter, const Tuner *tuner)
                        score_wins(tuned, defaults), tuned->fold_count);
 }
 
+static void report_labels(const Reporter *reporter, const Tuner *tuner)
+{
+    const Sample *sample = &tuner->sample;
+    const TrialScore *score = &tuner->choice->score;
+    if (sample->mixed_count > 0 && !recipe_pools(&tuner->spec.recipe))
+        report_warning(
+            reporter, "the label changes within %" PRIu64 " of %" PRIu64 " sequences, so %s",
+            sample->mixed_count, sample->labelled_count,
+            tuner->request.per_row ? "each row is labelled alone" : "they are not pooled");
+    if (recipe_pools(&tuner->spec.recipe) && score->fold_count > 0)
+        report_warning(reporter,
+                       "whole sequences are pooled; left out in turn, %zu of %" PRIu64
+                       " got the right label",
+                       score->right_labels, score->rows);
+}
+
 static void list_designs(const Reporter *reporter, const BandedSearch *search)
 {
     for (size_t i = 0; i < search->count; i++) {
@@ -122,6 +138,8 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
     report_findings(reporter, tuner);
     if (tuner->choice)
         report_search(reporter, tuner);
+    if (tuner->goal.classify)
+        report_labels(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
     verdict_report(reporter, &tuner->spec, &tuner->readout);
     report_commands(reporter, tuner, inputs, commands);

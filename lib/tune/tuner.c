@@ -8,6 +8,7 @@
 #include "fit/solve.h"
 #include "flow/calibrate.h"
 #include "reservoir/generate.h"
+#include "tune/sequence_trial.h"
 #include "tune/trial.h"
 
 /*
@@ -214,11 +215,48 @@ static bool run_rounds(Tuner *tuner, Error *error)
     return ok;
 }
 
+/*
+ * Labels that often change within a sequence belong to the rows. If none does, they belong to the
+ * sequences, and pooling pays once each class has a few of those.
+ */
+static void choose_verdict(Tuner *tuner, Space *space)
+{
+    enum { SEQUENCES_PER_CLASS = 3, SEQUENCES_PER_MIXED = 10 };
+    const Sample *sample = &tuner->sample;
+    TunerOptions pooling = tuner->options;
+    pooling.recipe.pool = POOL_SEQUENCE;
+    Space pooled;
+    Error unsuitable;
+    if (!recipe_pools(&space->defaults))
+        tuner->goal.per_row |= SEQUENCES_PER_MIXED * sample->mixed_count > sample->labelled_count;
+    if (tuner->options.recipe.pool == UNSET && sample->mixed_count == 0 && !tuner->goal.per_row &&
+        goal_reach(&tuner->goal) == 0 &&
+        sample->labelled_count >=
+            max_size(FEWEST_SEQUENCES, SEQUENCES_PER_CLASS * sample->labels.count) &&
+        settle_space(&pooling, &pooled, &unsuitable) &&
+        memory_allows(
+            pooling.max_memory / 2,
+            sums_memory_bytes(&(Spec){pooled.defaults, .input_count = pooled.channel_count},
+                              &tuner->goal, FOLDS_ONE, 1),
+            NULL, &unsuitable))
+        *space = pooled;
+    if (!recipe_pools(&space->defaults))
+        return;
+    if (pooling.goal->washout == UNSET)
+        tuner->goal.washout = 0;
+    /* Nothing is washed out, so a candidate may remember a whole sequence. */
+    space->washout =
+        (unsigned)min_size(sample->offered / max_size(sample->sequence_count, 1), INT_MAX);
+}
+
 static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
 {
     Space space;
-    if (!read_sample(tuner, corpus, &space, error) || !choose_run_length(tuner, error) ||
-        !tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
+    if (!read_sample(tuner, corpus, &space, error) || !choose_run_length(tuner, error))
+        return false;
+    if (tuner->goal.classify)
+        choose_verdict(tuner, &space);
+    if (!tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
         !run_rounds(tuner, error))
         return false;
     tuner->choice = tuning_choice(&tuner->tuning);
@@ -280,7 +318,10 @@ bool tuner_search(Tuner *tuner, Error *error)
 static bool solve(Tuner *tuner, Error *error)
 {
     Trainer *trainer = &tuner->trainer;
-    if (!trainer_solve(trainer, &(BandPenalties){0}, &tuner->readout, error))
+    BandPenalties penalties = {0};
+    if (recipe_pools(&tuner->spec.recipe))
+        penalties = (BandPenalties){1, {tuner->choice->score.penalty}};
+    if (!trainer_solve(trainer, &penalties, &tuner->readout, error))
         return false;
     if (tuner->run_length == 0 || isinf(tuner->choice->score.overall))
         return true;
@@ -306,6 +347,7 @@ bool tuner_fit(Tuner *tuner, Error *error)
     const Corpus *corpus = &options->corpus;
     const Candidate *candidate = &tuner->candidate;
     tuner->request = *options->goal;
+    tuner->request.per_row |= tuner->goal.per_row;
     if (tuner->choice)
         tuner->request.washout = tuner->goal.washout;
     bool ok = candidate_make_spec(candidate, options->inputs, &tuner->spec, error);

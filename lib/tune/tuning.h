@@ -21,6 +21,7 @@ typedef struct {
         over_persistence; /* the geometric mean of the outputs' rms errors over the last value's */
     Penalty penalty;
     double firm_penalty; /* on the units; a weaker one counts against the candidate */
+    size_t right_labels; /* of pooled sequences, each left out in turn */
     uint64_t rows;       /* that were fitted */
 } TrialScore;
 

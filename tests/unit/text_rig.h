@@ -40,10 +40,12 @@ typedef struct {
     Transcript *out;
 } Rig;
 
-static const TextFramesShape rig_shape = {
-    .digest = {"d1"},
-    .blocks = {{{&block_units, .size.width = 2}, {&block_taps, .size.width = 1}}, .features = 3},
-    .keyed = true};
+static const TextFramesShape rig_shape = {.digest = {"d1"},
+                                          .blocks = {{{&block_units, .size.width = 2},
+                                                      {&block_taps, .size.width = 1},
+                                                      {.type = &block_pooled}},
+                                                     .features = 3},
+                                          .keyed = true};
 static const float rig_state[] = {0.25F, -1.125F, 3e-9F};
 #define RIG_KEY "a \"key\", of;\tall|sorts\n"
 
