@@ -109,11 +109,11 @@ frozen() {
 
 @test "esn-plot marks each alarm and fault in its own column's panel" {
     frozen | esn-watch --time time >watched.csv
-    esn-plot --from 980 --to 1120 --target power watched.csv >power
-    grep 'xxxxxxxx' power
-    grep 'x fault  ! alarm' power
-    esn-plot --from 980 --to 1120 --target outside watched.csv >outside
-    run ! grep -E 'fault|alarm' outside
+    esn-plot --from 980 --to 1120 --target power watched.csv >power.txt
+    grep 'xxxxxxxx' power.txt
+    grep 'x fault  ! alarm' power.txt
+    esn-plot --from 980 --to 1120 --target outside watched.csv >outside.txt
+    run ! grep -E 'fault|alarm' outside.txt
     [[ $(esn-plot watched.csv | grep -cE '^ *(power|outside)$') == 2 ]]
     frozen | awk -F, 'NR > 1 { print "office,floor=1 power=" $2 " " NR }' | esn-watch | esn-plot | grep 'x fault'
 }

@@ -27,7 +27,7 @@ static Axis y_axis(const Downsampler *curves, unsigned tick_count)
     double low = INFINITY;
     double high = -INFINITY;
     for (PlotSeries series = 0; series < SERIES_COUNT; series++) {
-        Extremes extremes = downsample_extremes(curves, series);
+        PointRange extremes = downsample_extremes(curves, series);
         low = fmin(low, extremes.least.y);
         high = fmax(high, extremes.most.y);
     }

@@ -43,7 +43,7 @@ static void add_point(Buffer *data, Point point)
     add_cell(data, point.y, '\n');
 }
 
-static void add_extremes(Buffer *data, Extremes extremes)
+static void add_extremes(Buffer *data, PointRange extremes)
 {
     bool rising = extremes.least.x <= extremes.most.x;
     add_point(data, rising ? extremes.least : extremes.most);

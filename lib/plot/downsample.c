@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static void widen(Extremes *extremes, const Extremes *more)
+static void widen(PointRange *extremes, const PointRange *more)
 {
     if (isnan(extremes->least.y) || more->least.y < extremes->least.y)
         extremes->least = more->least;
@@ -43,9 +43,9 @@ void downsample_add(Downsampler *curves, const PlotRow *row)
         absorb(&curves->buckets[curves->count - 1], &single);
 }
 
-Extremes downsample_extremes(const Downsampler *curves, PlotSeries series)
+PointRange downsample_extremes(const Downsampler *curves, PlotSeries series)
 {
-    Extremes extremes = {{NAN, NAN}, {NAN, NAN}};
+    PointRange extremes = {{NAN, NAN}, {NAN, NAN}};
     for (size_t i = 0; i < curves->count; i++)
         widen(&extremes, &curves->buckets[i].series[series]);
     return extremes;

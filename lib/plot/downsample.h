@@ -27,10 +27,10 @@ typedef struct {
 
 typedef struct {
     Point least, most;
-} Extremes;
+} PointRange;
 
 typedef struct {
-    Extremes series[SERIES_COUNT];
+    PointRange series[SERIES_COUNT];
 } Bucket;
 
 enum { MAX_BUCKETS = 2048 };
@@ -46,7 +46,7 @@ typedef struct {
 
 void downsample_add(Downsampler *curves, const PlotRow *row);
 /* Over all rows. */
-Extremes downsample_extremes(const Downsampler *curves, PlotSeries series);
+PointRange downsample_extremes(const Downsampler *curves, PlotSeries series);
 bool downsample_has(const Downsampler *curves, PlotSeries series);
 
 #endif

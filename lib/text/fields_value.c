@@ -126,7 +126,7 @@ static bool is_all_text(const Fields *fields)
     return fields->cell_count > 1;
 }
 
-#define GIVE_NA "if it means a missing value, give it to --na, in esn-gen or esn-score"
+#define GIVE_NA "if it means a missing value, give it to --na, in esn-gen, esn-score or esn-watch"
 
 static const char *why_no_number(const Fields *fields, Span text)
 {

@@ -1,4 +1,4 @@
-/* The values that a signal has been seen to take, so that a new kind of value can be told. */
+/* The values that a clue has been seen to take, so that a new kind of value can be told. */
 #ifndef ESN_WATCH_BOOK_H
 #define ESN_WATCH_BOOK_H
 

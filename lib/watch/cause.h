@@ -28,6 +28,6 @@ typedef struct {
     Cause cause;
     bool fault;
     bool accepted; /* the fault has lasted so long that it is the new normal */
-} Verdict;
+} Judgement;
 
 #endif

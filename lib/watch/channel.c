@@ -19,14 +19,14 @@ enum {
     DRIFT_ROWS = 128,
 };
 
-static const Verdict no_verdict = {.score = NAN};
+static const Judgement no_judgement = {.score = NAN};
 
-static Verdict verdict_on_length(Cause cause, double rows, double limit)
+static Judgement judgement_on_length(Cause cause, double rows, double limit)
 {
     double beyond = rows - limit;
     if (beyond < 0 || beyond >= LONGEST_FAULT_ROWS)
-        return no_verdict;
-    return (Verdict){rows / limit, 1, NAN, cause, true, beyond >= LONGEST_FAULT_ROWS - 1};
+        return no_judgement;
+    return (Judgement){rows / limit, 1, NAN, cause, true, beyond >= LONGEST_FAULT_ROWS - 1};
 }
 
 static double absence_limit(const Channel *channel)
@@ -93,13 +93,13 @@ static View level_or_rate(Channel *channel, double value)
 }
 
 /* The detector follows slow change, so a model's errors are also held against its first ones. */
-static void add_drift(Channel *channel, double error, Verdict *verdict)
+static void add_drift(Channel *channel, double error, Judgement *judgement)
 {
     Norm *first = &channel->first_errors;
-    if (verdict->accepted || channel->drift_rows >= LONGEST_FAULT_ROWS) {
+    if (judgement->accepted || channel->drift_rows >= LONGEST_FAULT_ROWS) {
         *first = (Norm){0};
         channel->drift = channel->drift_rows = 0;
-    } else if (verdict->fault || isnan(verdict->score)) {
+    } else if (judgement->fault || isnan(judgement->score)) {
         return;
     } else if (first->count < FIRST_ERRORS) {
         norm_add(first, error);
@@ -109,16 +109,16 @@ static void add_drift(Channel *channel, double error, Verdict *verdict)
         bool drifts = channel->drift > (channel->drift_rows > 0 ? DRIFT_ENDS : DRIFT_BEGINS);
         channel->drift_rows = drifts ? channel->drift_rows + 1 : 0;
         if (drifts)
-            *verdict = (Verdict){channel->drift / DRIFT_ENDS,
-                                 1,
-                                 0,
-                                 CAUSE_DRIFT,
-                                 true,
-                                 channel->drift_rows >= LONGEST_FAULT_ROWS};
+            *judgement = (Judgement){channel->drift / DRIFT_ENDS,
+                                     1,
+                                     0,
+                                     CAUSE_DRIFT,
+                                     true,
+                                     channel->drift_rows >= LONGEST_FAULT_ROWS};
     }
 }
 
-static Verdict detect(Channel *channel, Reading reading, Scene scene)
+static Judgement detect(Channel *channel, Reading reading, Scene scene)
 {
     Detector *detector = &channel->detector;
     double elapsed = reading.clock - channel->last_clock;
@@ -126,23 +126,24 @@ static Verdict detect(Channel *channel, Reading reading, Scene scene)
     if (channel->view == VIEW_LEVEL)
         return detector_step(detector, reading.value, scene);
     if (channel->view == VIEW_RATE && elapsed > 0 && !is_restart(channel->last, reading.value)) {
-        Verdict verdict = detector_step(detector, (reading.value - channel->last) / elapsed, scene);
-        verdict.expected = channel->last + verdict.expected * elapsed;
-        return verdict;
+        Judgement judgement =
+            detector_step(detector, (reading.value - channel->last) / elapsed, scene);
+        judgement.expected = channel->last + judgement.expected * elapsed;
+        return judgement;
     }
     if (channel->view != VIEW_ERROR || isnan(reading.predicted))
-        return no_verdict;
-    Verdict verdict = detector_step(detector, reading.value - reading.predicted, scene);
-    add_drift(channel, reading.value - reading.predicted, &verdict);
-    verdict.expected = reading.predicted;
-    return verdict;
+        return no_judgement;
+    Judgement judgement = detector_step(detector, reading.value - reading.predicted, scene);
+    add_drift(channel, reading.value - reading.predicted, &judgement);
+    judgement.expected = reading.predicted;
+    return judgement;
 }
 
-Verdict channel_step(Channel *channel, Reading reading, Scene scene)
+Judgement channel_step(Channel *channel, Reading reading, Scene scene)
 {
     streak_wait(&channel->absent, 1, 1);
     if (isnan(reading.value))
-        return verdict_on_length(CAUSE_MISSING, ++channel->absences, absence_limit(channel));
+        return judgement_on_length(CAUSE_MISSING, ++channel->absences, absence_limit(channel));
     streak_wait(&channel->repeated[0], 1, 1);
     streak_wait(&channel->repeated[1], 1, 1);
     /* A column that always comes every few rows has no gap between them. */
@@ -154,20 +155,20 @@ Verdict channel_step(Channel *channel, Reading reading, Scene scene)
         memset(&channel->detector, 0, sizeof channel->detector);
     channel->view = view;
 
-    Verdict verdict = channel->repeats > 0
-                          ? verdict_on_length(CAUSE_STUCK, channel->repeats, repeat_limit(channel))
-                          : no_verdict;
-    if (verdict.fault || channel->recovering > 1) {
+    Judgement judgement = channel->repeats > 0 ? judgement_on_length(CAUSE_STUCK, channel->repeats,
+                                                                     repeat_limit(channel))
+                                               : no_judgement;
+    if (judgement.fault || channel->recovering > 1) {
         detector_distrust(&channel->detector);
         channel->recovering -= channel->recovering > 1;
     } else {
         scene.resumes |= channel->recovering > 0;
         channel->recovering = 0;
-        verdict = detect(channel, reading, scene);
+        judgement = detect(channel, reading, scene);
     }
     channel->last = reading.value;
     channel->last_clock = reading.clock;
-    return verdict;
+    return judgement;
 }
 
 bool channel_is_sound(const Channel *channel, bool timed)

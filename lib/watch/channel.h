@@ -37,7 +37,7 @@ typedef struct {
     Detector detector;
 } Channel;
 
-Verdict channel_step(Channel *channel, Reading reading, Scene scene);
+Judgement channel_step(Channel *channel, Reading reading, Scene scene);
 /* For one that was read from a file. */
 bool channel_is_sound(const Channel *channel, bool timed);
 

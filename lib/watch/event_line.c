@@ -64,8 +64,8 @@ static void add_number(Buffer *out, const char *name, double value, unsigned dig
 static void add_others(Buffer *out, const TextList *names, const Sensor *sensor, size_t column)
 {
     bool any = false;
-    for (size_t i = 0; i < sensor->place_count; i++) {
-        const Watched *watched = sensor->places[i].watched;
+    for (size_t i = 0; i < sensor->station_count; i++) {
+        const Watched *watched = sensor->stations[i].watched;
         if (i == column || !watched || watched->leader != column + 1)
             continue;
         buffer_add_text(out, any ? "," : ",\"also\":[");
@@ -77,14 +77,14 @@ static void add_others(Buffer *out, const TextList *names, const Sensor *sensor,
 
 void event_line_add(Buffer *out, EventLabel label, const Sensor *sensor, size_t column)
 {
-    const Place *place = &sensor->places[column];
-    const Event *event = &place->watched->event;
+    const Station *station = &sensor->stations[column];
+    const Event *event = &station->watched->event;
     add_opening(out, label, &event->last);
     add_member(out, "column", span_of(label.names->items[column]));
     add_member(out, "cause", span_of(cause_words((Cause)event->cause)));
     if (label.turn == EVENT_BEGINS) {
-        add_number(out, "value", place->value, 0);
-        add_number(out, "expected", place->verdict.expected, EXPECTED_DIGITS);
+        add_number(out, "value", station->value, 0);
+        add_number(out, "expected", station->judgement.expected, EXPECTED_DIGITS);
     } else {
         add_others(out, label.names, sensor, column);
     }

@@ -38,63 +38,63 @@ static double gap_deviations(const Evidence *evidence, double standard, double n
     if (room <= 0)
         return 0;
     double draws =
-        evidence->books[SIGNAL_VALUE].all.count * norm_calm_spread(&evidence->usual[SIGNAL_ERROR]);
+        evidence->books[CLUE_VALUE].all.count * norm_calm_spread(&evidence->usual[CLUE_ERROR]);
     return sqrt(M_2_SQRTPI / M_SQRT2 * draws * portable_exp(-standard * standard / 2) * room);
 }
 
-static double novelty_of(const Book *books, const double *signals, Signal signal)
+static double novelty_of(const Book *books, const double *clues, Clue clue)
 {
     /* Errors have long tails, and shapes are bounded. */
     static const double worth[] = {
-        [SIGNAL_ERROR] = 0.5, [SIGNAL_BIAS] = 1, [SIGNAL_SIZE] = 1, [SIGNAL_SHAPE] = 3};
-    return worth[signal] * book_novelty(&books[signal], signals[signal], FINEST);
+        [CLUE_ERROR] = 0.5, [CLUE_BIAS] = 1, [CLUE_SIZE] = 1, [CLUE_SHAPE] = 3};
+    return worth[clue] * book_novelty(&books[clue], clues[clue], FINEST);
 }
 
-Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
+Weight evidence_weigh(const Evidence *evidence, const double *clues, double doubt, double age,
                       bool stepped, Bar bar)
 {
     const Norm *usual = evidence->usual;
     const Book *books = evidence->books;
-    Weight weight = {.novelty = book_novelty(&books[SIGNAL_VALUE], signals[SIGNAL_VALUE], 0)};
+    Weight weight = {.novelty = book_novelty(&books[CLUE_VALUE], clues[CLUE_VALUE], 0)};
     double *z = weight.deviations;
 
-    const Norm *values = &usual[SIGNAL_VALUE];
-    double standard = fabs(signals[SIGNAL_VALUE] - values->mean) / norm_spread(values);
-    z[SIGNAL_VALUE] = greater(standard, gap_deviations(evidence, standard, weight.novelty));
+    const Norm *values = &usual[CLUE_VALUE];
+    double standard = fabs(clues[CLUE_VALUE] - values->mean) / norm_spread(values);
+    z[CLUE_VALUE] = greater(standard, gap_deviations(evidence, standard, weight.novelty));
     /* Rounding alone can put a value two of its steps off. */
-    z[SIGNAL_ERROR] = deviations(&usual[SIGNAL_ERROR], signals[SIGNAL_ERROR]);
+    z[CLUE_ERROR] = deviations(&usual[CLUE_ERROR], clues[CLUE_ERROR]);
     if (!stepped && evidence->grain > 0)
-        z[SIGNAL_ERROR] = lesser(z[SIGNAL_ERROR], 2 * fabs(signals[SIGNAL_ERROR]) *
-                                                      norm_spread(values) / evidence->grain);
+        z[CLUE_ERROR] = lesser(z[CLUE_ERROR],
+                               2 * fabs(clues[CLUE_ERROR]) * norm_spread(values) / evidence->grain);
     /* A short past understates the spread of averages, so that of white noise is their least. */
-    double white = norm_calm_spread(&usual[SIGNAL_ERROR]) * sqrt(0.5 / BIAS_ROWS + doubt);
-    z[SIGNAL_BIAS] = lesser(deviations(&usual[SIGNAL_BIAS], signals[SIGNAL_BIAS]),
-                            fabs(signals[SIGNAL_BIAS]) / (white + FINEST));
-    z[SIGNAL_SIZE] = (signals[SIGNAL_SIZE] - usual[SIGNAL_SIZE].mean) /
-                     greater(sqrt(usual[SIGNAL_SIZE].variance), SIZE_SPREAD);
+    double white = norm_calm_spread(&usual[CLUE_ERROR]) * sqrt(0.5 / BIAS_ROWS + doubt);
+    z[CLUE_BIAS] = lesser(deviations(&usual[CLUE_BIAS], clues[CLUE_BIAS]),
+                          fabs(clues[CLUE_BIAS]) / (white + FINEST));
+    z[CLUE_SIZE] = (clues[CLUE_SIZE] - usual[CLUE_SIZE].mean) /
+                   greater(sqrt(usual[CLUE_SIZE].variance), SIZE_SPREAD);
 
-    const Norm *shapes = &usual[SIGNAL_SHAPE];
-    bool shaped = !isnan(signals[SIGNAL_SHAPE]) && shapes->count > WARM_UP_ROWS &&
+    const Norm *shapes = &usual[CLUE_SHAPE];
+    bool shaped = !isnan(clues[CLUE_SHAPE]) && shapes->count > WARM_UP_ROWS &&
                   shapes->mean < (stepped ? STRICT_SCHEDULE : 1);
     if (shaped)
-        z[SIGNAL_SHAPE] =
-            (signals[SIGNAL_SHAPE] - shapes->mean) / (norm_calm_spread(shapes) + FINEST_SHAPE);
+        z[CLUE_SHAPE] =
+            (clues[CLUE_SHAPE] - shapes->mean) / (norm_calm_spread(shapes) + FINEST_SHAPE);
 
-    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++)
-        if (z[signal] > z[weight.most_surprising])
-            weight.most_surprising = signal;
+    for (Clue clue = 0; clue < CLUE_COUNT; clue++)
+        if (z[clue] > z[weight.most_surprising])
+            weight.most_surprising = clue;
     double enough = bar.surprise * (1 + SURPRISE_YOUTH / age);
     weight.surprise = z[weight.most_surprising] / enough;
-    weight.sudden = greater(z[SIGNAL_ERROR], lesser(standard, fabs(signals[SIGNAL_ERROR]))) >
-                    SUDDEN_SHARE * enough;
+    weight.sudden =
+        greater(z[CLUE_ERROR], lesser(standard, fabs(clues[CLUE_ERROR]))) > SUDDEN_SHARE * enough;
 
     /* Most rows are far from surprising, and then the other books could not matter. */
     bool matters = weight.surprise > 0.5;
-    for (Signal signal = SIGNAL_ERROR; matters && !stepped && signal <= SIGNAL_SIZE; signal++)
-        weight.novelty = greater(weight.novelty, novelty_of(books, signals, signal));
+    for (Clue clue = CLUE_ERROR; matters && !stepped && clue <= CLUE_SIZE; clue++)
+        weight.novelty = greater(weight.novelty, novelty_of(books, clues, clue));
     weight.novelty /= 1 + NOVELTY_YOUTH / age;
     if (matters && shaped)
-        weight.novelty = greater(weight.novelty, novelty_of(books, signals, SIGNAL_SHAPE) /
+        weight.novelty = greater(weight.novelty, novelty_of(books, clues, CLUE_SHAPE) /
                                                      (1 + NOVELTY_YOUTH / shapes->count));
     weight.novelty /= bar.novelty;
     return weight;
@@ -102,8 +102,8 @@ Weight evidence_weigh(const Evidence *evidence, const double *signals, double do
 
 double evidence_lean(const Evidence *evidence, double bias, double doubt)
 {
-    const Norm *usual = &evidence->usual[SIGNAL_BIAS];
+    const Norm *usual = &evidence->usual[CLUE_BIAS];
     return fabs(bias) / (sqrt(usual->variance + usual->mean * usual->mean +
-                              DOUBT_IN_LEAN * doubt * evidence->usual[SIGNAL_ERROR].variance) +
+                              DOUBT_IN_LEAN * doubt * evidence->usual[CLUE_ERROR].variance) +
                          FINEST);
 }

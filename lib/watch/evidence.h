@@ -1,5 +1,5 @@
 /*
- * Weighs one row's signals. An alarm takes two things: surprise, which Gaussian noise would not
+ * Weighs one row's clues. An alarm takes two things: surprise, which Gaussian noise would not
  * give, and novelty, which the column's own bursts and jumps would not.
  */
 #ifndef ESN_WATCH_EVIDENCE_H
@@ -10,13 +10,13 @@
 #include "watch/book.h"
 
 typedef enum {
-    SIGNAL_VALUE,
-    SIGNAL_ERROR, /* of the forecast */
-    SIGNAL_BIAS,  /* the mean of the last errors */
-    SIGNAL_SIZE,  /* the logarithm of theirs */
-    SIGNAL_SHAPE, /* see rhythm_mismatch; NaN without a rhythm */
-    SIGNAL_COUNT,
-} Signal;
+    CLUE_VALUE,
+    CLUE_ERROR, /* of the forecast */
+    CLUE_BIAS,  /* the mean of the last errors */
+    CLUE_SIZE,  /* the logarithm of theirs */
+    CLUE_SHAPE, /* see rhythm_mismatch; NaN without a rhythm */
+    CLUE_COUNT,
+} Clue;
 
 enum { BIAS_ROWS = 16 };
 
@@ -24,9 +24,9 @@ enum { BIAS_ROWS = 16 };
 
 /* Start from {0}. */
 typedef struct {
-    Book books[SIGNAL_COUNT]; /* of all rows */
-    Norm usual[SIGNAL_COUNT]; /* of healthy ones */
-    double grain;             /* the smallest step that the values have made */
+    Book books[CLUE_COUNT]; /* of all rows */
+    Norm usual[CLUE_COUNT]; /* of healthy ones */
+    double grain;           /* the smallest step that the values have made */
 } Evidence;
 
 /* How much it takes. */
@@ -39,16 +39,16 @@ Bar bar_for(double columns, double sensitivity);
 
 typedef struct {
     double surprise, novelty; /* the greatest of each, as shares of the bar */
-    Signal most_surprising;
+    Clue most_surprising;
     bool sudden; /* the error alone is surprising */
-    double deviations[SIGNAL_COUNT];
+    double deviations[CLUE_COUNT];
 } Weight;
 
 /*
  * `doubt` is the leverage of the last rows' mean, and `age` counts the rows so far. Of a `stepped`
  * column only the values and the schedule can be new, since any step is a surprise.
  */
-Weight evidence_weigh(const Evidence *evidence, const double *signals, double doubt, double age,
+Weight evidence_weigh(const Evidence *evidence, const double *clues, double doubt, double age,
                       bool stepped, Bar bar);
 /* The bias against all that healthy rows have had. Less touchy than its surprise. */
 double evidence_lean(const Evidence *evidence, double bias, double doubt);

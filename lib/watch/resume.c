@@ -7,7 +7,7 @@
 
 /* These are stored as they lie, so a change to any of them needs a new version. See esn(5). */
 _Static_assert(sizeof(When) == 24 && sizeof(Pulse) == 72 && sizeof(Promise) == 16, "see esn(5)");
-_Static_assert(sizeof(Watched) == 21104, "see esn(5)");
+_Static_assert(sizeof(Watched) == 21112, "see esn(5)");
 
 static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
 {
@@ -18,14 +18,14 @@ static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
     buffer_add(out, &member->pulse, sizeof member->pulse);
     put_f64(out, sensor->fatigue);
     bool ok = frame_end(writer, error);
-    for (size_t i = 0; ok && i < sensor->place_count; i++) {
-        const Place *place = &sensor->places[i];
-        if (!place->watched)
+    for (size_t i = 0; ok && i < sensor->station_count; i++) {
+        const Station *station = &sensor->stations[i];
+        if (!station->watched)
             continue;
         out = frame_begin(writer, FRAME_CHANNEL);
         put_u64(out, i);
-        buffer_add(out, place->watched, sizeof *place->watched);
-        buffer_add_span(out, buffer_span(&place->promises));
+        buffer_add(out, station->watched, sizeof *station->watched);
+        buffer_add_span(out, buffer_span(&station->promises));
         ok = frame_end(writer, error);
     }
     return ok;
@@ -63,27 +63,28 @@ static bool restore_channel(Watcher *watcher, FrameReader *reader, Sensor *senso
     if (!watch_file_read_channel(reader, &in, error))
         return false;
     uint64_t column = take_u64(&in);
-    if (column >= watcher->columns.names.count || column < sensor->place_count)
+    if (column >= watcher->columns.names.count || column < sensor->station_count)
         return container_damaged(reader, "a column is out of place", error);
-    Place *place = sensor_place(sensor, column, watcher->options->sensitivity, error);
-    if (!place)
+    Station *station = sensor_station(sensor, column, watcher->options->sensitivity, error);
+    if (!station)
         return false;
-    Watched *watched = place->watched;
+    Watched *watched = station->watched;
     take_bytes(&in, watched, sizeof *watched);
     if (in.failed || !channel_is_sound(&watched->channel, timed) ||
         watched->event.cause > CAUSE_MISSING || !is_sound(&watched->event.last))
         return container_damaged(reader, "a column is malformed", error);
     watcher->columns.items[column].had_number = true;
-    buffer_add_span(&place->promises, in.rest);
-    return buffer_check(&place->promises, error);
+    buffer_add_span(&station->promises, in.rest);
+    return buffer_check(&station->promises, error);
 }
 
 static bool leaders_are_sound(const Sensor *sensor)
 {
-    for (size_t i = 0; i < sensor->place_count; i++) {
-        uint64_t leader = sensor->places[i].watched ? sensor->places[i].watched->leader : 0;
-        if (leader > 0 && (leader > sensor->place_count || !sensor->places[leader - 1].watched ||
-                           sensor->places[leader - 1].watched->leader != leader))
+    for (size_t i = 0; i < sensor->station_count; i++) {
+        uint64_t leader = sensor->stations[i].watched ? sensor->stations[i].watched->leader : 0;
+        if (leader > 0 &&
+            (leader > sensor->station_count || !sensor->stations[leader - 1].watched ||
+             sensor->stations[leader - 1].watched->leader != leader))
             return false;
     }
     return true;

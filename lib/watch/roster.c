@@ -87,9 +87,10 @@ bool roster_weigh(Roster *roster, Member *member, Error *error)
 {
     const Sensor *sensor = &member->sensor;
     roster->bytes -= member->bytes;
-    member->bytes = sensor->place_count * sizeof(Place) + sensor->watched_count * sizeof(Watched);
-    for (size_t i = 0; i < sensor->place_count; i++)
-        member->bytes += sensor->places[i].promises.capacity;
+    member->bytes =
+        sensor->station_count * sizeof(Station) + sensor->watched_count * sizeof(Watched);
+    for (size_t i = 0; i < sensor->station_count; i++)
+        member->bytes += sensor->stations[i].promises.capacity;
     roster->bytes += member->bytes;
     set_cap(roster);
     return member->bytes <= roster->cap ||

@@ -11,62 +11,62 @@ enum { WORSE_BY = 3, PEAK_ROWS = 100 };
 #define NOVELTY_PER_ALARM 0.3
 #define FATIGUE_ROWS 2000
 
-Place *sensor_place(Sensor *sensor, size_t column, double sensitivity, Error *error)
+Station *sensor_station(Sensor *sensor, size_t column, double sensitivity, Error *error)
 {
-    if (column >= sensor->place_count) {
-        Place *places = allocate(column + 1, sizeof *places, error);
-        if (!places)
+    if (column >= sensor->station_count) {
+        Station *stations = allocate(column + 1, sizeof *stations, error);
+        if (!stations)
             return NULL;
-        if (sensor->places)
-            memcpy(places, sensor->places, sensor->place_count * sizeof *places);
-        free(sensor->places);
-        sensor->places = places;
-        sensor->place_count = column + 1;
+        if (sensor->stations)
+            memcpy(stations, sensor->stations, sensor->station_count * sizeof *stations);
+        free(sensor->stations);
+        sensor->stations = stations;
+        sensor->station_count = column + 1;
     }
-    Place *place = &sensor->places[column];
-    if (!place->watched && (place->watched = allocate(1, sizeof *place->watched, error)))
+    Station *station = &sensor->stations[column];
+    if (!station->watched && (station->watched = allocate(1, sizeof *station->watched, error)))
         sensor->bar = bar_for((double)++sensor->watched_count, sensitivity);
-    return place->watched ? place : NULL;
+    return station->watched ? station : NULL;
 }
 
 static uint64_t leader_of(const Sensor *sensor, size_t column)
 {
-    const Watched *watched = sensor->places[column].watched;
+    const Watched *watched = sensor->stations[column].watched;
     return watched ? watched->leader : 0;
 }
 
 static Event *event_of(const Sensor *sensor, uint64_t leader)
 {
-    return &sensor->places[leader - 1].watched->event;
+    return &sensor->stations[leader - 1].watched->event;
 }
 
 static void end_event(Sensor *sensor, uint64_t leader, Turn turn, EventSink sink)
 {
     sink.tell(sink.context, sensor, leader - 1, turn);
-    for (size_t i = 0; i < sensor->place_count; i++)
+    for (size_t i = 0; i < sensor->station_count; i++)
         if (leader_of(sensor, i) == leader)
-            sensor->places[i].watched->leader = 0;
+            sensor->stations[i].watched->leader = 0;
 }
 
-static bool is_news(const Sensor *sensor, const Place *place)
+static bool is_news(const Sensor *sensor, const Station *station)
 {
-    const Verdict *verdict = &place->verdict;
-    if (!place->watched || !(verdict->score >= 1))
+    const Judgement *judgement = &station->judgement;
+    if (!station->watched || !(judgement->score >= 1))
         return false;
-    if (place->watched->leader == 0)
+    if (station->watched->leader == 0)
         return true;
-    const Event *event = event_of(sensor, place->watched->leader);
+    const Event *event = event_of(sensor, station->watched->leader);
     uint64_t age = sensor->now.row - event->first.row;
-    if (verdict->cause >= CAUSE_STUCK)
-        return age > EVENT_ROWS && place->watched->event.cause != verdict->cause;
+    if (judgement->cause >= CAUSE_STUCK)
+        return age > EVENT_ROWS && station->watched->event.cause != judgement->cause;
     bool lulled = sensor->now.row - event->last.row > TAPS;
-    return age > TAPS && verdict->novelty > (lulled ? WORSE_BY / 2.0 : WORSE_BY) * event->peak;
+    return age > TAPS && judgement->novelty > (lulled ? WORSE_BY / 2.0 : WORSE_BY) * event->peak;
 }
 
 /* The leader of an event that has just begun, or 0. */
 static uint64_t young_event(const Sensor *sensor)
 {
-    for (size_t i = 0; i < sensor->place_count; i++)
+    for (size_t i = 0; i < sensor->station_count; i++)
         if (leader_of(sensor, i) == i + 1 &&
             sensor->now.row - event_of(sensor, i + 1)->first.row <= EVENT_ROWS)
             return i + 1;
@@ -76,8 +76,8 @@ static uint64_t young_event(const Sensor *sensor)
 /* Gives whether an event began. */
 static bool take_news(Sensor *sensor, size_t column, EventSink sink)
 {
-    Place *place = &sensor->places[column];
-    Watched *watched = place->watched;
+    Station *station = &sensor->stations[column];
+    Watched *watched = station->watched;
     bool worse = watched->leader != 0;
     uint64_t young = worse ? 0 : young_event(sensor);
     if (young) {
@@ -88,13 +88,13 @@ static bool take_news(Sensor *sensor, size_t column, EventSink sink)
     if (worse) {
         uint64_t old = watched->leader;
         sink.tell(sink.context, sensor, old - 1, EVENT_SUPERSEDED);
-        for (size_t i = 0; i < sensor->place_count; i++)
+        for (size_t i = 0; i < sensor->station_count; i++)
             if (leader_of(sensor, i) == old)
-                sensor->places[i].watched->leader = column + 1;
+                sensor->stations[i].watched->leader = column + 1;
     }
     watched->leader = column + 1;
-    watched->event = (Event){sensor->now, sensor->now, greater(1, place->verdict.novelty),
-                             .cause = place->verdict.cause};
+    watched->event = (Event){sensor->now, sensor->now, greater(1, station->judgement.novelty),
+                             .cause = station->judgement.cause};
     sensor->fatigue++;
     sink.tell(sink.context, sensor, column, EVENT_BEGINS);
     return true;
@@ -102,16 +102,16 @@ static bool take_news(Sensor *sensor, size_t column, EventSink sink)
 
 static void note_fault(Sensor *sensor, size_t column, Finding *finding)
 {
-    const Place *place = &sensor->places[column];
-    const Verdict *verdict = &place->verdict;
-    Watched *watched = place->watched;
+    const Station *station = &sensor->stations[column];
+    const Judgement *judgement = &station->judgement;
+    Watched *watched = station->watched;
     Event *event = event_of(sensor, watched->leader);
     event->last = sensor->now;
-    event->peak = greater(event->peak, verdict->novelty);
-    event->accepted = verdict->accepted;
+    event->peak = greater(event->peak, judgement->novelty);
+    event->accepted = judgement->accepted;
     /* Whatever follows a stuck or missing stretch is only the return from it. */
-    if (verdict->cause >= CAUSE_STUCK || watched->event.cause < CAUSE_STUCK)
-        watched->event.cause = verdict->cause;
+    if (judgement->cause >= CAUSE_STUCK || watched->event.cause < CAUSE_STUCK)
+        watched->event.cause = judgement->cause;
 
     /* The newest event speaks, through its leader if that is still at fault. */
     uint64_t speaking = finding->fault ? leader_of(sensor, finding->column) : 0;
@@ -133,32 +133,34 @@ Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool af
     Bar bar = {sensor->bar.surprise,
                sensor->bar.novelty * (1 + NOVELTY_PER_ALARM * sensor->fatigue)};
     Finding finding = {.score = NAN};
-    size_t count = sensor->place_count, strongest = count;
+    size_t count = sensor->station_count, strongest = count;
     for (size_t i = 0; i < count; i++) {
-        Place *place = &sensor->places[i];
-        Watched *watched = place->watched;
+        Station *station = &sensor->stations[i];
+        Watched *watched = station->watched;
         if (!watched)
             continue;
         bool in_event = watched->leader != 0 && !event_of(sensor, watched->leader)->accepted;
-        place->value = readings[i].value;
-        place->verdict = readings[i].ignored
-                             ? (Verdict){.score = NAN}
-                             : channel_step(&watched->channel, readings[i],
-                                            (Scene){moment, bar, in_event, .resumes = after_gap});
-        if (!(place->verdict.score <= finding.score) && !isnan(place->verdict.score))
-            finding.score = place->verdict.score;
-        if (is_news(sensor, place) &&
-            (strongest == count || place->verdict.score > sensor->places[strongest].verdict.score))
+        station->value = readings[i].value;
+        station->judgement =
+            readings[i].ignored
+                ? (Judgement){.score = NAN}
+                : channel_step(&watched->channel, readings[i],
+                               (Scene){moment, bar, in_event, .resumes = after_gap});
+        if (!(station->judgement.score <= finding.score) && !isnan(station->judgement.score))
+            finding.score = station->judgement.score;
+        if (is_news(sensor, station) &&
+            (strongest == count ||
+             station->judgement.score > sensor->stations[strongest].judgement.score))
             strongest = i;
     }
     finding.alarm = strongest < count && take_news(sensor, strongest, sink);
     for (size_t i = 0; i < count; i++) {
-        Place *place = &sensor->places[i];
-        if (!place->watched || !place->verdict.fault)
+        Station *station = &sensor->stations[i];
+        if (!station->watched || !station->judgement.fault)
             continue;
-        if (place->watched->leader == 0) {
+        if (station->watched->leader == 0) {
             finding.alarm |= take_news(sensor, i, sink);
-            place->watched->event.cause = place->verdict.cause;
+            station->watched->event.cause = station->judgement.cause;
         }
         note_fault(sensor, i, &finding);
     }
@@ -174,7 +176,7 @@ Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool af
 
 void sensor_finish(Sensor *sensor, EventSink sink)
 {
-    for (size_t i = 0; i < sensor->place_count; i++) {
+    for (size_t i = 0; i < sensor->station_count; i++) {
         if (leader_of(sensor, i) != i + 1)
             continue;
         const Event *event = event_of(sensor, i + 1);
@@ -188,9 +190,9 @@ void sensor_finish(Sensor *sensor, EventSink sink)
 
 void sensor_free(Sensor *sensor)
 {
-    for (size_t i = 0; i < sensor->place_count; i++) {
-        free(sensor->places[i].watched);
-        buffer_free(&sensor->places[i].promises);
+    for (size_t i = 0; i < sensor->station_count; i++) {
+        free(sensor->stations[i].watched);
+        buffer_free(&sensor->stations[i].promises);
     }
-    free(sensor->places);
+    free(sensor->stations);
 }

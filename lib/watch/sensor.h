@@ -1,4 +1,4 @@
-/* One key's columns, and the events that their verdicts add up to. */
+/* One key's columns, and the events that their judgements add up to. */
 #ifndef ESN_WATCH_SENSOR_H
 #define ESN_WATCH_SENSOR_H
 
@@ -29,11 +29,11 @@ typedef struct {
 } Watched;
 
 typedef struct {
-    Watched *watched; /* NULL until the column has had a number */
-    Buffer promises;  /* see watch/promises.h */
-    Verdict verdict;  /* on the row at hand */
+    Watched *watched;    /* NULL until the column has had a number */
+    Buffer promises;     /* see watch/promises.h */
+    Judgement judgement; /* on the row at hand */
     double value;
-} Place;
+} Station;
 
 typedef enum {
     EVENT_BEGINS,
@@ -54,8 +54,8 @@ typedef struct {
 /* Start from {0}. */
 struct Sensor {
     When now;
-    Place *places; /* by column */
-    size_t place_count, watched_count;
+    Station *stations; /* by column */
+    size_t station_count, watched_count;
     Bar bar;
     double fatigue; /* the alarms of late, each of which raises the bar */
 };
@@ -69,8 +69,8 @@ typedef struct {
 } Finding;
 
 /* Makes room for the column, which is then watched. */
-Place *sensor_place(Sensor *sensor, size_t column, double sensitivity, Error *error);
-/* The caller has set `now`. There is a reading for each place. */
+Station *sensor_station(Sensor *sensor, size_t column, double sensitivity, Error *error);
+/* The caller has set `now`. There is a reading for each station. */
 Finding sensor_step(Sensor *sensor, const Reading *readings, bool timed, bool after_gap,
                     EventSink sink);
 /* Ends the events that are open. */

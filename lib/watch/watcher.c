@@ -127,21 +127,21 @@ static Reading *read_cells(Watcher *watcher, Member *member, Error *error)
         Reading *reading = &readings[i];
         *reading = (Reading){column->watched ? watch_columns_read(columns, i) : NAN, NAN, clock,
                              column->view, !column->watched};
-        Place *place =
-            i < sensor->place_count && sensor->places[i].watched ? &sensor->places[i] : NULL;
-        if (!place && !isnan(reading->value)) {
+        Station *station =
+            i < sensor->station_count && sensor->stations[i].watched ? &sensor->stations[i] : NULL;
+        if (!station && !isnan(reading->value)) {
             grown = true;
-            if (!(place = sensor_place(sensor, i, watcher->options->sensitivity, error)))
+            if (!(station = sensor_station(sensor, i, watcher->options->sensitivity, error)))
                 return NULL;
         }
-        if (!place || column->view != VIEW_ERROR)
+        if (!station || column->view != VIEW_ERROR)
             continue;
-        size_t held = place->promises.capacity;
+        size_t held = station->promises.capacity;
         reading->predicted = watch_columns_read(columns, column->prediction);
-        if (!promises_exchange(&place->promises, column->horizon, age_of(watcher, sensor),
+        if (!promises_exchange(&station->promises, column->horizon, age_of(watcher, sensor),
                                &reading->predicted, error))
             return NULL;
-        grown |= place->promises.capacity != held;
+        grown |= station->promises.capacity != held;
     }
     return !grown || roster_weigh(&watcher->roster, member, error) ? readings : NULL;
 }

@@ -99,6 +99,8 @@ def lasting():
     for size in (5, 1000):
         y = changed(noise(5000), 4000, 4000, lambda y: y + 9) + size * (np.arange(5000) >= 1999)
         expect(csv(y=y), (2000, 2999, "shift", {"outcome": "new normal"}), (4000, 4000, "spike"))
+    y = changed(noise(3400), 2000, 3400, lambda y: y * 5)
+    expect(csv(y=y), (2000, 2999, "more noise", {"outcome": "new normal"}))
     y = changed(noise(), 2000, 3000, lambda y: y + 20)
     a_day = (2000, 2288, "shift", {"outcome": "new normal"})
     expect(csv(time=START + 300 * np.arange(3000), y=y), a_day, options=["--time", "time"])
