@@ -177,7 +177,7 @@ static bool add_row(Calibration *job, Error *error)
         moments_add(&input->seen, reader->values[i]);
         if (input->form == INPUT_NUMBER && !job->calibrator->keeps_glitches)
             extremes_add(&job->calibrator->extremes[i], reader->values[i],
-                         (Place){reader->records.name, reader->records.record.line});
+                         (TextPlace){reader->records.name, reader->records.record.line});
     }
     if (job->calibrator->seasons.rows)
         add_to_season_sample(job, key, seconds);

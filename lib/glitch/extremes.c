@@ -16,7 +16,7 @@ static void add_to(Moments *moments, const Extreme *extreme)
     moments_merge(moments, &(Moments){extreme->count, value, 0, value, value});
 }
 
-void extremes_add(Extremes *extremes, double value, Place place)
+void extremes_add(Extremes *extremes, double value, TextPlace place)
 {
     Extreme *at = extremes->at;
     double before = extremes->count > 0 ? extremes->latest : NAN;

@@ -15,12 +15,12 @@ enum { EXTREMES_A_SIDE = 12 };
 typedef struct {
     const char *name; /* of the text, which must outlive it */
     uint64_t line;
-} Place;
+} TextPlace;
 
 typedef struct {
     double value;
     uint64_t count;
-    Place first;
+    TextPlace first;
     Range before; /* of the values that came just before it */
 } Extreme;
 
@@ -32,7 +32,7 @@ typedef struct {
     double latest;
 } Extremes;
 
-void extremes_add(Extremes *extremes, double value, Place place);
+void extremes_add(Extremes *extremes, double value, TextPlace place);
 
 /*
  * If there are glitches, names them, and gives the moments of the other values and the range to

@@ -52,7 +52,7 @@ static void rank(Jumps *jumps, Jump jump)
     largest[at] = jump;
 }
 
-static void believe(Jumps *jumps, Trail *trail, double value, Place place)
+static void believe(Jumps *jumps, Trail *trail, double value, TextPlace place)
 {
     Jump step = {trail->believed, value, place, trail->unsure};
     if (trail->started && step.to != step.from) {
@@ -83,7 +83,7 @@ static void acquit(Jumps *jumps, Trail *trail, const char *name)
             jumps->glitches[kept++] = jumps->glitches[i];
     jumps->listed = kept;
     trail->shift += trail->unsure ? 0 : trail->doubted - trail->believed;
-    believe(jumps, trail, trail->doubted, (Place){name, trail->doubted_line});
+    believe(jumps, trail, trail->doubted, (TextPlace){name, trail->doubted_line});
 }
 
 /* Real spikes differ, so one value that comes again and again never becomes the standard. */
@@ -95,7 +95,7 @@ static void convict(Jumps *jumps, const Trail *trail)
         rank(jumps, (Jump){trail->believed, .to = trail->doubted});
 }
 
-Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place)
+Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, TextPlace place)
 {
     if (isnan(value)) {
         trail->unsure = true;

@@ -13,8 +13,8 @@ enum { FEW_JUMPS = 8 };
 
 typedef struct {
     double from, to;
-    Place place; /* without a name, it is not to be reported */
-    bool unsure; /* as in a Trail */
+    TextPlace place; /* without a name, it is not to be reported */
+    bool unsure;     /* as in a Trail */
 } Jump;
 
 /* One column, over all keys. Start from {0}. */
@@ -52,7 +52,7 @@ typedef enum {
  * NaN is missing. The step to a value must be wild by so many times `more` for it to be doubted. An
  * error code needs no more.
  */
-Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, Place place);
+Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, TextPlace place);
 
 /* By what is known so far. The usual step is the largest but for a few. */
 double jumps_usual(const Jumps *jumps);

@@ -81,7 +81,7 @@ static size_t memory_of(const Spec *spec)
                                           : spec->washout;
 }
 
-static double take(Screen *screen, ScreenedKey *key, const Row *row, Place place, size_t column,
+static double take(Screen *screen, ScreenedKey *key, const Row *row, TextPlace place, size_t column,
                    double value)
 {
     Trail *trail = &key->columns[column].trail;
@@ -129,7 +129,7 @@ Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text
     const Spec *spec = screen->spec;
     const Goal *goal = screen->goal;
     ScreenedKey *key = key_state;
-    Place place = {text_name, row->line};
+    TextPlace place = {text_name, row->line};
     screen->doubts_input = false;
     for (size_t i = 0; i < spec->input_count; i++) {
         double value = row->values ? row->values[i] : NAN;

@@ -11,7 +11,7 @@ bool stalls_is_stuck(const Stalls *stalls, const Stall *stall)
            stall->rows > STUCK_FACTOR * (stalls->lengths[FEW_STALLS - 1] + 1);
 }
 
-void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, Place place)
+void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, TextPlace place)
 {
     if (current->rows > 0 && value == current->value) {
         if (++current->rows > stalls->worst.rows && stalls_is_stuck(stalls, current))

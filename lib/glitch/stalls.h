@@ -13,7 +13,7 @@ enum { FEW_STALLS = 3 };
 typedef struct {
     double value;
     uint64_t rows;
-    Place first;
+    TextPlace first;
     bool rests; /* it came by a usual step to 0 or to an end of its range, as the sun sets */
 } Stall;
 
@@ -25,7 +25,7 @@ typedef struct {
     Stall worst;                  /* of those that were stuck */
 } Stalls;
 
-void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, Place place);
+void stalls_add(Stalls *stalls, Stall *current, double value, double usual_step, TextPlace place);
 bool stalls_is_stuck(const Stalls *stalls, const Stall *stall);
 void stalls_report(const Stalls *stalls, const char *column, bool is_target,
                    const Reporter *reporter);
