@@ -45,6 +45,22 @@ void sample_free(Sample *sample)
     *sample = (Sample){0};
 }
 
+bool sample_widen(Sample *sample)
+{
+    enum { GROWTH = 4, NARROW_ROW_BYTES = 256 };
+    Sample old = *sample;
+    if (old.rank_limit == 1 || old.row_bytes > NARROW_ROW_BYTES)
+        return false;
+    sample_free(sample);
+    *sample = (Sample){old.goal,
+                       old.input_count,
+                       old.row_bytes,
+                       GROWTH * old.piece_rows,
+                       GROWTH * old.capacity,
+                       .rank_limit = 1};
+    return true;
+}
+
 /* Multiples of the golden ratio: those below any limit are evenly spread, yet have no period. */
 static double rank_of(uint64_t piece)
 {

@@ -39,6 +39,11 @@ typedef struct {
 void sample_plan(Sample *sample, const Spec *spec, const Goal *goal);
 bool sample_allocate(Sample *sample, Error *error);
 void sample_free(Sample *sample);
+/*
+ * A row that is only pooled costs little. So if a sample of narrow rows had to drop some, this
+ * empties it, plans it larger and in longer pieces, and gives true.
+ */
+bool sample_widen(Sample *sample);
 
 /* Takes each row of the stream in turn. Gives the place to fill in, or NULL if it is left out. */
 SampleRow *sample_offer(Sample *sample, SamplePlace *key_state, uint64_t age);

@@ -251,11 +251,16 @@ static void choose_verdict(Tuner *tuner, Space *space)
 
 static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
 {
+    const TunerOptions *options = &tuner->options;
     Space space;
     if (!read_sample(tuner, corpus, &space, error) || !choose_run_length(tuner, error))
         return false;
     if (tuner->goal.classify)
         choose_verdict(tuner, &space);
+    if (recipe_pools(&space.defaults) && sample_widen(&tuner->sample) &&
+        !sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, corpus,
+                      options->max_memory, error))
+        return false;
     if (!tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
         !run_rounds(tuner, error))
         return false;
