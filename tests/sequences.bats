@@ -41,11 +41,11 @@ accuracy() {
 @test "pooled features are NumPy's statistics of each sequence so far, on every kernel" {
     oracle sequences features_agree f64.spec test.csv 1e-12
     oracle sequences features_agree pooled.spec test.csv 1e-5
-    cmp <(esn-run --key id pooled.spec test.csv) \
-        <(ESN_KERNEL=reference esn-run --key id pooled.spec test.csv)
+    esn-run --key id pooled.spec test.csv >states
+    ESN_KERNEL=reference esn-run --key id pooled.spec test.csv | cmp - states
     esn-gen -i u,v -c train.csv --units 5 --kind window --pool sequence >window.spec
-    cmp <(esn-run --key id window.spec train.csv | esn-fit -q --classify -t label) \
-        <(esn-fit -q --spec window.spec --key id --classify -t label train.csv)
+    esn-fit -q --spec window.spec --key id --classify -t label train.csv >window.readout
+    esn-run --key id window.spec train.csv | esn-fit -q --classify -t label | cmp - window.readout
 }
 
 @test "every row's verdict is scikit-learn's, from one standardised row a sequence" {
@@ -72,6 +72,16 @@ accuracy() {
         train.csv 2>&1 >summed.readout | grep ' rows used'
 }
 
+@test "esn-tune samples many or long sequences, and says when memory forbids pooling" {
+    tune=(esn-tune --classify --key id -i 'u,v' -t label --trials 1)
+    waves 1 1800 >many.csv
+    "${tune[@]}" --units 8 many.csv >found.readout 2>report
+    grep 'on 28800 of 28800 rows' report
+    grep -E 'left out in turn, [0-9]+ of 3[78][0-9] got' report
+    grep '1800 sequences used' report
+    "${tune[@]}" -w 0 --max-memory 60M train.csv 2>&1 >summed.readout | grep 'not pooled.*--max-memory'
+}
+
 @test "a sequence is one example, however it ends and wherever its label stands" {
     fit() { esn-fit -q --classify -t label "$@"; }
     waves 1 36 >apart.csv
@@ -90,7 +100,8 @@ accuracy() {
     awk -F, '{ print $0 "," (NR == 1 ? "time" : 1000 * $1 + NR) }' apart.csv >timed.csv
     esn-gen -i u,v -c timed.csv --units 11 --taps 2 --pool sequence --time time --max-gap 9 >timed.spec
     esn-run -q timed.spec timed.csv | fit >timed.readout
-    cmp <(esn-info --dump weights timed.readout) <(esn-info --dump weights apart.readout)
+    esn-info --dump Wout timed.readout >weights
+    esn-info --dump Wout apart.readout | cmp - weights
 }
 
 @test "shards' sums, --like, streams and checkpoints give the same verdicts" {
@@ -100,7 +111,8 @@ accuracy() {
             esn-fit -q --classify -t label --sums >$part.sums
     done
     esn-fit -q 0.sums 1.sums >merged.readout
-    cmp <(esn-apply -q --digits 4 merged.readout test.csv) <(esn-apply -q --digits 4 pooled.readout test.csv)
+    esn-apply -q merged.readout test.csv >merged
+    oracle pipeline close merged whole 1e-6
     esn-fit -q --like pooled.readout train.csv | cmp - pooled.readout
     esn-run --key id pooled.spec test.csv | esn-apply pooled.readout | cmp - whole
     {

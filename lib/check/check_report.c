@@ -133,7 +133,7 @@ static void warn_of_weakness(const CheckReport *report, const Reporter *reporter
     if (2 * findings->saturated_units > report->spec->recipe.units)
         report_warning(reporter, "most units are saturated, and tell a readout little; use esn-gen "
                                  "--calibrate on data like this, or smaller scales");
-    if (findings->distance_at_washout > UNWASHED_DISTANCE)
+    if (findings->distance_at_washout > UNWASHED_DISTANCE && !recipe_pools(&report->spec->recipe))
         report_warning(reporter,
                        "the start still shows after the washout of %" PRIu32
                        " rows; use esn-fit --washout %.0f",

@@ -215,6 +215,25 @@ static bool run_rounds(Tuner *tuner, Error *error)
     return ok;
 }
 
+static void try_pooling(const Tuner *tuner, Space *space)
+{
+    TunerOptions options = tuner->options;
+    options.recipe.pool = POOL_SEQUENCE;
+    Space pooled;
+    Error why;
+    bool ok = settle_space(&options, &pooled, &why);
+    Spec spec = {pooled.defaults, .input_count = pooled.channel_count};
+    /* An eighth more, for the keys. */
+    if (ok && memory_allows(options.max_memory,
+                            1.125 * sums_memory_bytes(&spec, &tuner->goal, FOLDS_ONE, 1),
+                            "use fewer units", &why))
+        *space = pooled;
+    else
+        report_warning(reporter_of(tuner),
+                       "the sequences are not pooled, though that labels them better: %s",
+                       why.text);
+}
+
 /*
  * Labels that often change within a sequence belong to the rows. If none does, they belong to the
  * sequences, and pooling pays once each class has a few of those.
@@ -223,27 +242,17 @@ static void choose_verdict(Tuner *tuner, Space *space)
 {
     enum { SEQUENCES_PER_CLASS = 3, SEQUENCES_PER_MIXED = 10 };
     const Sample *sample = &tuner->sample;
-    TunerOptions pooling = tuner->options;
-    pooling.recipe.pool = POOL_SEQUENCE;
-    Space pooled;
-    Error unsuitable;
-    if (!recipe_pools(&space->defaults))
-        tuner->goal.per_row |= SEQUENCES_PER_MIXED * sample->mixed_count > sample->labelled_count;
-    if (tuner->options.recipe.pool == UNSET && sample->mixed_count == 0 && !tuner->goal.per_row &&
-        goal_reach(&tuner->goal) == 0 &&
-        sample->labelled_count >=
-            max_size(FEWEST_SEQUENCES, SEQUENCES_PER_CLASS * sample->labels.count) &&
-        settle_space(&pooling, &pooled, &unsuitable) &&
-        memory_allows(
-            pooling.max_memory / 2,
-            sums_memory_bytes(&(Spec){pooled.defaults, .input_count = pooled.channel_count},
-                              &tuner->goal, FOLDS_ONE, 1),
-            NULL, &unsuitable))
-        *space = pooled;
-    if (!recipe_pools(&space->defaults))
+    Goal *goal = &tuner->goal;
+    size_t enough = max_size(FEWEST_SEQUENCES, SEQUENCES_PER_CLASS * sample->labels.count);
+    if (tuner->options.recipe.pool == UNSET && sample->mixed_count == 0 && !goal->per_row &&
+        goal_reach(goal) == 0 && sample->labelled_count >= enough)
+        try_pooling(tuner, space);
+    if (!recipe_pools(&space->defaults)) {
+        goal->per_row |= SEQUENCES_PER_MIXED * sample->mixed_count > sample->labelled_count;
         return;
-    if (pooling.goal->washout == UNSET)
-        tuner->goal.washout = 0;
+    }
+    if (tuner->options.goal->washout == UNSET)
+        goal->washout = 0;
     /* Nothing is washed out, so a candidate may remember a whole sequence. */
     space->washout =
         (unsigned)min_size(sample->offered / max_size(sample->sequence_count, 1), INT_MAX);
