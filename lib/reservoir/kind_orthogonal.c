@@ -22,7 +22,7 @@ static void shape(const Recipe *recipe, size_t inputs, Array *arrays)
     array_shape(&arrays[ARRAY_ORTHOGONAL], recipe->units, recipe->units);
 }
 
-/* Gram-Schmidt on normal rows makes all such matrices equally likely. Twice undoes its rounding. */
+/* Gram-Schmidt on normal rows makes all such matrices equally likely. */
 static bool draw_orthogonal(Spec *spec, const Reporter *reporter, Error *error)
 {
     size_t units = spec->recipe.units;
@@ -35,8 +35,8 @@ static bool draw_orthogonal(Spec *spec, const Reporter *reporter, Error *error)
         double *row = rows + unit * stride;
         for (size_t i = 0; i < units; i++)
             row[i] = random_normal(&random);
-        for (size_t pass = 0; pass < 2 * unit; pass++) {
-            const double *earlier = rows + pass % unit * stride;
+        for (size_t other = 0; other < unit; other++) {
+            const double *earlier = rows + other * stride;
             double shared = kernel->dot(earlier, row, units);
             for (size_t i = 0; i < units; i++)
                 row[i] -= shared * earlier[i];
