@@ -32,7 +32,7 @@ def write_matrices(model: Any, folder: str | Path) -> None:
     if readout.Wout is None:
         raise ValueError("fit the model first")
     if reservoir.activation not in (tanh, np.tanh):
-        raise ValueError("the units are not tanh: drop this check, and give esn-import --activation")
+        raise ValueError("not tanh units: drop this check, and give esn-import --activation")
 
     turns = isinstance(reservoir, ES2N)
     matrices = {

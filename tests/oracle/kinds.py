@@ -41,12 +41,21 @@ def layered_states(spec, about, inputs):
 
 
 def products(spec, about, inputs):
-    delayed = np.hstack([pd.DataFrame(inputs).shift(lag * about["stride"], fill_value=0)
-                         for lag in range(about["memory"])])
+    delayed = np.hstack(
+        [
+            pd.DataFrame(inputs).shift(lag * about["stride"], fill_value=0)
+            for lag in range(about["memory"])
+        ]
+    )
     count = delayed.shape[1]
-    choices = [choice for degree in range(2, about["degree"] + 1)
-               for choice in itertools.combinations_with_replacement(range(count), degree)]
-    assert (dump(spec, "powers") == [np.bincount(choice, minlength=count) for choice in choices]).all()
+    choices = [
+        choice
+        for degree in range(2, about["degree"] + 1)
+        for choice in itertools.combinations_with_replacement(range(count), degree)
+    ]
+    assert (
+        dump(spec, "powers") == [np.bincount(choice, minlength=count) for choice in choices]
+    ).all()
     return np.column_stack([delayed[:, list(choice)].prod(axis=1) for choice in choices])
 
 
@@ -54,13 +63,22 @@ def states(data, *specs):
     for spec in specs:
         about = json.loads(output("esn-info", "--json", spec))
         offset, scale = dump(spec, "scaling").T
-        inputs = (pd.read_csv(data)[[each["name"] for each in about["inputs"]]].to_numpy() - offset) / scale
-        want = np.array(list((products if about["reservoir"] == "nvar" else layered_states)(spec, about, inputs)))
+        inputs = (
+            pd.read_csv(data)[[each["name"] for each in about["inputs"]]].to_numpy() - offset
+        ) / scale
+        want = np.array(
+            list(
+                (products if about["reservoir"] == "nvar" else layered_states)(spec, about, inputs)
+            )
+        )
         got = pd.read_csv(io.StringIO(output("esn-run", "--text", spec, data)), comment="#")
         got = got.filter(regex=r"^esn_s\d").to_numpy()
         tolerance = 1e-12 if about["precision"] == "f64" else 1e-5
         assert got.shape == want.shape and want.std(axis=0).min() > 1e-4, spec
-        assert np.allclose(got, want, rtol=tolerance, atol=tolerance), (spec, np.abs(got - want).max())
+        assert np.allclose(got, want, rtol=tolerance, atol=tolerance), (
+            spec,
+            np.abs(got - want).max(),
+        )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def imported():
     save("test.csv", test)
     models = {
         "plain": Reservoir(60, lr=0.3, sr=0.9, seed=1) >> Ridge(1e-6),
-        "mixed": Reservoir(45, lr=np.linspace(0.1, 1, 45), sr=0.8, rc_connectivity=1.0, bias=uniform, seed=2)
+        "mixed": Reservoir(
+            45, lr=np.linspace(0.1, 1, 45), sr=0.8, rc_connectivity=1.0, bias=uniform, seed=2
+        )
         >> Ridge(1e-6, fit_bias=False),
         "es2n": ES2N(50, proximity=0.2, sr=0.9, bias=0.25, seed=3) >> Ridge(1e-6),
         "packaged": ESN(units=40, sr=0.9, ridge=1e-6, seed=4),
@@ -50,7 +52,9 @@ def imported():
         print(name, apart)
         assert apart < 1e-8 < want.std()
     for extra in ({"feedback": True}, {"input_to_readout": True}, {"activation": "relu"}):
-        model = ESN(units=20, sr=0.5, ridge=1e-3, rc_connectivity=0.5, seed=1, **extra).fit(test[:, :2], test[:, 2:])
+        model = ESN(units=20, sr=0.5, ridge=1e-3, rc_connectivity=0.5, seed=1, **extra).fit(
+            test[:, :2], test[:, 2:]
+        )
         try:
             write_matrices(model, "refused")
         except ValueError:
@@ -62,15 +66,27 @@ def imported():
 
 def valid_rows(forecast, truth):
     """Until the error first passes 0.4 of the attractor's spread."""
-    errors = np.linalg.norm(forecast - truth[: len(forecast)], axis=1) / np.linalg.norm(truth.std(axis=0))
+    errors = np.linalg.norm(forecast - truth[: len(forecast)], axis=1) / np.linalg.norm(
+        truth.std(axis=0)
+    )
     return int(np.argmax(np.append(~(errors < 0.4), True)))
 
 
 def nvar(starts, fitted, ridge):
     """--ridge is ReservoirPy's fit of the next value, and --penalty its fit of the change."""
     washout, fitted, ahead, ridge = 200, int(fitted), 800, float(ridge)
-    results = {name: [] for name in ("ReservoirPy", "ReservoirPy, fitting the change", "esn --ridge", "esn --penalty")}
-    Path("nvar.spec").write_bytes(tool("esn-gen --inputs x,y,z --kind nvar --memory 2 --degree 2 --precision f64"))
+    results = {
+        name: []
+        for name in (
+            "ReservoirPy",
+            "ReservoirPy, fitting the change",
+            "esn --ridge",
+            "esn --penalty",
+        )
+    }
+    Path("nvar.spec").write_bytes(
+        tool("esn-gen --inputs x,y,z --kind nvar --memory 2 --degree 2 --precision f64")
+    )
     for seed in range(1, int(starts) + 1):
         rows = table(tool(f"esn-signal lorenz --rows {washout + fitted + 1 + ahead} --seed {seed}"))
         train, truth = rows[: washout + fitted + 1], rows[washout + fitted + 1 :]
@@ -83,9 +99,14 @@ def nvar(starts, fitted, ridge):
                 for _ in range(ahead):
                     forecast.append(model(forecast[-1]) + kept * forecast[-1])
                 results[name].append(valid_rows(np.array(forecast[1:]), truth))
-        for name, penalty in (("esn --ridge", f"--ridge {ridge}"), ("esn --penalty", f"--penalty {ridge},{ridge}")):
-            readout = tool(f"esn-fit -q --spec nvar.spec --target x,y,z --horizon 1 --washout {washout} {penalty} train.csv")
-            made = table(tool(f"esn-apply -q --generate {ahead} - train.csv", readout, check=False))  # it may diverge
+        for name, penalty in (
+            ("esn --ridge", f"--ridge {ridge}"),
+            ("esn --penalty", f"--penalty {ridge},{ridge}"),
+        ):
+            goal = f"--target x,y,z --horizon 1 --washout {washout}"
+            readout = tool(f"esn-fit -q --spec nvar.spec {goal} {penalty} train.csv")
+            # A run that diverges is cut short, and counts up to there.
+            made = table(tool(f"esn-apply -q --generate {ahead} - train.csv", readout, check=False))
             results[name].append(valid_rows(made[len(train) - 1 :][:ahead, 3:], truth))
     for name, valid in results.items():
         print(f"{name}: {np.mean(valid) * LYAPUNOV_TIMES_PER_ROW:.2f} Lyapunov times", valid)
