@@ -11,6 +11,14 @@ frozen() {
     oracle watch healthy
 }
 
+@test "long tails and a spread that shrinks raise few alarms, and hide no fault" {
+    oracle watch tails
+}
+
+@test "a sensor that stays stuck or a meter that stops is one event, and a machine's shifts are soon learned" {
+    oracle watch stuck
+}
+
 @test "each kind of planted fault is one event, with its cause" {
     oracle watch causes
 }
@@ -96,6 +104,16 @@ frozen() {
     refuses 1 'had no key; give the same --key' esn-watch --time time --key outside --state state office.csv
     head -c 9000 state >short
     refuses 1 'short: ' esn-watch --time time --state short office.csv
+}
+
+@test "a checkpoint's parts are found by their tags, and not trusted" {
+    frozen | esn-watch --state state >/dev/null
+    for change in reordered nan short; do oracle formats alter_watch state "$change" >"$change"; done
+    esn-watch --state state <<<power
+    esn-watch --state reordered <<<power
+    cmp state reordered
+    refuses 1 'a column is malformed' esn-watch --state nan <<<power
+    refuses 1 'a column is malformed' esn-watch --state short <<<power
 }
 
 @test "a golden checkpoint opens, and ends the event that was open in it" {

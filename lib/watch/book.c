@@ -7,7 +7,7 @@
 #define TAIL_BETWEEN 0.2
 
 /* In rows. What came only once, or within one burst, is soon news again. */
-enum { FORGOTTEN_AFTER = 20000, ONE_OFF_KEPT = 3000, BURST = 32 };
+enum { ONE_OFF_KEPT = 3000, BURST = 32 };
 enum { ONE_OFF_IDLENESS = FORGOTTEN_AFTER - ONE_OFF_KEPT };
 
 /* The book has an entry. */
@@ -79,4 +79,11 @@ void book_add(Book *book, double value, bool typical, bool thorough)
         book->seen_at[at] = book->now - ONE_OFF_IDLENESS;
     else
         book->seen_at[at] = book->now;
+}
+
+void book_rescale(Book *book, double factor, double offset)
+{
+    norm_rescale(&book->all, factor, offset);
+    for (uint32_t at = 0; at < book->count; at++)
+        book->values[at] = book->values[at] * factor + offset;
 }

@@ -7,7 +7,7 @@
 
 #include "watch/norm.h"
 
-enum { BOOK_ENTRIES = 128 };
+enum { BOOK_ENTRIES = 128, FORGOTTEN_AFTER = 20000 /* rows */ };
 
 #define SAME_WITHIN 0.1 /* deviations */
 
@@ -25,5 +25,6 @@ typedef struct {
 double book_novelty(const Book *book, double value, double finest);
 /* Only `typical` values set the deviation. Unless `thorough`, a middling one is taken as known. */
 void book_add(Book *book, double value, bool typical, bool thorough);
+void book_rescale(Book *book, double factor, double offset);
 
 #endif

@@ -26,7 +26,8 @@ static Judgement judgement_on_length(Cause cause, double rows, double limit)
     double beyond = rows - limit;
     if (beyond < 0 || beyond >= LONGEST_FAULT_ROWS)
         return no_judgement;
-    return (Judgement){rows / limit, 1, NAN, cause, true, beyond >= LONGEST_FAULT_ROWS - 1};
+    /* The limit fades, so a row may add a little more than 1. */
+    return (Judgement){rows / limit, 1, NAN, cause, true, beyond > LONGEST_FAULT_ROWS - 1.1};
 }
 
 static double absence_limit(const Channel *channel)
@@ -155,14 +156,16 @@ Judgement channel_step(Channel *channel, Reading reading, Scene scene)
         memset(&channel->detector, 0, sizeof channel->detector);
     channel->view = view;
 
-    Judgement judgement = channel->repeats > 0 ? judgement_on_length(CAUSE_STUCK, channel->repeats,
-                                                                     repeat_limit(channel))
-                                               : no_judgement;
-    if (judgement.fault || channel->recovering > 1) {
+    /* Even when it is no longer a fault, a stuck value is nothing to judge or to learn from. */
+    double limit = channel->repeats > 0 ? repeat_limit(channel) : INFINITY;
+    Judgement judgement = judgement_on_length(CAUSE_STUCK, channel->repeats, limit);
+    if (channel->repeats >= limit || channel->recovering > 1) {
         detector_distrust(&channel->detector);
         channel->recovering -= channel->recovering > 1;
     } else {
         scene.resumes |= channel->recovering > 0;
+        if (channel->recovering > 0)
+            detector_forget_errors(&channel->detector);
         channel->recovering = 0;
         judgement = detect(channel, reading, scene);
     }

@@ -13,6 +13,7 @@ enum {
     BOOKED_FROM = 48,    /* and what is possible */
     MATURE_ROWS = 2000,  /* from then on, ordinary rows are worth less trouble */
     MATURE_STRIDE = 5,   /* which divides none of the short rhythms */
+    RESCALED_EVERY = 64,
 };
 
 /* Leverage is costly and only ever excuses an error, so it is found only where that matters. */
@@ -70,6 +71,8 @@ static void learn_lesson(Detector *detector, const Lesson *lesson)
     /* A long stretch off the scale must not become the measure of all that follows. */
     bool typical = healthy || fabs(lesson->wanted) < MOST_DEVIATIONS;
     book_add(&evidence->books[CLUE_VALUE], lesson->clues[CLUE_VALUE], typical, true);
+    if (age >= BOOKED_FROM)
+        evidence_add_to_tail(evidence, lesson->clues[CLUE_ERROR], healthy);
     for (Clue clue = CLUE_ERROR; clue < CLUE_COUNT; clue++) {
         double value = lesson->clues[clue];
         if (age >= BOOKED_FROM && !isnan(value))
@@ -94,6 +97,8 @@ static Judgement take(Detector *detector, double value, Scene scene)
     Usual usual = rhythm_expect(&detector->rhythm, scene.moment);
     Observation row = {value, values->mean, norm_spread(values), .usual = usual.value};
     row.per_spread = 1 / row.spread;
+    if (!young && detector->age % RESCALED_EVERY == 0)
+        evidence_follow_spread(&detector->evidence, row.spread);
 
     /* A spike that is over would only upset the next forecasts. */
     const Onset *last = &detector->onset;

@@ -2,6 +2,8 @@
 #ifndef ESN_WATCH_DETECTOR_STATE_H
 #define ESN_WATCH_DETECTOR_STATE_H
 
+#include <string.h>
+
 #include "watch/evidence.h"
 #include "watch/onset.h"
 #include "watch/regression.h"
@@ -52,6 +54,14 @@ static inline bool is_settling(const Detector *detector)
 static inline void detector_distrust(Detector *detector)
 {
     detector->healthy_from = detector->age + 1;
+}
+
+/* The last errors say nothing of the rows to come. */
+static inline void detector_forget_errors(Detector *detector)
+{
+    detector->bias = detector->lean = 0;
+    detector->size = detector->evidence.usual[CLUE_ERROR].distance;
+    memset(detector->mean_terms, 0, sizeof detector->mean_terms);
 }
 
 #endif

@@ -12,9 +12,13 @@
 #define NOVELTY_YOUTH 500
 #define FINEST_SHAPE 0.02
 #define STRICT_SCHEDULE 0.1 /* the usual mismatch of a switch that a clock drives */
+#define WORTH_A_LOOK 0.5
 #define SUDDEN_SHARE 0.8
 #define DOUBT_IN_LEAN 0.3
-#define SIZE_SPREAD 0.14 /* of the logarithm of the size, for white noise */
+#define SIZE_SPREAD 0.14   /* of the logarithm of the size, for white noise */
+#define MOST_RESCALING 0.1 /* at once; a spread that leaps does so because the errors did */
+#define UNEXPLAINED 0.75   /* the share of the variance from which a column is mere noise */
+#define TAIL_IN_AVERAGES 0.15
 
 Bar bar_for(double columns, double sensitivity)
 {
@@ -26,6 +30,34 @@ Bar bar_for(double columns, double sensitivity)
 static double deviations(const Norm *usual, double value)
 {
     return fabs(value - usual->mean) / (norm_calm_spread(usual) + FINEST);
+}
+
+void evidence_follow_spread(Evidence *evidence, double spread)
+{
+    double factor =
+        1 + (evidence->unit > 0 ? bounded(evidence->unit / spread - 1, MOST_RESCALING) : 0);
+    evidence->unit = spread;
+    for (Clue clue = CLUE_ERROR; clue <= CLUE_SIZE; clue++) {
+        double times = clue == CLUE_SIZE ? 1 : factor;
+        double plus = clue == CLUE_SIZE ? portable_log(factor) : 0;
+        norm_rescale(&evidence->usual[clue], times, plus);
+        book_rescale(&evidence->books[clue], times, plus);
+    }
+}
+
+void evidence_add_to_tail(Evidence *evidence, double error, bool healthy)
+{
+    tail_add(&evidence->tail, deviations(&evidence->usual[CLUE_ERROR], error), healthy);
+}
+
+/* An exponential tail takes about the square of the deviations to be as rare as a Gaussian one. */
+static double surprise_with_tail(const Evidence *evidence, const double *z, double enough)
+{
+    bool noise = evidence->usual[CLUE_ERROR].variance > UNEXPLAINED;
+    double further = noise ? tail_length(&evidence->tail) * enough : 0;
+    double single = greater(z[CLUE_VALUE], z[CLUE_ERROR]) / (1 + further);
+    double averaged = greater(z[CLUE_BIAS], z[CLUE_SIZE]) / (1 + TAIL_IN_AVERAGES * further);
+    return greater(greater(single, averaged), z[CLUE_SHAPE]) / enough;
 }
 
 /*
@@ -85,11 +117,13 @@ Weight evidence_weigh(const Evidence *evidence, const double *clues, double doub
             weight.most_surprising = clue;
     double enough = bar.surprise * (1 + SURPRISE_YOUTH / age);
     weight.surprise = z[weight.most_surprising] / enough;
+    if (weight.surprise > WORTH_A_LOOK)
+        weight.surprise = surprise_with_tail(evidence, z, enough);
     weight.sudden =
         greater(z[CLUE_ERROR], lesser(standard, fabs(clues[CLUE_ERROR]))) > SUDDEN_SHARE * enough;
 
     /* Most rows are far from surprising, and then the other books could not matter. */
-    bool matters = weight.surprise > 0.5;
+    bool matters = weight.surprise > WORTH_A_LOOK;
     for (Clue clue = CLUE_ERROR; matters && !stepped && clue <= CLUE_SIZE; clue++)
         weight.novelty = greater(weight.novelty, novelty_of(books, clues, clue));
     weight.novelty /= 1 + NOVELTY_YOUTH / age;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "watch/book.h"
+#include "watch/tail.h"
 
 typedef enum {
     CLUE_VALUE,
@@ -27,7 +28,14 @@ typedef struct {
     Book books[CLUE_COUNT]; /* of all rows */
     Norm usual[CLUE_COUNT]; /* of healthy ones */
     double grain;           /* the smallest step that the values have made */
+    double unit;            /* the spread of the values, of which the errors are shares */
+    Tail tail;
 } Evidence;
+
+/* Every few rows, so that errors do not seem to change when it is the values' spread that does. */
+void evidence_follow_spread(Evidence *evidence, double spread);
+/* Before it is learned otherwise. */
+void evidence_add_to_tail(Evidence *evidence, double error, bool healthy);
 
 /* How much it takes. */
 typedef struct {

@@ -1,7 +1,5 @@
 #include "watch/judge.h"
 
-#include <string.h>
-
 #include "clock/civil.h"
 
 /* In deviations. */
@@ -13,7 +11,9 @@
 #define FAR_ERROR 2.5
 #define LARGE_SIZE 3.0
 
-enum { LONGEST_LEAN = 100, HABIT = 3, SETTLING_ROWS = 3000 };
+#define HABIT 2.5 /* the third, though the first two have faded a little */
+
+enum { LONGEST_LEAN = 100, SETTLING_ROWS = 3000 };
 
 static Cause first_cause(const Detector *detector, const Observation *row, const Weight *weight)
 {
@@ -43,7 +43,7 @@ static Onset first_onset(const Detector *detector, const Observation *row, const
 /* A shift that holds is news even if its like is in the books, unless it keeps coming back. */
 static bool has_just_held(Detector *detector, double lean, double error)
 {
-    smooth(&detector->held_shifts, 0, MEMORY_ROWS);
+    smooth(&detector->held_shifts, 0, FORGOTTEN_AFTER);
     if (lean <= LEAN_HOLDS)
         detector->shifted_rows = 0;
     /* The wake of a spike leans too, but its errors no longer do. */
@@ -134,7 +134,5 @@ void judge_accept(Detector *detector, const Observation *row, Cause cause)
     for (int i = 0; i < TAPS; i++)
         level += detector->taps[i] / TAPS;
     evidence->usual[CLUE_VALUE].mean = evidence->books[CLUE_VALUE].all.mean = level;
-    detector->bias = detector->lean = 0;
-    detector->size = evidence->usual[CLUE_ERROR].distance;
-    memset(detector->mean_terms, 0, sizeof detector->mean_terms);
+    detector_forget_errors(detector);
 }

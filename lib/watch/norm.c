@@ -23,3 +23,10 @@ void norm_add(Norm *norm, double value)
     if (norm->distance < 1e-100)
         norm->variance = norm->distance = 0;
 }
+
+void norm_rescale(Norm *norm, double factor, double offset)
+{
+    norm->mean = norm->mean * factor + offset;
+    norm->variance *= factor * factor;
+    norm->distance *= factor;
+}

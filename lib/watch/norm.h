@@ -14,6 +14,8 @@ typedef struct {
 } Norm;
 
 void norm_add(Norm *norm, double value);
+/* As if each value had been multiplied by `factor`, and then `offset` added. */
+void norm_rescale(Norm *norm, double factor, double offset);
 
 /* Never 0, and above the rounding errors of the values. */
 static inline double norm_spread(const Norm *norm)

@@ -2,21 +2,18 @@
 
 #include "format/watch_file.h"
 #include "resume/state_file.h"
+#include "watch/parts.h"
 #include "watch/promises.h"
 #include "watch/watcher.h"
 
-/* These are stored as they lie, so a change to any of them needs a new version. See esn(5). */
-_Static_assert(sizeof(When) == 24 && sizeof(Pulse) == 72 && sizeof(Promise) == 16, "see esn(5)");
-_Static_assert(sizeof(Watched) == 21112, "see esn(5)");
+_Static_assert(sizeof(Promise) == 16, "see esn(5)");
 
 static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
 {
     const Member *member = member_of(entry);
     const Sensor *sensor = &member->sensor;
     Buffer *out = watch_file_begin_key(writer, entry->key, (uint32_t)sensor->watched_count);
-    buffer_add(out, &sensor->now, sizeof sensor->now);
-    buffer_add(out, &member->pulse, sizeof member->pulse);
-    put_f64(out, sensor->fatigue);
+    put_member_parts(out, member);
     bool ok = frame_end(writer, error);
     for (size_t i = 0; ok && i < sensor->station_count; i++) {
         const Station *station = &sensor->stations[i];
@@ -24,7 +21,7 @@ static bool save_member(FrameWriter *writer, KeyEntry *entry, Error *error)
             continue;
         out = frame_begin(writer, FRAME_CHANNEL);
         put_u64(out, i);
-        buffer_add(out, station->watched, sizeof *station->watched);
+        put_watched_parts(out, station->watched);
         buffer_add_span(out, buffer_span(&station->promises));
         ok = frame_end(writer, error);
     }
@@ -69,7 +66,7 @@ static bool restore_channel(Watcher *watcher, FrameReader *reader, Sensor *senso
     if (!station)
         return false;
     Watched *watched = station->watched;
-    take_bytes(&in, watched, sizeof *watched);
+    take_watched_parts(&in, watched);
     if (in.failed || !channel_is_sound(&watched->channel, timed) ||
         watched->event.cause > CAUSE_MISSING || !is_sound(&watched->event.last))
         return container_damaged(reader, "a column is malformed", error);
@@ -100,9 +97,7 @@ static bool restore_member(Watcher *watcher, FrameReader *reader, bool timed, Er
                          : NULL;
     if (!member)
         return false;
-    take_bytes(&in, &member->sensor.now, sizeof member->sensor.now);
-    take_bytes(&in, &member->pulse, sizeof member->pulse);
-    member->sensor.fatigue = take_f64(&in);
+    take_member_parts(&in, member);
     bool ok = (cursor_done(&in) && is_sound(&member->sensor.now)) ||
               container_damaged(reader, "a key is malformed", error);
     while (ok && channels-- > 0)

@@ -3,7 +3,7 @@
 #include "watch/norm.h"
 
 #define EXPLAINS 0.8    /* the most that a profile may miss by, as a share of the spread */
-#define TAKES_OVER 0.95 /* the same, as a share of the best one's */
+#define TAKES_OVER 0.95 /* the same, as a share of the best one's, or of a flat one's */
 #define FLAT_POWER 0.05 /* rises and falls below this share of the variance are no shape */
 
 enum { PERIODS_KEPT = 8, FEWEST_VISITS = 48, VISITS_KEPT = 1000, SHAPE_VISITS = 4 };
@@ -33,18 +33,22 @@ static uint32_t bin_of(const Period *period, uint32_t tick)
     return (tick + period->width / 2U) / period->width % period->bins;
 }
 
-static void end_visit(Rhythm *rhythm, Profile *profile, unsigned at)
+static void end_visit(Rhythm *rhythm, Profile *profile, const Period *period)
 {
-    double rows = profile->rows;
+    unsigned at = period->first + profile->bin;
+    double rows = profile->rows, value = profile->sum / rows;
     if (rhythm->counts[at] > 0) {
         double visits = lesser(++profile->visits, VISITS_KEPT);
         smooth(&profile->miss, profile->missed / rows, visits);
         smooth(&profile->spread, profile->baseline / rows, visits);
+        smooth(&profile->from_bin, fabs(value - rhythm->means[at]), visits);
+        smooth(&profile->from_level, fabs(value - profile->level), visits);
     }
     if (rhythm->counts[at] < PERIODS_KEPT)
         rhythm->counts[at]++;
+    smooth(&profile->level, value, profile->level == 0 ? 1 : period->bins * rhythm->counts[at]);
     double mean = rhythm->means[at];
-    smooth(&mean, profile->sum / rows, rhythm->counts[at]);
+    smooth(&mean, value, rhythm->counts[at]);
     rhythm->means[at] = (float)bounded(mean, 1e38);
     profile->rows = 0;
     profile->sum = profile->missed = profile->baseline = 0;
@@ -66,13 +70,14 @@ Usual rhythm_expect(Rhythm *rhythm, Moment moment)
         Profile *profile = &rhythm->profiles[i];
         uint32_t bin = bin_of(&periods[i], tick);
         if (bin != profile->bin && profile->rows > 0)
-            end_visit(rhythm, profile, periods[i].first + profile->bin);
+            end_visit(rhythm, profile, &periods[i]);
         profile->bin = bin;
     }
     const Profile *best = &rhythm->profiles[rhythm->best];
     unsigned at = periods[rhythm->best].first + best->bin;
+    /* A profile also beats the column's mean by merely following a level that wanders. */
     if (best->visits > FEWEST_VISITS && best->miss < EXPLAINS * best->spread &&
-        rhythm->counts[at] > 0)
+        best->from_bin < TAKES_OVER * best->from_level && rhythm->counts[at] > 0)
         usual.value = rhythm->means[at];
     return usual;
 }
@@ -111,5 +116,7 @@ bool rhythm_is_sound(const Rhythm *rhythm, bool timed)
     bool sound = rhythm->best < profile_count(timed);
     for (unsigned i = 0; i < profile_count(timed); i++)
         sound &= rhythm->profiles[i].bin < periods_of(timed)[i].bins;
+    for (unsigned at = 0; at < RHYTHM_BINS; at++)
+        sound &= isfinite(rhythm->means[at]) && rhythm->counts[at] <= PERIODS_KEPT;
     return sound;
 }

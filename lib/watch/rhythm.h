@@ -15,6 +15,8 @@ typedef struct {
     uint32_t bin, rows;           /* of the visit under way */
     double sum, missed, baseline; /* over those: of values, and of distances from bin and mean */
     double visits, miss, spread;  /* the same distances, over the last visits */
+    double level;                 /* of all bins, and as old as they are */
+    double from_bin, from_level;  /* the distances of the last visits' means */
 } Profile;
 
 /* Start from {0}. */

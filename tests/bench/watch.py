@@ -60,7 +60,10 @@ def noise():
     kinds = {
         "Gaussian": lambda shape: rng.normal(size=shape),
         "random walk": lambda shape: rng.normal(size=shape).cumsum(axis=0),
+        "uniform": lambda shape: rng.uniform(size=shape),
+        "rounded": lambda shape: rng.normal(0, 0.7, shape).round(),
         "exponential": lambda shape: rng.exponential(size=shape),
+        "Student's t, 5": lambda shape: rng.standard_t(5, shape),
     }
     for name, draw in kinds.items():
         for columns, runs in ((1, 100), (50, 10)):

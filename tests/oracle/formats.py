@@ -216,6 +216,22 @@ def respell(spec):
         sys.stdout.buffer.write(frame_of(kind, payload, filler))
 
 
+def alter_watch(path, change):
+    """Each column's parts in reverse with an unknown one, and perhaps with spoilt weights."""
+    for kind, payload in frames_of(path):
+        if kind == b"CHAN":
+            parts, at = {b"NEW.": b"new"}, 12
+            for _ in range(*struct.unpack_from("<I", payload, 8)):
+                tag, size = struct.unpack_from("<4sI", payload, at)
+                parts[tag], at = payload[at + 8 : at + 8 + size], at + 8 + size
+            assert len(parts[b"RLS."]) == 8 * (1 + 10 + 100)
+            last = {"nan": struct.pack("<d", np.nan), "short": b""}.get(change, parts[b"RLS."][-8:])
+            parts[b"RLS."] = parts[b"RLS."][:-8] + last
+            stored = (struct.pack("<4sI", tag, len(p)) + p for tag, p in reversed(parts.items()))
+            payload = payload[:8] + struct.pack("<I", len(parts)) + b"".join(stored) + payload[at:]
+        sys.stdout.buffer.write(frame_of(kind, payload))
+
+
 def set_kind(spec, number):
     for kind, payload in frames_of(spec):
         if kind == b"SPEC":

@@ -76,6 +76,28 @@ def healthy():
         assert not events(csv(y=values)), name
 
 
+def tails():
+    key = np.arange(50_000) % 5
+    for draw in (RNG.exponential, RNG.laplace):
+        alarms = len(events(csv(id=key, y=draw(size=50_000).round(4)), "--key", "id"))
+        assert alarms <= 7, (draw, alarms)
+    waits = changed(RNG.exponential(size=4000), 3000, 3000, lambda y: 30)
+    waits = changed(waits, 3500, 3600, lambda y: y + 4)
+    assert {3000, 3500} <= {begin["row"] // 100 * 100 for begin, _ in events(csv(y=waits))}
+    warming = 50 * (1 - np.exp(-np.arange(12_000) / 100)) + noise(12_000) / 50
+    expect(csv(y=changed(warming, 6000, 6000, lambda y: y + 1)), (6000, 6000, "spike"))
+
+
+def stuck():
+    y = changed(noise(5000), 1000, 3500, lambda y: y[0])
+    expect(csv(y=y), (1000, 2000, "stuck", {"outcome": "new normal"}))
+    meter = np.cumsum(changed(20 + noise(), 2000, 2200, lambda y: 0))
+    expect(csv(kwh=meter), (2000, 2200, "stuck", {"outcome": "recovered"}))
+    row = np.arange(12_000)
+    machine = noise(12_000) + 20 * ((row > 2000) & (row // 700 % 2 == 1))
+    assert 1 <= len(events(csv(y=machine))) <= 3
+
+
 def causes():
     expect(csv(y=changed(noise(), 2000, 2000, lambda y: y + 9)), (2000, 2000, "spike"))
     expect(csv(y=changed(noise(), 2000, 2300, lambda y: y + 4)), (2000, 2300, "shift"))
