@@ -55,6 +55,13 @@ frozen() {
     oracle watch_same formats
 }
 
+@test "an Arduino's labelled values need no option, but a logger's settings are not taken for them" {
+    printf 'Starting\ntemp:21.5,hum:40\ntemp:21.6,hum:41\n' | esn-watch >out
+    [[ $(grep -c '^temp:21.[56],hum:4[01],.*esn_alarm:0' out) == 2 ]]
+    esn-plot out | grep -x ' *hum'
+    printf 'Serial: 1234\nInterval: 60\ntime,y\n1,5\n2,6\n' | esn-watch | grep -x '2,6,,0,0,'
+}
+
 @test "a frozen sensor shows through esn-apply and all its columns" {
     esn-signal load --rows 600 --seed 2 >train.csv
     train load train.csv '--inputs power' --target power --horizon 1-2

@@ -70,7 +70,7 @@ bool reader_options_check(const ReaderOptions *options, Error *error)
 
 bool hints_read(Hints *hints, const ReaderOptions *options, const TextList *wanted, Error *error)
 {
-    *hints = (Hints){.expected = options->expected};
+    *hints = (Hints){.expected = options->expected, .any_label = options->any_label};
     TextList few = {0};
     if (wanted)
         few = (TextList){wanted->items, min_size(wanted->count, MOST_WANTED)};

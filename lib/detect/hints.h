@@ -13,6 +13,7 @@ typedef struct {
     const TextList *markers;  /* --na, or NULL: tells a first row of markers from a row of units */
     const Reporter *reporter; /* or NULL */
     TextFormat expected;      /* as an earlier run found it */
+    bool any_label;           /* every column of numbers is wanted, whatever its name */
 } ReaderOptions;
 
 /* Refuses a bad option as a usage error, before any input is read. */
@@ -26,7 +27,7 @@ typedef struct {
     char separator;       /* or 0 */
     char decimal_mark;    /* or 0 */
     uint64_t header_line; /* or 0 */
-    bool no_header;
+    bool no_header, any_label;
     TextList markers;
     TextList wanted; /* the first few */
 } Hints;

@@ -56,7 +56,7 @@ typedef struct {
     const Hints *hints;
     TextList names;
     size_t bytes;
-    bool wanted;
+    bool wanted, numeric;
     bool failed;
     Error *error;
 } Survey;
@@ -66,8 +66,10 @@ static void note_name(void *context, Span name, Span value, PartKind kind)
     Survey *survey = context;
     if (kind == PART_CONTAINER || survey->failed || name.length > MAX_NAME_BYTES)
         return;
-    survey->wanted |= hints_name_wanted(survey->hints, name, MAX_COLUMNS) &&
-                      cell_kind(survey->hints, value) != CELL_TEXT && value.length > 0;
+    CellKind holds = cell_kind(survey->hints, value);
+    survey->wanted |= hints_name_wanted(survey->hints, name, MAX_COLUMNS) && holds != CELL_TEXT &&
+                      value.length > 0;
+    survey->numeric |= holds == CELL_NUMBER;
     survey->bytes += name.length;
     if (survey->names.count < MAX_COLUMNS && survey->bytes <= MAX_RECORD_BYTES)
         survey->failed = !text_list_add(&survey->names, name, survey->error);
@@ -80,6 +82,24 @@ bool begins_json(Span line)
         return true;
     line = span_trim(line);
     return span_skip(&line, "{") && (line.length == 0 || span_starts(span_trim(line), "\""));
+}
+
+/* The settings above a table have labels too, but not the same ones on two lines in a row. */
+static bool repeats_labels(const Preamble *preamble, TextFormat format, const Survey *last)
+{
+    if (preamble->count < 2 || !last->numeric || last->failed)
+        return false;
+    Error ignored;
+    Survey survey = {.hints = &preamble->hints, .error = &ignored};
+    Walk walk = {.visit = note_name, .context = &survey};
+    bool same = syntax_walk(syntaxes[format], preamble->lines[preamble->count - 2].record.text,
+                            &walk, &ignored) &&
+                survey.names.count == last->names.count;
+    for (size_t i = 0; same && i < survey.names.count; i++)
+        same = strcmp(survey.names.items[i], last->names.items[i]) == 0;
+    walk_free(&walk);
+    text_list_free(&survey.names);
+    return same;
 }
 
 /* Settles on `format` if the last line is surely in it, or if `anyway`. */
@@ -97,7 +117,9 @@ static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Error 
     bool sure =
         likeness == LIKENESS_CERTAIN ||
         (likeness != LIKENESS_NONE && (survey.wanted || format == preamble->hints.expected));
-    if (survey.failed || (!sure && !anyway)) {
+    bool repeated = !sure && likeness == LIKENESS_IF_WANTED && preamble->hints.any_label &&
+                    repeats_labels(preamble, format, &survey);
+    if (survey.failed || !(sure || repeated || anyway)) {
         text_list_free(&survey.names);
         return !survey.failed;
     }
@@ -107,7 +129,7 @@ static bool try_named(Preamble *preamble, TextFormat format, bool anyway, Error 
                                 .assignment = (char)(whole ? walk.assignment : ':')};
     /* Such a format's own first lines cannot be told from a banner. */
     if (likeness == LIKENESS_IF_WANTED)
-        preamble->first_record = preamble->count - 1;
+        preamble->first_record = preamble->count - 1 - repeated;
     preamble->known = true;
     preamble->table = (Table){0};
     return true;

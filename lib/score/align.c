@@ -236,8 +236,10 @@ bool aligner_open(Aligner *aligner, Input *input, const AlignOptions *options, P
     *aligner = (Aligner){.options = options, .sink = sink};
     Records *records = &aligner->records;
     const Column age = {.name = "esn_age", .lookup = COLUMN_BY_NAME};
+    TextOptions text = options->text;
+    text.reader.any_label = true;
     if (!check_text(input, error) ||
-        !records_open(records, input, &options->text, &(TextList){0}, &options->markers, error) ||
+        !records_open(records, input, &text, &(TextList){0}, &options->markers, error) ||
         !records_want(records, &age, COLUMN_OPTIONAL, &aligner->age_slot, error))
         return false;
     aligner->is_table = is_forecast_table(records->layout);

@@ -6,7 +6,8 @@
 #define STEPPED_SHARE 0.1
 /* Of the errors' recent size to their first. */
 #define DRIFT_BEGINS 2.5
-#define DRIFT_ENDS 2.0
+#define DRIFT_ENDS 1.5
+#define STILL_WRONG 5.0 /* the same, of one error */
 
 enum {
     REPEAT_SLACK = 6,
@@ -94,9 +95,12 @@ static View level_or_rate(Channel *channel, double value)
 }
 
 /* The detector follows slow change, so a model's errors are also held against its first ones. */
-static void add_drift(Channel *channel, double error, Judgement *judgement)
+static void add_drift(Channel *channel, double error, bool in_event, Judgement *judgement)
 {
     Norm *first = &channel->first_errors;
+    /* A model that has drifted is wrong in every way. */
+    if (channel->drift_rows > 0 && judgement->score < 1)
+        judgement->cause = CAUSE_DRIFT;
     if (judgement->accepted || channel->drift_rows >= LONGEST_FAULT_ROWS) {
         *first = (Norm){0};
         channel->drift = channel->drift_rows = 0;
@@ -105,8 +109,10 @@ static void add_drift(Channel *channel, double error, Judgement *judgement)
     } else if (first->count < FIRST_ERRORS) {
         norm_add(first, error);
     } else if (first->distance > 0) {
-        smooth(&channel->drift,
-               lesser(fabs(error - first->mean) / first->distance, 4 * DRIFT_BEGINS), DRIFT_ROWS);
+        double size = fabs(error - first->mean) / first->distance;
+        /* The detector soon forecasts a steady error, but the model is still wrong. */
+        judgement->fault = in_event && size > STILL_WRONG;
+        smooth(&channel->drift, lesser(size, 4 * DRIFT_BEGINS), DRIFT_ROWS);
         bool drifts = channel->drift > (channel->drift_rows > 0 ? DRIFT_ENDS : DRIFT_BEGINS);
         channel->drift_rows = drifts ? channel->drift_rows + 1 : 0;
         if (drifts)
@@ -135,7 +141,7 @@ static Judgement detect(Channel *channel, Reading reading, Scene scene)
     if (channel->view != VIEW_ERROR || isnan(reading.predicted))
         return no_judgement;
     Judgement judgement = detector_step(detector, reading.value - reading.predicted, scene);
-    add_drift(channel, reading.value - reading.predicted, &judgement);
+    add_drift(channel, reading.value - reading.predicted, scene.in_event, &judgement);
     judgement.expected = reading.predicted;
     return judgement;
 }

@@ -47,7 +47,10 @@ void evidence_follow_spread(Evidence *evidence, double spread)
 
 void evidence_add_to_tail(Evidence *evidence, double error, bool healthy)
 {
-    tail_add(&evidence->tail, deviations(&evidence->usual[CLUE_ERROR], error), healthy);
+    const Norm *errors = &evidence->usual[CLUE_ERROR];
+    /* Most columns are far from being mere noise, and are spared the work. */
+    if (errors->variance > UNEXPLAINED / 2)
+        tail_add(&evidence->tail, deviations(errors, error), healthy);
 }
 
 /* An exponential tail takes about the square of the deviations to be as rare as a Gaussian one. */

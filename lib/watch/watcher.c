@@ -79,6 +79,7 @@ static bool open_text(Watcher *watcher, Input *input, Error *error)
     Records *records = &watcher->records;
     TextList wanted = {0};
     options->text.memory = watcher->rows > 0 ? NULL : &watcher->memory;
+    options->text.reader.any_label = options->inputs.count == 0;
     bool ok = time_column_hints(&options->time, &wanted, error) &&
               key_name_split(options->keys.column.name, &wanted, error) &&
               text_list_add_all(&wanted, &options->inputs, error) &&

@@ -208,6 +208,11 @@ def models():
         assert abs(begin["expected"] - 10 * pump[begin["row"] - 1]) < 1e-3, begin
     kept = np.arange(3000) % 700 != 699
     expect(csv(flow=flow[kept], flow_pred_h3=said[kept], esn_age=np.arange(3000)[kept]))
+    row = np.arange(3000)
+    gain = noise() + (row > 1500) * (4.5 + 4 * np.sin(row / 60))
+    found = events(csv(y=gain, y_pred=0 * row))
+    assert found[0][0]["row"] > 1500 and len(found) <= 2, found
+    assert "new normal" in [end["outcome"] for _, end in found], found
     creeping = noise(6000) + np.maximum(0, np.arange(6000) - 1000) / 1500
     found = events(csv(y=creeping, y_pred=np.zeros(6000)))
     assert [end["cause"] for _, end in found][-1:] == ["drift"] and len(found) <= 2, found
