@@ -21,6 +21,7 @@ unit() {
 @test "damage" { unit; }
 @test "dense" { unit; }
 @test "elementary" { unit; }
+@test "loop_net" { unit; }
 @test "paper_kinds" { unit; }
 @test "parallel" { unit; }
 @test "random" { unit; }

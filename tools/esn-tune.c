@@ -1,7 +1,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "cli/like.h"
 #include "cli/text_options.h"
 #include "format/readout_file.h"
@@ -40,17 +39,8 @@ static bool tune(Tool *tool, const TunerOptions *options, bool verbose)
 
 static bool tune_on_files(Tool *tool, TunerOptions options, bool verbose)
 {
-    Corpus *corpus = &options.corpus;
-    corpus->count = max_size(tool->operand_count, 1);
-    corpus->texts = allocate(corpus->count, sizeof *corpus->texts, &tool->error);
-    if (!corpus->texts)
-        return false;
-    for (size_t i = 0; i < corpus->count; i++)
-        corpus->texts[i].path = tool_operand(tool, i);
-    bool ok = tune(tool, &options, verbose);
-    for (size_t i = 0; i < corpus->count; i++)
-        rereadable_close(&corpus->texts[i]);
-    free(corpus->texts);
+    bool ok = corpus_open(&options.corpus, tool) && tune(tool, &options, verbose);
+    corpus_close(&options.corpus);
     return ok;
 }
 

@@ -140,7 +140,7 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
         report_bands(reporter, spec, readout, &line);
     } else if (readout) {
 
-        buffer_add_text(&line, "penalties: ");
+        buffer_add_text(&line, readout->loop.order > 0 ? "fitted to free runs: " : "penalties: ");
         penalties_add_text(&line, readout);
         buffer_add_text(&line, penalty_meaning(readout));
         say(reporter, &line);

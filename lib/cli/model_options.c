@@ -342,6 +342,12 @@ void penalty_add_text(Buffer *out, Penalty penalty)
 
 void penalties_add_text(Buffer *out, const Readout *readout)
 {
+    const LoopSettings *loop = &readout->loop;
+    if (loop->order > 0) {
+        buffer_printf(out, "--feedback %u%s --average %u --run-length %u", loop->order,
+                      loop->integrates ? " --integrate" : "", loop->members, loop->run_length);
+        return;
+    }
     penalty_add_text(out, readout->penalty);
     for (size_t i = 1; i < readout->by_band.count; i++) {
         buffer_add_char(out, '/');

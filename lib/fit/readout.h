@@ -56,6 +56,13 @@ typedef struct {
 
 #define MAX_NOISE 1e6
 
+/* How a readout, and its spec's units, were fitted to free runs. See tune/loop_fit.h. */
+typedef struct {
+    unsigned order; /* 0 if they were not */
+    unsigned members, run_length;
+    bool integrates;
+} LoopSettings;
+
 /* Owns all that it points to. Start from {0}. */
 typedef struct Readout {
     Goal goal;
@@ -72,6 +79,7 @@ typedef struct Readout {
     uint64_t rows;
     bool for_closed_loop; /* then it was trained with `noise`, which may be 0 */
     double noise;
+    LoopSettings loop;
     bool predates_bands; /* it came from a file of version 1 */
     FoldErrors folds;    /* from solving; not kept in files */
     Dot *dot;            /* this CPU's kernel for the precision */

@@ -165,9 +165,9 @@ static size_t kept_folds(const Sums *sums)
 }
 
 /* If there is a fold too many, joins the two neighbours that together are the shortest. */
-static void trim_folds(Sums *sums)
+static void trim_folds(Sums *sums, size_t kept)
 {
-    if (sums->fold_count <= kept_folds(sums))
+    if (sums->fold_count <= kept)
         return;
     Fold *folds = sums->folds;
     size_t best = 0;
@@ -192,8 +192,15 @@ static void close_folds(Sums *sums)
             gram_flush(sums->gram, i, &sums->folds[i].products);
     else if (sums->fold_count > 0)
         gram_flush(sums->gram, 0, &sums->folds[sums->fold_count - 1].products);
-    trim_folds(sums);
+    trim_folds(sums, kept_folds(sums));
     sums->room = 0;
+}
+
+void sums_join_folds(Sums *sums, size_t kept)
+{
+    close_folds(sums);
+    while (sums->fold_count > kept)
+        trim_folds(sums, kept);
 }
 
 bool sums_settle(Sums *sums, Error *error)
@@ -351,7 +358,7 @@ void sums_take_spare(Sums *sums)
     sums->rows += spare->rows;
     if (!sums->goal->classify) {
         sums->fold_count++;
-        trim_folds(sums);
+        trim_folds(sums, kept_folds(sums));
         return;
     }
     Fold *shortest = sums->folds;

@@ -104,6 +104,8 @@ static inline PenaltyGroup sums_slot_group(const Sums *sums, size_t slot)
 
 /* Brings every row into the folds, and refuses sums that have overflowed. */
 bool sums_settle(Sums *sums, Error *error);
+/* Leaves at most so many folds. Not for classes, and only once all the rows are in. */
+void sums_join_folds(Sums *sums, size_t kept);
 /* The output for this label, which is added if it is new. */
 bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error);
 /* Settled sums take in what the caller has put in the spare fold, as rows that follow theirs. */

@@ -108,6 +108,12 @@ bool readout_write(Output *output, const Spec *spec, const Readout *readout, Err
         put_band_penalties(out, &readout->by_band);
     if (readout->for_closed_loop)
         put_f64(out, readout->noise);
+    if (readout->loop.order > 0) {
+        put_u32(out, readout->loop.order);
+        put_u32(out, readout->loop.members);
+        put_u32(out, readout->loop.run_length);
+        put_u32(out, readout->loop.integrates);
+    }
 
     bool ok = frame_end(&writer, error) && write_arrays(&writer, readout, error);
     for (size_t i = 0; ok && i < readout->band_count; i++)
@@ -133,6 +139,14 @@ static bool read_description(FrameReader *reader, const Spec *spec, Readout *rea
         take_band_penalties(&in, &readout->goal, &readout->by_band);
     readout->for_closed_loop = reader->version >= 2 && in.rest.length > 0;
     readout->noise = readout->for_closed_loop ? take_f64(&in) : 0;
+    if (readout->for_closed_loop && in.rest.length > 0) {
+        LoopSettings *loop = &readout->loop;
+        loop->order = take_u32(&in);
+        loop->members = take_u32(&in);
+        loop->run_length = take_u32(&in);
+        loop->integrates = take_at_most(&in, 1);
+        in.failed |= loop->order == 0 || loop->members == 0 || loop->run_length == 0;
+    }
     bool sound = cursor_done(&in) && readout->noise >= 0 && readout->noise <= MAX_NOISE &&
                  penalty->mode != PENALTY_SEARCH && penalty->on[GROUP_TAPS] >= 0 &&
                  penalty->on[GROUP_UNITS] >= 0 &&

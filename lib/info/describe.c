@@ -175,7 +175,8 @@ static void add_readout(Summary *summary, const Spec *spec, const Readout *reado
         buffer_add_text(&penalty, "unknown, since it was imported");
     else if (!readout->bands)
         penalties_add_text(&penalty, readout);
-    add_built(summary, "penalty", "penalties", &penalty);
+    add_built(summary, "penalty", readout->loop.order > 0 ? "fitted to free runs" : "penalties",
+              &penalty);
     summary_texts(summary, "labels", "labels", &readout->labels);
     if (readout->bands) {
         const Block *blocks = readout->bands->blocks.at;

@@ -170,11 +170,11 @@ static void add_gen(Buffer *out, const Tuner *tuner, const Spec *inputs)
     recipe_add_options(out, &tuner->spec.recipe);
 }
 
+/* What follows the name of the tool that steps the reservoir. */
 static void add_run(Buffer *out, const Tuner *tuner)
 {
     const Corpus *corpus = &tuner->options.corpus;
     const Candidate *candidate = &tuner->candidate;
-    buffer_add_text(out, "esn-run");
     if (candidate->noise > 0) {
         add_number(out, "noise", candidate->noise);
         buffer_printf(out, " --seed %" PRIu64, candidate->recipe.seed);
@@ -182,7 +182,7 @@ static void add_run(Buffer *out, const Tuner *tuner)
     add_key(out, corpus->keys);
     add_key_memory(out, corpus->keys);
     add_reading(out, corpus->options);
-    buffer_add_text(out, " tuned.spec");
+    buffer_add_text(out, tuner->loop_choice ? " --spec tuned.spec" : " tuned.spec");
     for (size_t i = 0; i < corpus->count; i++)
         add_file(out, corpus, &corpus->texts[i]);
 }
@@ -215,11 +215,15 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     add_text(out, "loss", request->loss != LOSS_SQUARED ? loss_names[request->loss] : NULL);
     buffer_add_text(out, request->keeps_glitches ? " --keep-glitches" : "");
     buffer_printf(out, " --washout %u", tuner->trainer.goal.washout);
-    if (tuner->readout.for_closed_loop)
+    if (tuner->readout.for_closed_loop && !tuner->loop_choice)
         add_number(out, "noise", tuner->readout.noise);
     if (!tuner->readout.bands) { /* the bands' own search is quick, and gives the same again */
         buffer_add_char(out, ' ');
         penalties_add_text(out, &tuner->readout);
+    }
+    if (tuner->loop_choice) {
+        add_run(out, tuner);
+        return;
     }
     add_key_memory(out, corpus->keys);
     buffer_add_text(out, corpus->options->keep_going ? " --keep-going" : "");
@@ -230,8 +234,11 @@ void rebuild_add_commands(Buffer *out, const Tuner *tuner, const Spec *inputs)
     buffer_add_text(out, "  ");
     add_gen(out, tuner, inputs);
     buffer_add_text(out, " > tuned.spec\n  ");
-    add_run(out, tuner);
-    buffer_add_text(out, " | ");
+    if (!tuner->loop_choice) {
+        buffer_add_text(out, "esn-run");
+        add_run(out, tuner);
+        buffer_add_text(out, " | ");
+    }
     add_fit(out, tuner);
     buffer_add_text(out, " > tuned.readout\n");
 }

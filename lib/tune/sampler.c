@@ -120,3 +120,20 @@ bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error)
             return false;
     return true;
 }
+
+bool corpus_open(Corpus *corpus, Tool *tool)
+{
+    size_t count = max_size(tool->operand_count, 1);
+    if (!(corpus->texts = allocate(count, sizeof *corpus->texts, &tool->error)))
+        return false;
+    for (; corpus->count < count; corpus->count++)
+        corpus->texts[corpus->count].path = tool_operand(tool, corpus->count);
+    return true;
+}
+
+void corpus_close(Corpus *corpus)
+{
+    for (size_t i = 0; i < corpus->count; i++)
+        rereadable_close(&corpus->texts[i]);
+    free(corpus->texts);
+}

@@ -3,6 +3,7 @@
 #define ESN_TUNE_SAMPLER_H
 
 #include "base/rereadable.h"
+#include "cli/tool.h"
 #include "flow/goal_request.h"
 #include "flow/trainer.h"
 #include "tune/sample.h"
@@ -14,6 +15,10 @@ typedef struct {
     const TextOptions *options;
     const KeyOptions *keys;
 } Corpus;
+
+/* Takes the tool's operands as the texts. Close it even if this fails. */
+bool corpus_open(Corpus *corpus, Tool *tool);
+void corpus_close(Corpus *corpus);
 
 /* Passes over empty texts. */
 bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error);

@@ -38,7 +38,7 @@ double trial_memory_bytes(const TrialSetting *setting, const Candidate *candidat
            sums_memory_bytes(&spec, setting->sample->goal, FOLDS_MANY, setting->threads);
 }
 
-static bool add_rows(Fitting *fitting, Error *error)
+static bool add_rows(Fitting *fitting, size_t most_folds, Error *error)
 {
     const Sample *sample = fitting->sample;
     const Spec *spec = &fitting->spec;
@@ -69,6 +69,8 @@ static bool add_rows(Fitting *fitting, Error *error)
                                     sequences - 1, error))
             return false;
     }
+    if (most_folds > 0)
+        sums_join_folds(fitting->sums, most_folds);
     return true;
 }
 
@@ -92,7 +94,7 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
         ok = sequence_trial_run(setting->sample, &fitting.stage, fitting.reservoir, fitting.state,
                                 score, error) ||
              error->kind != ERROR_MEMORY;
-    } else if (ok && add_rows(&fitting, error) &&
+    } else if (ok && add_rows(&fitting, setting->most_folds, error) &&
                solve_readout(fitting.sums, (Penalty){.mode = PENALTY_SEARCH}, &fit, NULL, error)) {
         *score = score_of_fit(&fit);
         ok = setting->run_length == 0

@@ -10,6 +10,7 @@ typedef struct {
     const Sample *sample;
     size_t run_length; /* of a free run, or 0 to keep the loop open */
     unsigned threads;
+    size_t most_folds; /* or 0 */
 } TrialSetting;
 
 /* `spec` starts from {0}, and is to be freed even after a failure. */

@@ -73,6 +73,36 @@ static void report_labels(const Reporter *reporter, const Tuner *tuner)
                        score->right_labels, score->rows);
 }
 
+static void list_loops(const Reporter *reporter, const LoopSearch *search)
+{
+    for (const LoopTrial *trial = search->trials; trial < search->trials + search->count; trial++)
+        report_warning(reporter, "loop fit: NRMSE %.4g: --memory %u --feedback %u%s",
+                       sqrt(trial->overall), trial->recipe.memory, trial->settings.order,
+                       trial->settings.integrates ? " --integrate" : "");
+}
+
+static void report_final(const Reporter *reporter, const Tuner *tuner)
+{
+    if (isnan(tuner->rival_error))
+        report_warning(reporter,
+                       "the plant integrates, which no reservoir does; chose a few units fitted to "
+                       "free runs, with a held-out NRMSE of %.3g on %zu folds",
+                       sqrt(tuner->loops.best->overall), tuner->loops.folds);
+    else
+        report_warning(reporter,
+                       "held-out NRMSE in a final on %zu folds: that reservoir %.3g, a few units "
+                       "fitted to free runs %.3g; chose the %s",
+                       tuner->loops.folds, sqrt(tuner->rival_error),
+                       sqrt(tuner->loops.best->overall), tuner->loop_choice ? "latter" : "former");
+    Limits found = tuner->loops.limits, asked = tuner->options.goal->limits;
+    for (int high = 0; tuner->loop_choice && high < 2; high++)
+        if (high ? found.has_max > asked.has_max : found.has_min > asked.has_min)
+            report_warning(reporter,
+                           "the target saturates at %g, and so will the model; if it can go "
+                           "further, give --%s",
+                           high ? found.max : found.min, high ? "max" : "min");
+}
+
 static void list_designs(const Reporter *reporter, const BandedSearch *search)
 {
     for (size_t i = 0; i < search->count; i++) {
@@ -133,14 +163,18 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
         return;
     if (verbose) {
         list_designs(reporter, &tuner->banded);
+        list_loops(reporter, &tuner->loops);
         list_trials(reporter, &tuner->tuning);
     }
     report_findings(reporter, tuner);
-    if (tuner->choice)
+    if (tuner->choice && !isnan(tuner->rival_error))
         report_search(reporter, tuner);
     if (tuner->goal.classify)
         report_labels(reporter, tuner);
+    if (tuner->loops.best)
+        report_final(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
-    verdict_report(reporter, &tuner->spec, &tuner->readout);
+    if (!tuner->loop_choice)
+        verdict_report(reporter, &tuner->spec, &tuner->readout);
     report_commands(reporter, tuner, inputs, commands);
 }

@@ -8,18 +8,18 @@
 #include "fit/solve.h"
 #include "flow/calibrate.h"
 #include "reservoir/generate.h"
+#include "tune/loop_training.h"
 #include "tune/sequence_trial.h"
 #include "tune/trial.h"
 
-/*
- * A signal that runs by itself may be chaotic, and then only the start of a run says anything. A
- * driven plant stays on track, and its slow drifts show only in a long run.
- */
-enum { AUTONOMOUS_RUN = 100, DRIVEN_RUN = 1000 };
 enum { MOST_REFITS = 4 };
 
 /* Keys are unlike if many of them vary so much less than all of them together. */
 #define UNLIKE_FACTOR 3
+/* With so many times a loop fit's squared error after its starts, the search of reservoirs ends. */
+#define OUTCLASSED 10
+/* Of the variance. A loop fit that misses more tells little about the plant. */
+#define CONVINCING 0.05
 
 static const Reporter *reporter_of(const Tuner *tuner)
 {
@@ -148,7 +148,7 @@ static bool choose_run_length(Tuner *tuner, Error *error)
     if (fed == 0)
         return FAIL_USAGE(error, "--simulate needs an input that is predicted one row ahead; give "
                                  "--target INPUT --horizon 1");
-    size_t usual = fed == options->inputs->input_count ? AUTONOMOUS_RUN : DRIVEN_RUN;
+    size_t usual = usual_run_length(fed, options->inputs);
     tuner->run_length = options->run_length > 0 ? options->run_length : usual;
     return true;
 }
@@ -192,6 +192,68 @@ static bool plan_workers(const Tuner *tuner, TrialSetting *setting, unsigned *wo
     }
 }
 
+/* Unless the user says how long runs will be, a loop fit and its rival run through whole folds. */
+static size_t final_run_length(const Tuner *tuner)
+{
+    return tuner->options.run_length > 0 ? tuner->run_length : tuner->sample.count;
+}
+
+static bool search_loops(Tuner *tuner, Error *error)
+{
+    const TunerOptions *options = &tuner->options;
+    const Goal *goal = &tuner->goal;
+    if (!options->simulate || options->recipe.precision == PRECISION_F32 ||
+        !goal_is_all_fed_back(goal, options->inputs) ||
+        goal->target_count == options->inputs->input_count)
+        return true;
+    LoopQuest quest = {options->inputs,    &tuner->sample,          &options->recipe,
+                       reporter_of(tuner), options->trials,         options->threads,
+                       tuner->run_length,  final_run_length(tuner), options->max_memory};
+    return loop_search(&tuner->loops, &quest, error);
+}
+
+/*
+ * A reservoir sees the level. Where that plays no part, it can hold its course only by knowing the
+ * manoeuvres, and held-out rows hide this when the manoeuvres repeat.
+ */
+static bool plant_integrates(const Tuner *tuner)
+{
+    const LoopTrial *best = tuner->loops.best;
+    return best && best->settings.integrates && best->overall < CONVINCING;
+}
+
+static bool reservoirs_are_outclassed(const Tuner *tuner)
+{
+    const LoopTrial *best = tuner->loops.best;
+    return plant_integrates(tuner) ||
+           (best && tuner->tuning.count > 1 &&
+            OUTCLASSED * best->overall < tuning_choice(&tuner->tuning)->score.overall);
+}
+
+/*
+ * The chosen reservoir was the luckiest of many, so it is scored afresh, as the loop fits were: on
+ * halves, or where the folds are those that chose it, with another seed.
+ */
+static bool hold_final(Tuner *tuner, Error *error)
+{
+    const LoopSearch *loops = &tuner->loops;
+    if (!loops->best)
+        return true;
+    TrialSetting setting = {tuner->options.inputs, &tuner->sample, final_run_length(tuner), 1,
+                            loops->folds};
+    Candidate rival = tuner->candidate;
+    rival.recipe.seed += loops->folds == MAX_FOLDS;
+    TrialScore score = {.overall = NAN};
+    if (!plant_integrates(tuner) && !trial_run(&setting, &rival, &score, error))
+        return false;
+    tuner->rival_error = score.overall;
+    if (!(CLEARLY_LESS * score.overall <= loops->best->overall)) {
+        tuner->loop_choice = loops->best;
+        tuner->candidate = (Candidate){loops->best->recipe, 0};
+    }
+    return true;
+}
+
 static bool run_rounds(Tuner *tuner, Error *error)
 {
     Tuning *tuning = &tuner->tuning;
@@ -208,7 +270,7 @@ static bool run_rounds(Tuner *tuner, Error *error)
             *error = round.workers[i].error;
         }
         /* If it is the data that cannot be fitted, the final fit will say why. */
-        if (tuning->trials[0].score.fold_count == 0)
+        if (tuning->trials[0].score.fold_count == 0 || reservoirs_are_outclassed(tuner))
             break;
     }
     pool_close(pool);
@@ -271,10 +333,12 @@ static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
                       options->max_memory, error))
         return false;
     if (!tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
-        !run_rounds(tuner, error))
+        !search_loops(tuner, error) || !run_rounds(tuner, error))
         return false;
     tuner->choice = tuning_choice(&tuner->tuning);
     tuner->candidate = tuner->choice->candidate;
+    if (!hold_final(tuner, error))
+        return false;
     free(tuner->sample.rows);
     tuner->sample.rows = NULL;
     return true;
@@ -369,6 +433,11 @@ bool tuner_fit(Tuner *tuner, Error *error)
                  &(TrainerOptions){&tuner->spec, &tuner->request, corpus->options, corpus->keys,
                                    FOLDS_MANY, options->threads, options->max_memory,
                                    candidate->noise, candidate->recipe.seed});
+    if (tuner->loop_choice) {
+        tuner->request.limits = tuner->loops.limits;
+        return ok && loop_train(&tuner->trainer, corpus, tuner->loop_choice->settings,
+                                &tuner->readout, error);
+    }
     ok = ok && corpus_train(corpus, &tuner->trainer, error) && solve(tuner, error);
     tuner->readout.for_closed_loop = tuner->run_length > 0;
     tuner->readout.noise = candidate->noise;

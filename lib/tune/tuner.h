@@ -4,6 +4,7 @@
 
 #include "flow/trainer.h"
 #include "tune/banded_search.h"
+#include "tune/loop_search.h"
 #include "tune/tuning.h"
 
 /* All that it points to must outlive the tuner. */
@@ -34,6 +35,9 @@ typedef struct {
     Tuning tuning;
     size_t run_length;   /* 0 with an open loop */
     const Trial *choice; /* NULL if a banded design was chosen */
+    LoopSearch loops;
+    double rival_error; /* that choice's, scored as the loop fits were; NaN if it is ruled out */
+    const LoopTrial *loop_choice; /* if it beat that */
 
     Candidate candidate; /* of the final fit */
     GoalRequest request;
