@@ -89,7 +89,7 @@ WITH_CRC static uint32_t by_instruction(uint32_t start, const unsigned char *byt
 uint32_t checksum(const void *bytes, size_t count)
 {
 #ifdef __x86_64__
-    if (cpu_kernel() >= KERNEL_AVX2 && __builtin_cpu_supports("pclmul"))
+    if (cpu_kernel() >= KERNEL_AVX2)
         return ~by_instruction(~0U, bytes, count);
 #endif
     return ~by_table(~0U, bytes, count);

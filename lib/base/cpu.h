@@ -7,7 +7,7 @@
 typedef enum {
     KERNEL_REFERENCE, /* plain scalar loops */
     KERNEL_BASELINE,  /* 16-byte vectors: SSE2 or NEON */
-    KERNEL_AVX2,
+    KERNEL_AVX2,      /* with FMA and PCLMUL */
     KERNEL_AVX512,
     KERNEL_COUNT,
 } Kernel;
