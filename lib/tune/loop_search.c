@@ -20,6 +20,12 @@ enum {
     MOST_WEIGHTS = 400,
 };
 
+/*
+ * A plant is taken to integrate if a shape that does misses at most this share of the variance,
+ * unless another does far better: the drift of a long run is largely luck.
+ */
+#define CONVINCING 0.05
+#define DRIFTS_LUCK 4.
 /* A sensor saturates at an extreme that has this share of the rows, and far more than its
  * neighbour. */
 #define SATURATED_SHARE 0.01
@@ -150,9 +156,12 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
         squares / scored};
     trial->recipe.units = trial->settings.members * shape.units;
     trial->recipe.taps = trial->recipe.memory = shape.memory;
-    double bar = shape.integrates ? 1 / CLEARLY_LESS : CLEARLY_LESS;
-    if (trial->overall < (search->best ? bar * search->best->overall : INFINITY))
+    bool integrates = shape.integrates && trial->overall < CONVINCING;
+    double bar = integrates ? DRIFTS_LUCK : search->integrates ? 1 / DRIFTS_LUCK : CLEARLY_LESS;
+    if (trial->overall < (search->best ? bar * search->best->overall : INFINITY)) {
         search->best = trial;
+        search->integrates = integrates;
+    }
     return recipe_settle(&trial->recipe, rows->channel_count, NULL, error);
 }
 

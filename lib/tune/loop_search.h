@@ -6,8 +6,7 @@
 
 enum { LOOP_SHAPES = 6 };
 
-/* The share of the squared error that it takes to displace a reservoir, an earlier shape, or one
- * that integrates. */
+/* The share of the squared error that it takes to displace a reservoir, or an earlier shape. */
 #define CLEARLY_LESS 0.8
 
 typedef struct {
@@ -31,6 +30,7 @@ typedef struct {
     size_t count, folds;
     LoopTrial trials[LOOP_SHAPES];
     const LoopTrial *best; /* NULL if none could be fitted */
+    bool integrates;       /* the plant, as `best` shows */
     Limits limits;         /* the goal's, and where the target was seen to saturate */
 } LoopSearch;
 

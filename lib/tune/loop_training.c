@@ -53,11 +53,8 @@ static bool fit_net(const TrainerOptions *options, LoopNet *net, LoopSettings se
     member.units /= settings.members;
     size_t weights = loop_weight_count(member, rows->channel_count, rows->goal->target_count);
     unsigned threads = (unsigned)min_size(options->threads, settings.members);
-    LoopPlan plan = {{0, rows->count},
-                     settings.run_length,
-                     settings.members,
-
-                     options->spec->recipe.seed};
+    LoopPlan plan = {
+        {0, rows->count}, settings.run_length, settings.members, options->spec->recipe.seed};
     Pool *pool = NULL;
     bool ok = memory_allows(options->max_memory, threads * loop_fit_bytes(weights),
                             "use fewer units or threads", error) &&

@@ -83,7 +83,7 @@ static void list_loops(const Reporter *reporter, const LoopSearch *search)
 
 static void report_final(const Reporter *reporter, const Tuner *tuner)
 {
-    if (isnan(tuner->rival_error))
+    if (tuner->loops.integrates)
         report_warning(reporter,
                        "the plant integrates, which no reservoir does; chose a few units fitted to "
                        "free runs, with a held-out NRMSE of %.3g on %zu folds",
@@ -99,7 +99,7 @@ static void report_final(const Reporter *reporter, const Tuner *tuner)
         if (high ? found.has_max > asked.has_max : found.has_min > asked.has_min)
             report_warning(reporter,
                            "the target saturates at %g, and so will the model; if it can go "
-                           "further, give --%s",
+                           "further, say how far with --%s",
                            high ? found.max : found.min, high ? "max" : "min");
 }
 
@@ -167,7 +167,7 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
         list_trials(reporter, &tuner->tuning);
     }
     report_findings(reporter, tuner);
-    if (tuner->choice && !isnan(tuner->rival_error))
+    if (tuner->choice && !tuner->loops.integrates)
         report_search(reporter, tuner);
     if (tuner->goal.classify)
         report_labels(reporter, tuner);

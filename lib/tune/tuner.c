@@ -18,8 +18,6 @@ enum { MOST_REFITS = 4 };
 #define UNLIKE_FACTOR 3
 /* With so many times a loop fit's squared error after its starts, the search of reservoirs ends. */
 #define OUTCLASSED 10
-/* Of the variance. A loop fit that misses more tells little about the plant. */
-#define CONVINCING 0.05
 
 static const Reporter *reporter_of(const Tuner *tuner)
 {
@@ -216,16 +214,10 @@ static bool search_loops(Tuner *tuner, Error *error)
  * A reservoir sees the level. Where that plays no part, it can hold its course only by knowing the
  * manoeuvres, and held-out rows hide this when the manoeuvres repeat.
  */
-static bool plant_integrates(const Tuner *tuner)
-{
-    const LoopTrial *best = tuner->loops.best;
-    return best && best->settings.integrates && best->overall < CONVINCING;
-}
-
 static bool reservoirs_are_outclassed(const Tuner *tuner)
 {
     const LoopTrial *best = tuner->loops.best;
-    return plant_integrates(tuner) ||
+    return tuner->loops.integrates ||
            (best && tuner->tuning.count > 1 &&
             OUTCLASSED * best->overall < tuning_choice(&tuner->tuning)->score.overall);
 }
@@ -243,11 +235,11 @@ static bool hold_final(Tuner *tuner, Error *error)
                             loops->folds};
     Candidate rival = tuner->candidate;
     rival.recipe.seed += loops->folds == MAX_FOLDS;
-    TrialScore score = {.overall = NAN};
-    if (!plant_integrates(tuner) && !trial_run(&setting, &rival, &score, error))
+    TrialScore score = {.overall = INFINITY};
+    if (!loops->integrates && !trial_run(&setting, &rival, &score, error))
         return false;
     tuner->rival_error = score.overall;
-    if (!(CLEARLY_LESS * score.overall <= loops->best->overall)) {
+    if (loops->best->overall < CLEARLY_LESS * score.overall) {
         tuner->loop_choice = loops->best;
         tuner->candidate = (Candidate){loops->best->recipe, 0};
     }

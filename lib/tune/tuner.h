@@ -36,7 +36,7 @@ typedef struct {
     size_t run_length;   /* 0 with an open loop */
     const Trial *choice; /* NULL if a banded design was chosen */
     LoopSearch loops;
-    double rival_error; /* that choice's, scored as the loop fits were; NaN if it is ruled out */
+    double rival_error;           /* that choice's, scored as the loop fits were */
     const LoopTrial *loop_choice; /* if it beat that */
 
     Candidate candidate; /* of the final fit */
