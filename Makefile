@@ -6,7 +6,7 @@ ifeq ($(origin CC),default)
 CC = musl-gcc
 endif
 CFLAGS ?= -O2
-LDFLAGS ?= -static -s -Wl,-z,noseparate-code
+LDFLAGS ?= -static -s -Wl,-z,norelro,-z,noseparate-code
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 SODIUM_INCLUDE ?= /usr/include
 SODIUM_LIB ?= $(shell ls /usr/lib/$(ARCH)-linux-gnu/libsodium.a 2>/dev/null || echo /usr/lib/libsodium.a)
@@ -30,7 +30,8 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	key_reader.c keys.c records.c stamp_cache.c state_writer.c stepper.c time_reader.c))
 # Outside the kernels, even that is not padded or copied much. These flags are gcc's.
 COMPACT := $(if $(findstring gcc,$(CC)),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
-optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(CFLAGS:-O2=-Os)) \
+FOR_SIZE := $(CFLAGS:-O2=-Os) $(if $(COMPACT),-fno-tree-loop-im -fno-move-loop-invariants -fno-caller-saves)
+optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(FOR_SIZE)) \
 	$(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
@@ -57,8 +58,7 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_OBJECTS) $(BUILD)/ob
 LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
 # esn-tune has the most code, and spends its time in the kernels, so it takes all the rest small.
-SMALL_SOURCES := $(filter $(addprefix lib/,base/% clock/% text/% detect/% format/% reservoir/% fit/%) \
-	$(addprefix lib/flow/,input_reader.c key% records.c stepper.c time_reader.c),$(filter $(PER_ROW),$(LIB_SOURCES)))
+SMALL_SOURCES := $(filter-out lib/kernel/% lib/num/%,$(filter $(PER_ROW),$(LIB_SOURCES)))
 SMALL_OBJECTS := $(if $(filter -O2,$(CFLAGS)),$(SMALL_SOURCES:%.c=$(BUILD)/obj/%.small.o))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 

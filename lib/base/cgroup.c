@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/span.h"
-
 /* The text is empty if the file cannot be read. */
 static char *read_small(const char *folder, const char *name, char *text, size_t size)
 {
@@ -57,7 +55,7 @@ double cgroup_cores(const char *membership, const char *mounts)
     for (char *line; (line = strsep(&rest, "\n"));) {
         (void)strsep(&line, ":");
         const char *controllers = strsep(&line, ":");
-        if (line && (!*controllers || text_holds(controllers, "cpu")))
+        if (line && (!*controllers || strstr(controllers, "cpu")))
             least = fmin(least, least_quota(mounts, controllers, line));
     }
     return least;

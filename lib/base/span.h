@@ -21,13 +21,4 @@ static inline bool span_equal(Span a, Span b)
     return a.length == b.length && (a.length == 0 || memcmp(a.text, b.text, a.length) == 0);
 }
 
-/* For short texts, where strstr's speed is not worth its kilobyte. */
-static inline bool text_holds(const char *text, const char *part)
-{
-    for (; strncmp(text, part, strlen(part)) != 0; text++)
-        if (!*text)
-            return false;
-    return true;
-}
-
 #endif

@@ -47,7 +47,7 @@ void key_name_add_typed(Buffer *out, const char *name)
 
 void key_name_add_shown(Buffer *out, const char *name)
 {
-    if (text_holds(name, BETWEEN_NAMES))
+    if (strstr(name, BETWEEN_NAMES))
         key_name_add_typed(out, name);
     else
         buffer_add_text(out, name);

@@ -94,7 +94,6 @@ static void try_fold(void *context, size_t fold, unsigned worker)
     LoopPlan plan = {{(fold + 1) * size, min_size(count - size, MOST_FITTED_ROWS)},
                      quest->fitted_run,
                      searcher->members,
-
                      quest->asked->seed};
     LoopNet net = {&searcher->rows, .shape = searcher->shape};
     net.shape.units *= searcher->members;
