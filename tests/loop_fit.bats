@@ -45,6 +45,14 @@ window() {
     holds "$near < 0.02 && ($(miss readout far.csv) - $near) ^ 2 < 1e-10"
 }
 
+@test "no run starts from a value that was held through an outage" {
+    plant 2000 1 0 "$CARRIAGE" | awk -F, -v OFS=, 'NR > 100 && NR % 200 < 60 { $2 = "" } 1' >train.csv
+    plant 1000 2 0 "$CARRIAGE" >test.csv
+    window spec train.csv 4 2
+    esn-fit -q --spec spec "${GOAL[@]}" --feedback 2 --integrate train.csv >readout
+    holds "$(miss readout test.csv) < 0.02"
+}
+
 @test "esn-tune sees that a carriage integrates" {
     plant 2100 1 0 "$CARRIAGE" >train.csv
     plant 1000 2 0 "$CARRIAGE" >test.csv

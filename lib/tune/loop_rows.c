@@ -35,7 +35,8 @@ static void take_rows(LoopRows *rows, InputStage *stage, const Sample *sample)
             size_t input = goal->targets[target].input;
             Range *range = &rows->limits[target];
             wanted[target] = fitted ? input_scale(&stage->rules[input], wanted[target]) : NAN;
-            measured = measured && !isnan(row->values[input]);
+            /* Its copy among the inputs was held, and so does not show that it is missing. */
+            measured = measured && !isnan(row->values[sample->input_count + target]);
             *range = (Range){fmin(range->low, wanted[target]), fmax(range->high, wanted[target])};
         }
         rows->pasts[i] = past = (LoopPast){row->age + 1, measured ? past.measured + 1 : 0};

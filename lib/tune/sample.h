@@ -12,7 +12,7 @@ typedef struct {
     uint64_t sequence, age;
     double rank; /* of its piece, in [0, 1); the highest are dropped first */
     bool stepped;
-    double values[]; /* the inputs in their own units, then the targets; NaN is missing */
+    double values[]; /* the inputs as held, in their own units; then the targets, or NaN */
 } SampleRow;
 
 /* What the caller keeps for each sequence, zeroed at its start. */
