@@ -61,6 +61,14 @@ window() {
     holds "$(miss found test.csv) < 0.02"
 }
 
+@test "esn-tune tries no window that the washout cannot fill" {
+    plant 600 1 0 "$CARRIAGE" >train.csv
+    esn-tune -v --simulate --inputs u,y --target y --horizon 1 --washout 3 --units 8 --trials 21 \
+        train.csv >found 2>report
+    grep -e '--feedback 2' report
+    run ! grep -e '--feedback 4' report
+}
+
 @test "the error that is reported is that of esn-apply, with two targets, keys, modes and gaps" {
     for seed in 1 2; do plant 600 $seed 0.01 "$RESONANT" | sed "1d; s/^/$seed,/"; done |
         awk -F, 'BEGIN { print "id,u,y,z,mode" }
@@ -104,6 +112,8 @@ for a, b in zip(said, found):
     refuses 2 'needs a --spec' esn-fit "${GOAL[@]}" --feedback 2 train.csv
     refuses 2 'horizon 1' esn-fit --spec spec --target y --horizon 1,2 --feedback 2 train.csv
     refuses 2 'horizon 1' esn-fit --spec spec --target y,truth --horizon 1 --feedback 2 train.csv
+    refuses 2 'washout of at least 2' esn-fit --spec spec --target y --horizon 1 --washout 1 --feedback 2 train.csv
+    refuses 2 'leave out --loss absolute' "$@" --feedback 2 --loss absolute train.csv
     refuses 1 'give rows of text' "$@" --feedback 2 <(esn-run spec train.csv)
     refuses 1 'too few rows' "$@" --feedback 2 <(head -n 20 train.csv)
     refuses 1 'too few rows' "$@" --feedback 2 <(head -n 5 train.csv)

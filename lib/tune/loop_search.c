@@ -123,7 +123,7 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
     const LoopQuest *quest = searcher->quest;
     const LoopRows *rows = &searcher->rows;
     LoopSearch *search = searcher->search;
-    shape.memory = (unsigned)min_size(shape.memory, rows->goal->washout + 1);
+    shape.memory = (unsigned)min_size(shape.memory, rows->goal->washout);
     size_t weights = loop_weight_count(shape, rows->channel_count, rows->goal->target_count);
     size_t affordable = quest->asked->units / shape.units, starts = 0;
     for (size_t i = 0; i < rows->count; i++)

@@ -19,6 +19,21 @@ static bool check_spec(const Spec *spec, LoopSettings settings, Error *error)
     return true;
 }
 
+static bool check_goal(const Goal *goal, const Spec *spec, Error *error)
+{
+    if (goal->banded)
+        return FAIL_USAGE(error, "--feedback fits no banded readout; leave out --loss absolute, "
+                                 "and esn-gen's --season, --known, --scale and --mixers");
+    if (!goal_is_all_fed_back(goal, spec))
+        return FAIL_USAGE(error, "--feedback predicts inputs that are numbers; give --target "
+                                 "INPUTS --horizon 1");
+    /* The first prediction to be fed back is that of the washout's last row. */
+    return goal->washout >= spec->recipe.memory ||
+           FAIL_USAGE(error,
+                      "--feedback starts from a full window; give a --washout of at least %u",
+                      spec->recipe.memory);
+}
+
 /* The trainer reads every row again, and gives the warnings then. */
 static bool read_rows(const TrainerOptions *options, const Corpus *corpus, Goal *goal,
                       LoopRows *rows, Error *error)
@@ -35,11 +50,7 @@ static bool read_rows(const TrainerOptions *options, const Corpus *corpus, Goal 
     bool ok = sampler_fill(&sample, goal, options->goal, spec,
                            &(Corpus){corpus->texts, corpus->count, &text, corpus->keys},
                            options->max_memory, error) &&
-              ((goal_is_all_fed_back(goal, spec) && goal->washout + 1 >= spec->recipe.memory) ||
-               FAIL_USAGE(error,
-                          "--feedback fits a plain readout of inputs that are numbers; give "
-                          "--target INPUTS --horizon 1, and a --washout of at least %u",
-                          spec->recipe.memory - 1)) &&
+              check_goal(goal, spec, error) &&
               loop_rows_open(rows, spec, &sample, goal->limits, error);
     sample_free(&sample);
     return ok;
