@@ -84,6 +84,8 @@ dump() {
         esn-import --inputs z,x --target x,y --horizon 1,2 --washout 20 --layers "$layers" model >imported
         for file in model/*; do esn-info --dump "$(basename "$file" .csv)" imported | cmp - "$file"; done
         esn-apply -q imported data.csv | cmp - <(esn-apply -q "$name.readout" data.csv)
+        sed '2,25s/.*/,,/' data.csv >late.csv
+        esn-apply -q imported late.csv | cmp - <(esn-apply -q "$name.readout" late.csv)
     done <<'END'
 deep_sparse 2 W3
 deep_dense 2 W3

@@ -24,8 +24,10 @@ static inline InputRule input_rule(const SpecInput *input)
     const double calibrated = 1e9, uncalibrated = 1e30;
     double reach = (input->seen.count > 0 ? calibrated : uncalibrated) * input->scale;
     bool calibrating = input->scale == 0;
+    /* Imported weights have a scaling but no calibration. */
+    double middle = input->seen.count > 0 ? input->seen.mean : input->offset;
     /* Angles and modes have no mean, so their channels stay at 0 until a value comes. */
-    double mean = input->form == INPUT_NUMBER ? input->seen.mean : NAN;
+    double mean = input->form == INPUT_NUMBER ? middle : NAN;
     return (InputRule){input->offset,
                        input->scale,
                        mean,
