@@ -154,6 +154,7 @@ scaling|0,1\n0,0\n0,1\n|row 2 has a scale of 0
 END
     make_model
     refuses 2 '--target is missing' esn-import --inputs a,b,c model
+    refuses 2 'rows of --measure' "${import[@]}" --key id
     refuses 2 'would predict itself' esn-import --inputs a,b,c --target a model
     rm model/Wout.csv
     refuses 1 'Wout.csv: is missing' "${import[@]}"
