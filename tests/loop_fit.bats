@@ -69,6 +69,12 @@ window() {
     run ! grep -e '--feedback 4' report
 }
 
+@test "scattered blanks do not keep esn-tune from a fit to free runs" {
+    plant 900 1 0 "$RESONANT" | awk -F, -v OFS=, 'NR % 10 == 0 { $2 = "" } 1' >train.csv
+    esn-tune --simulate --inputs u,y "${GOAL[@]}" --units 8 --trials 11 train.csv >found 2>report
+    grep 'fitted to free runs: --feedback 4' report
+}
+
 @test "the error that is reported is that of esn-apply, with two targets, keys, modes and gaps" {
     for seed in 1 2; do plant 600 $seed 0.01 "$RESONANT" | sed "1d; s/^/$seed,/"; done |
         awk -F, 'BEGIN { print "id,u,y,z,mode" }

@@ -17,6 +17,7 @@ enum {
     MOST_FINAL_MEMBERS = 16,
     TRIALS_PER_SHAPE = 10, /* of reservoirs, which take about as long */
     ROWS_PER_WEIGHT = 8,
+    STARTS_PER_WEIGHT = 2, /* fewer, since a run goes on through blanks where none can start */
     MOST_WEIGHTS = 400,
 };
 
@@ -125,11 +126,13 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
     LoopSearch *search = searcher->search;
     shape.memory = (unsigned)min_size(shape.memory, rows->goal->washout);
     size_t weights = loop_weight_count(shape, rows->channel_count, rows->goal->target_count);
-    size_t affordable = quest->asked->units / shape.units, starts = 0;
-    for (size_t i = 0; i < rows->count; i++)
+    size_t affordable = quest->asked->units / shape.units, fitted = 0, starts = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        fitted += !isnan(rows->wanted[i * rows->goal->target_count]);
         starts += loop_can_start(rows, shape, i);
+    }
     if (shape.memory < shape.order || weights > MOST_WEIGHTS || affordable == 0 ||
-        starts < ROWS_PER_WEIGHT * weights)
+        fitted < ROWS_PER_WEIGHT * weights || starts < STARTS_PER_WEIGHT * weights)
         return true;
     size_t members =
         search->folds > 2 ? WORK_PER_FOLD / rows->count / (weights + WEIGHTS_OF_OVERHEAD) : 1;
