@@ -53,6 +53,15 @@ window() {
     holds "$(miss readout test.csv) < 0.02"
 }
 
+@test "an input just past its range is no cause for a warning, but one far past it is" {
+    plant 600 1 0 "$RESONANT" >train.csv
+    window spec train.csv 4 2
+    esn-fit -q --spec spec "${GOAL[@]}" --feedback 2 train.csv >readout
+    sed '100s/^[^,]*/1.1/; 200s/^[^,]*/3/' train.csv | esn-apply readout 2>said >out
+    grep ':200: .*far outside' said
+    [[ $(grep -c ':100: ' said) == 0 ]]
+}
+
 @test "esn-tune sees that a carriage integrates" {
     plant 2100 1 0 "$CARRIAGE" >train.csv
     plant 1000 2 0 "$CARRIAGE" >test.csv

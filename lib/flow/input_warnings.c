@@ -4,16 +4,20 @@
 
 #include "base/memory.h"
 
+/* The paper's guarantees end at the edge of the range; all else degrades gently. */
+static bool is_strict(const Spec *spec)
+{
+    return recipe_is_papers(&spec->recipe) && !spec->units_fitted;
+}
+
 bool warnings_open(InputWarnings *warnings, const Spec *spec, const Reporter *reporter,
                    Error *error)
 {
     *warnings = (InputWarnings){spec, reporter,
                                 .inputs = allocate(spec->input_count, sizeof(InputCounts), error)};
-    /* The paper's guarantees end at the edge of the range; the other kinds degrade gently. */
-    bool strict = recipe_is_papers(&spec->recipe);
     for (size_t i = 0; warnings->inputs && i < spec->input_count; i++)
         warnings->inputs[i].expected =
-            (strict ? input_range : input_far_range)(spec, &spec->inputs[i]);
+            (is_strict(spec) ? input_range : input_far_range)(spec, &spec->inputs[i]);
     return warnings->inputs != NULL;
 }
 
@@ -34,8 +38,8 @@ static const char *outside_what(const InputWarnings *warnings, size_t input)
         return "of a mode that calibration never saw";
     if (input_scale_runs(warnings->spec, &warnings->spec->inputs[input]))
         return "far from the recent level";
-    return recipe_is_papers(&warnings->spec->recipe) ? "outside [-1, 1] after scaling"
-                                                     : "far outside the calibration range";
+    return is_strict(warnings->spec) ? "outside [-1, 1] after scaling"
+                                     : "far outside the calibration range";
 }
 
 void warnings_glitch(InputWarnings *warnings, const InputReader *reader, size_t input)
@@ -51,7 +55,7 @@ void warnings_glitch(InputWarnings *warnings, const InputReader *reader, size_t 
 static bool is_news(InputWarnings *warnings, size_t input)
 {
     const Spec *spec = warnings->spec;
-    bool once = spec->inputs[input].form != INPUT_NUMBER || recipe_is_papers(&spec->recipe);
+    bool once = spec->inputs[input].form != INPUT_NUMBER || is_strict(spec);
     return episodes_add(&warnings->inputs[input].outside, warnings->rows,
                         once ? UINT64_MAX : spec->washout);
 }

@@ -162,6 +162,7 @@ bool readout_read(FrameReader *reader, uint64_t max_memory, Spec *spec, Readout 
         !spec_read_or_match(reader, max_memory, spec, "the readout in use", error) ||
         !read_description(reader, spec, readout, error))
         return false;
+    spec->units_fitted = readout->loop.order > 0;
     const Goal *goal = &readout->goal;
     Blocks blocks = goal->banded ? outlook_blocks(spec, goal) : spec_blocks(spec);
     size_t vectors = goal->banded ? 3 * band_sum_count(goal)

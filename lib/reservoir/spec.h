@@ -82,6 +82,7 @@ typedef struct {
     OutlookSettings outlook;
     uint32_t washout;          /* rows until the start is forgotten */
     Array arrays[SPEC_ARRAYS]; /* what each holds is up to the kind; unused ones have no rows */
+    bool units_fitted;         /* not drawn; only the readout around it says so */
 
     /*
      * Of a spec that was read: its bytes up to the arrays, whose frames can be written in only one
