@@ -194,3 +194,9 @@ END
     refuses 2 'give --classify too' "${fit[@]}" -t id --per-row train.csv
     refuses 2 'does not pool' esn-apply --per-row pooled.readout test.csv
 }
+
+@test "a season, which labels cannot use, is named" {
+    esn-gen -i u,v -c train.csv --units 11 --season 6 >seasonal.spec
+    esn-fit --spec seasonal.spec --key id --classify -t label --washout 0 train.csv 2>said >readout
+    grep 'leave out --season' said
+}

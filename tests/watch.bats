@@ -115,7 +115,9 @@ frozen() {
 
 @test "a checkpoint's parts are found by their tags, and not trusted" {
     frozen | esn-watch --state state >/dev/null
-    for change in reordered nan short; do oracle formats alter_watch state "$change" >"$change"; done
+    for change in reordered nan short; do
+        oracle formats alter_watch state "$change" >altered && mv altered "$change"
+    done
     esn-watch --state state <<<power
     esn-watch --state reordered <<<power
     cmp state reordered

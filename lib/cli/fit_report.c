@@ -139,13 +139,14 @@ void fit_report(const Reporter *reporter, const Trainer *trainer, const Readout 
     if (readout && readout->bands) {
         report_bands(reporter, spec, readout, &line);
     } else if (readout) {
-
         buffer_add_text(&line, readout->loop.order > 0 ? "fitted to free runs: " : "penalties: ");
         penalties_add_text(&line, readout);
         buffer_add_text(&line, penalty_meaning(readout));
         say(reporter, &line);
         report_errors(reporter, readout, &line);
     }
+    if (readout && readout->goal.classify && spec->outlook.season_count > 0)
+        report_warning(reporter, "labels take no account of seasons; leave out --season");
     if (readout)
         warn_of_raw_input(reporter, spec, readout_parts(readout));
     buffer_free(&line);

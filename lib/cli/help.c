@@ -130,7 +130,7 @@ static void add_zsh(Buffer *out, const Usage *usage)
                        option->value_name ? "=" : "");
         add_zsh_option(out, option, spelling);
         if (option->letter)
-            add_zsh_option(out, option, (char[]){'-', option->letter, '\0'});
+            add_zsh_option(out, option, (char[]){'-', (char)option->letter, '\0'});
     }
     buffer_add_text(out, "    '*:file:_files'\n");
 }

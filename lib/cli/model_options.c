@@ -146,7 +146,7 @@ static Option setting_option(const Setting *setting, Recipe *recipe)
     };
     Option option = by_type[setting->type];
     option.name = setting->option;
-    option.letter = setting->letter;
+    option.letter = (unsigned char)setting->letter;
     option.value_name = setting->value_name;
     option.help = setting->help;
     return option;

@@ -10,7 +10,7 @@ typedef struct Option Option;
 
 struct Option {
     const char *name;
-    char letter;            /* 0 for none */
+    int letter;             /* 0 for none */
     const char *value_name; /* NULL for a flag; FILE, SPEC and READOUT are paths */
     const char *help;
     bool (*parse)(const Option *option, const char *text, Error *error);

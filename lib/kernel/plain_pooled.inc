@@ -3,9 +3,12 @@
 
 #ifdef VECTOR_SIZE
 typedef Lanes UnitLanes __attribute__((aligned(sizeof(Real)), may_alias));
+enum { UNIT_LANES = VECTOR_SIZE / sizeof(Real) };
 #else
 
 typedef Real UnitLanes;
+
+enum { UNIT_LANES = 1 };
 
 #endif
 
@@ -25,7 +28,7 @@ INLINE Lanes is_positive(Lanes value)
  */
 INLINE void pool_units(const PooledBlock *block, size_t unit, Real *features, Real *hidden)
 {
-    size_t count = block->units, lanes = sizeof(Lanes) / sizeof(Real);
+    size_t count = block->units, lanes = UNIT_LANES;
     Real rows = hidden[2 * count] + 1;
     Lanes share = EVERY(1 / rows);
     for (; unit + lanes <= count; unit += lanes) {

@@ -52,7 +52,7 @@ static bool is_penalised(const LoopNet *net, size_t weight)
            (weight - net->first_output) % (net->term_count + net->shape.units) >= net->term_count;
 }
 
-static double cost_of(const LoopNet *net, Misses misses, double penalty)
+static double cost_of(const LoopNet *net, RunMisses misses, double penalty)
 {
     double sum = 0;
     for (size_t i = 0; i < net->weight_count; i++)
@@ -64,7 +64,7 @@ static double cost_of(const LoopNet *net, Misses misses, double penalty)
  * That of a standard normal prior on the weights. A run's misses come in long swells, and each
  * swell counts as one piece of evidence; its length follows from how little they change.
  */
-static double penalty_for(Misses misses)
+static double penalty_for(RunMisses misses)
 {
     double swell = fmin(4 * misses.squares / misses.changes, misses.count / FEWEST_INDEPENDENT);
     return fmax(swell, 1) * misses.squares / misses.count;
@@ -90,14 +90,14 @@ static bool move(Fitter *fitter, double penalty, double damping)
 }
 
 /* Gives the misses that it ends with. */
-static Misses descend(Fitter *fitter, size_t length, size_t steps, double damping)
+static RunMisses descend(Fitter *fitter, size_t length, size_t steps, double damping)
 {
     LoopNet *net = fitter->net;
     size_t bytes = net->weight_count * sizeof(double);
-    Misses after = {0};
+    RunMisses after = {0};
     for (unsigned slow = 0; steps > 0 && slow < MOST_SLOW_STEPS; steps--) {
         triangle_clear(&fitter->sums);
-        Misses now = loop_net_run(net, fitter->stretch, length, fitter->gram, &fitter->sums);
+        RunMisses now = loop_net_run(net, fitter->stretch, length, fitter->gram, &fitter->sums);
         double penalty = penalty_for(now), cost = cost_of(net, now, penalty), gain = 0;
         memcpy(fitter->before, net->weights, bytes);
         for (int tries = 0; tries < MOST_TRIES && !(gain > 0); tries++) {
@@ -120,7 +120,7 @@ static Misses descend(Fitter *fitter, size_t length, size_t steps, double dampin
 static double fit_in_stages(Fitter *fitter, const LoopPlan *plan, size_t member)
 {
     LoopNet *net = fitter->net;
-    Misses linear = descend(fitter, 1, LINEAR_STEPS, LINEAR_DAMPING);
+    RunMisses linear = descend(fitter, 1, LINEAR_STEPS, LINEAR_DAMPING);
     net->step = fmax(sqrt(linear.squares / linear.count), LEAST_STEP);
     Random random;
     random_start(&random, plan->seed * MOST_MEMBERS + member, "loop fit");

@@ -109,7 +109,7 @@ typedef struct {
     size_t age;     /* rows since it began */
     Gram *gram;
     Triangle *into;
-    Misses misses;
+    RunMisses misses;
 } Run;
 
 static const double *output_weights(const LoopNet *net, size_t target)
@@ -198,7 +198,7 @@ static void predict(Run *run, size_t target, double wanted)
     }
 }
 
-Misses loop_net_run(LoopNet *net, Stretch stretch, size_t length, Gram *gram, Triangle *into)
+RunMisses loop_net_run(LoopNet *net, Stretch stretch, size_t length, Gram *gram, Triangle *into)
 {
     const LoopRows *rows = net->rows;
     size_t channels = rows->channel_count, targets = rows->goal->target_count;

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     double count, squares;
     double changes; /* squared, from each miss to the next of its run */
-} Misses;
+} RunMisses;
 
 /* Is the row fitted, and its past known? */
 bool loop_can_start(const LoopRows *rows, LoopShape shape, size_t row);
@@ -53,7 +53,7 @@ void loop_net_close(LoopNet *net);
  * Runs free for `length` rows at a time, each run from the true past. With `gram`, adds to `into`
  * each prediction's derivatives by the weights, through the loop, and its miss as the extra value.
  */
-Misses loop_net_run(LoopNet *net, Stretch stretch, size_t length, Gram *gram, Triangle *into);
+RunMisses loop_net_run(LoopNet *net, Stretch stretch, size_t length, Gram *gram, Triangle *into);
 
 /* The same function, as the units of a window spec of its shape and a readout of that. */
 void loop_net_set_units(const LoopNet *net, Spec *spec);

@@ -134,8 +134,8 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
     if (shape.memory < shape.order || weights > MOST_WEIGHTS || affordable == 0 ||
         fitted < ROWS_PER_WEIGHT * weights || starts < STARTS_PER_WEIGHT * weights)
         return true;
-    size_t members =
-        search->folds > 2 ? WORK_PER_FOLD / rows->count / (weights + WEIGHTS_OF_OVERHEAD) : 1;
+    size_t work = max_size(rows->count * (weights + WEIGHTS_OF_OVERHEAD), 1);
+    size_t members = search->folds > 2 ? WORK_PER_FOLD / work : 1;
     searcher->shape = shape;
     searcher->members = within(members, 1, min_size(affordable, MOST_TRIED_MEMBERS));
     pool_run(searcher->pool, try_fold, searcher, search->folds);
@@ -150,12 +150,12 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
         squares += result->squares;
     }
     LoopTrial *trial = &search->trials[search->count++];
-    *trial = (LoopTrial){
-        searcher->spec.recipe,
-        {shape.order,
-         within(ROWS_IN_FINAL / rows->count, 2, min_size(affordable, MOST_FINAL_MEMBERS)),
-         (unsigned)quest->fitted_run, shape.integrates},
-        squares / scored};
+    *trial = (LoopTrial){searcher->spec.recipe,
+                         {shape.order,
+                          within(ROWS_IN_FINAL / max_size(rows->count, 1), 2,
+                                 min_size(affordable, MOST_FINAL_MEMBERS)),
+                          (unsigned)quest->fitted_run, shape.integrates},
+                         squares / scored};
     trial->recipe.units = trial->settings.members * shape.units;
     trial->recipe.taps = trial->recipe.memory = shape.memory;
     bool integrates = shape.integrates && trial->overall < CONVINCING;

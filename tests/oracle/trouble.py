@@ -2,6 +2,7 @@
 
 usage: trouble.py MODEL FIRST_SEED LAST_SEED
 """
+
 import re
 import subprocess
 import sys
@@ -28,7 +29,7 @@ def plant_data(rng):
 
 def glitch(data, at, rng):
     value = rng.choice([65535, -127, -999.9, 85, 0, rng.uniform(100, 1e6)])
-    data[at:at + rng.integers(1, 3), rng.choice([0, 2])] = value
+    data[at : at + rng.integers(1, 3), rng.choice([0, 2])] = value
     return data
 
 
@@ -37,11 +38,11 @@ def drop(data, at, rng):
 
 
 def double(data, at, rng):
-    return np.insert(data, at, data[at - rng.integers(1, 4):at], axis=0)
+    return np.insert(data, at, data[at - rng.integers(1, 4) : at], axis=0)
 
 
 def flatten(data, at, rng):
-    data[at:at + rng.integers(100, 300), 2] = data[at, 2]
+    data[at : at + rng.integers(100, 300), 2] = data[at, 2]
     return data
 
 
@@ -53,8 +54,8 @@ def shift(data, at, rng):
 def text_of(good, bad):
     """Row i of the bad key is on line 2 i + 3."""
     lines = ["key,u,hour,y"]
-    for pair in zip(good, bad):
-        lines += [f"{key},{u:.4f},{hour:.4f},{y:.3f}" for key, (u, hour, y) in zip("01", pair)]
+    for pair in zip(good, bad, strict=True):
+        lines += [f"{key},{u:.4f},{hour:.4f},{y:.3f}" for key, (u, hour, y) in zip("01", pair, strict=True)]
     return "\n".join(lines) + "\n"
 
 
@@ -66,16 +67,23 @@ def call(command, text):
 
 def train(model, text, name):
     options, horizon = MODELS[model]
-    return call(f"cat >train.csv && esn-gen -n 30 --taps 12 {options} -c train.csv >spec && "
-                f"esn-run -k key spec train.csv | esn-fit -j 1 -t y -H {horizon} >{name}", text)[1]
+    return call(
+        f"cat >train.csv && esn-gen -n 30 --taps 12 {options} -c train.csv >spec && "
+        f"esn-run -k key spec train.csv | esn-fit -j 1 -t y -H {horizon} >{name}",
+        text,
+    )[1]
 
 
 def errors(model, arguments, text, since):
     """The good key's rms error from that row on, the bad key's at the end, and the messages."""
     output, messages = call(f"esn-apply -k key {arguments}", text)
-    table = np.array([[float(cell or "nan") for cell in line.split(",")[:5]] for line in output.splitlines()[1:]])
+    table = np.array(
+        [[float(cell or "nan") for cell in line.split(",")[:5]] for line in output.splitlines()[1:]]
+    )
     horizon = MODELS[model][1]
-    good, bad = (rows[horizon:, 3] - rows[:len(rows) - horizon, 4] for rows in (table[0::2], table[1::2]))
+    good, bad = (
+        rows[horizon:, 3] - rows[: len(rows) - horizon, 4] for rows in (table[0::2], table[1::2])
+    )
     return np.sqrt(np.mean(good[since:] ** 2)), np.sqrt(np.mean(bad[-300:] ** 2)), messages
 
 
@@ -83,7 +91,7 @@ def judge(case, found, clean, messages, at):
     named = any(0 <= int(line) - (2 * at + 3) <= 8 for line in re.findall(r":(\d+): ", messages))
     sound = found[0] <= ALLOWED * clean[0] and (found[1] <= ALLOWED * clean[1] or named)
     if not sound:
-        print(f"{case}, row {at}: errors {found[0] / clean[0]:.3g} and {found[1] / clean[1]:.3g} times\n{messages}")
+        print(f"{case}, row {at}: errors times {np.divide(found, clean)}\n{messages}")
     return sound
 
 
@@ -92,12 +100,21 @@ def trial(model, seed):
     past, live = ([plant_data(rng), plant_data(rng)] for _ in range(2))
     at, live_text = int(rng.integers(200, 600)), text_of(*live)
     train(model, text_of(*past), "clean")
-    runs = {options: errors(model, f"{options} clean", live_text, at) for options in ("--interval 0.9", "--adapt 0.999")}
+    runs = {
+        options: errors(model, f"{options} clean", live_text, at)
+        for options in ("--interval 0.9", "--adapt 0.999")
+    }
     sound = True
     for trouble in glitch, drop, double, flatten, shift:
         case = f"{model}, seed {seed}, {trouble.__name__}"
         messages = train(model, text_of(past[0], trouble(past[1].copy(), at, rng)), "troubled")
-        sound &= judge(f"{case} in training", errors(model, "troubled", live_text, at), runs["--interval 0.9"], messages, at)
+        sound &= judge(
+            f"{case} in training",
+            errors(model, "troubled", live_text, at),
+            runs["--interval 0.9"],
+            messages,
+            at,
+        )
         text = text_of(live[0], trouble(live[1].copy(), at, rng))
         for options, clean in runs.items():
             found = errors(model, f"{options} clean", text, at)
@@ -105,4 +122,6 @@ def trial(model, seed):
     return sound
 
 
-sys.exit(not all([trial(sys.argv[1], seed) for seed in range(int(sys.argv[2]), int(sys.argv[3]) + 1)]))
+sys.exit(
+    not all([trial(sys.argv[1], seed) for seed in range(int(sys.argv[2]), int(sys.argv[3]) + 1)])
+)
