@@ -1,15 +1,15 @@
 /* The arithmetic of plain_pooled.h. Include plain_lanes.inc first. */
 #include "kernel/plain_pooled.h"
 
-#ifdef VECTOR_SIZE
-typedef Lanes UnitLanes __attribute__((aligned(sizeof(Real)), may_alias));
-enum { UNIT_LANES = VECTOR_SIZE / sizeof(Real) };
-#else
+#ifndef VECTOR_SIZE
 
 typedef Real UnitLanes;
 
 enum { UNIT_LANES = 1 };
 
+#else
+typedef Lanes UnitLanes __attribute__((aligned(sizeof(Real)), may_alias));
+enum { UNIT_LANES = VECTOR_SIZE / sizeof(Real) };
 #endif
 
 INLINE void pool_average(Real *mean, Lanes value, Lanes share)
