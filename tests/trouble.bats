@@ -194,3 +194,10 @@ with() { # LINE VALUE FILE
         awk -F, '$1 == "NA" && $5 { n++; inside += $5 >= $3 && $5 <= $4 } END { print inside / n; exit inside / n < 0.6 }'
     esn-apply m.readout data.csv | sed '900s/^[^,]*/65535/' | esn-score 2>&1 | grep 'stdin:900: .*--na'
 }
+
+@test "a first steep rise that gathers pace costs no row" {
+    daily 1 400 | awk 'NR == 1 { print "u,y"; next }
+        { rise += NR > 200 && NR <= 206 ? 2 ^ (NR - 200) : 0; print $0 "," $0 + rise }' >rise.csv
+    esn-gen --inputs u --calibrate rise.csv >spec
+    esn-fit --spec spec --target y --washout 50 rise.csv 2>&1 >/dev/null | grep '350 rows used'
+}

@@ -62,12 +62,13 @@ static void believe(Jumps *jumps, Trail *trail, double value, TextPlace place)
         if (step.to < step.from / 2 && step.to >= 0 && jumps->resets++ == 0)
             jumps->first_reset = step;
     }
-    *trail = (Trail){value, .shift = trail->shift, .started = true, .unsure = !trail->started};
+    *trail = (Trail){value, .shift = trail->shift, .started = true, .unsure = !trail->started,
+                     .last_step = trail->started ? step.to - step.from : 0};
 }
 
 static void doubt(Jumps *jumps, Trail *trail, Jump jump)
 {
-    *trail = (Trail){jump.from, jump.to, jump.place.line, trail->shift, 1, true, trail->unsure};
+    *trail = (Trail){jump.from, jump.to, jump.place.line, trail->shift, 1, true, trail->unsure, 0};
     jumps->glitch_count++;
     if (jumps->listed < FEW_JUMPS)
         jumps->glitches[jumps->listed++] = jump;
@@ -95,6 +96,13 @@ static void convict(Jumps *jumps, const Trail *trail)
         rank(jumps, (Jump){trail->believed, .to = trail->doubted});
 }
 
+/* A column's first steep rise is unlike all before it, but each step follows from the last. */
+static bool gathers_pace(const Trail *trail, Jump step)
+{
+    return (step.to - step.from) * trail->last_step > 0 &&
+           size_of(step) <= WILD_FACTOR * fabs(trail->last_step);
+}
+
 Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, TextPlace place)
 {
     if (isnan(value)) {
@@ -106,7 +114,8 @@ Belief jumps_add(Jumps *jumps, Trail *trail, double value, double more, TextPlac
     Belief belief = VALUE_BELIEVED;
     if (trail->doubted_rows == 0 && wild &&
         (looks_like_error_code(value) ||
-         jumps_is_wild(jumps, (Jump){.to = size_of(step) / more}))) {
+         (!gathers_pace(trail, step) &&
+          jumps_is_wild(jumps, (Jump){.to = size_of(step) / more})))) {
         doubt(jumps, trail, step);
         return VALUE_DOUBTED;
     }

@@ -38,7 +38,8 @@ typedef struct {
     double shift; /* the sum of the wild jumps that lasted */
     uint32_t doubted_rows;
     bool started;
-    bool unsure; /* `believed` came first or before a gap, so a step from it is no shift */
+    bool unsure;      /* `believed` came first or before a gap, so a step from it is no shift */
+    double last_step; /* that led to `believed` */
 } Trail;
 
 typedef enum {
