@@ -130,8 +130,10 @@ static void search_start(Search *search, Validation *validation, const Reporter 
 /* Classes pay none, since their votes are bounded. */
 static double cancellation_toll(const Validation *validation, double log_error)
 {
+    if (validation->sums->goal->classify || validation->sums->allows_cancelling)
+        return 0;
     double mean = 0;
-    for (size_t i = 0; !validation->sums->goal->classify && i < validation->fold_count; i++)
+    for (size_t i = 0; i < validation->fold_count; i++)
         mean += validation->cancellation[i] / (double)validation->fold_count;
     double share = TOLL_ON_CANCELLATION * fmax(mean - HARMLESS_CANCELLATION, 0) *
                    portable_exp(fmin(log_error, 0));

@@ -37,6 +37,7 @@ typedef struct {
     Folding folding;
     Pool *pool;
     bool owns_pool;
+    bool allows_cancelling; /* a search of penalties then asks no toll of weights that do */
     Gram *gram;
     Blocks blocks;
     Slots slots;

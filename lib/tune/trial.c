@@ -90,6 +90,8 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
         (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
         input_stage_open(&fitting.stage, spec, candidate->noise, spec->recipe.seed, error) &&
         (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
+    if (fitting.sums)
+        fitting.sums->allows_cancelling = !setting->tolls_cancelling;
     if (ok && pools) {
         ok = sequence_trial_run(setting->sample, &fitting.stage, fitting.reservoir, fitting.state,
                                 score, error) ||

@@ -11,6 +11,8 @@ typedef struct {
     size_t run_length; /* of a free run, or 0 to keep the loop open */
     unsigned threads;
     size_t most_folds; /* or 0 */
+    /* Penalties are chosen as in esn-fit. That toll would only blur a comparison of reservoirs. */
+    bool tolls_cancelling;
 } TrialSetting;
 
 /* `spec` starts from {0}, and is to be freed even after a failure. */

@@ -232,7 +232,7 @@ static bool hold_final(Tuner *tuner, Error *error)
     if (!loops->best)
         return true;
     TrialSetting setting = {tuner->options.inputs, &tuner->sample, final_run_length(tuner), 1,
-                            loops->folds};
+                            .most_folds = loops->folds};
     Candidate rival = tuner->candidate;
     rival.recipe.seed += loops->folds == MAX_FOLDS;
     TrialScore score = {.overall = INFINITY};
@@ -243,6 +243,26 @@ static bool hold_final(Tuner *tuner, Error *error)
         tuner->loop_choice = loops->best;
         tuner->candidate = (Candidate){loops->best->recipe, 0};
     }
+    return true;
+}
+
+/*
+ * Scores the choice with the penalties that it will be fitted with. A closed loop keeps those of
+ * the search only if its free runs clearly need them.
+ */
+static bool score_as_fitted(Tuner *tuner, Error *error)
+{
+    const TrialScore *searched = &tuner->choice->score;
+    tuner->as_fitted = *searched;
+    if (tuner->goal.classify || tuner->loop_choice)
+        return true;
+    TrialSetting setting = {tuner->options.inputs, &tuner->sample, tuner->run_length, 1,
+                            .tolls_cancelling = true};
+    TrialScore safe;
+    if (!trial_run(&setting, &tuner->candidate, &safe, error))
+        return false;
+    if (tuner->run_length == 0 || CLEARLY_LESS * safe.overall < searched->overall)
+        tuner->as_fitted = safe;
     return true;
 }
 
@@ -329,7 +349,7 @@ static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
         return false;
     tuner->choice = tuning_choice(&tuner->tuning);
     tuner->candidate = tuner->choice->candidate;
-    if (!hold_final(tuner, error))
+    if (!hold_final(tuner, error) || !score_as_fitted(tuner, error))
         return false;
     free(tuner->sample.rows);
     tuner->sample.rows = NULL;
@@ -360,7 +380,7 @@ static bool search_both(Tuner *tuner, const Corpus *corpus, Error *error)
             !search_plain(tuner, corpus, error))
             return false;
         if (!banded->suits ||
-            tuner->choice->score.over_persistence <= banded->trials[banded->best].score.squared)
+            tuner->as_fitted.over_persistence <= banded->trials[banded->best].score.squared)
             return true;
     }
     tuner->choice = NULL;
@@ -395,7 +415,7 @@ static bool solve(Tuner *tuner, Error *error)
         return false;
     if (tuner->run_length == 0 || isinf(tuner->choice->score.overall))
         return true;
-    const TrialScore *score = &tuner->choice->score;
+    const TrialScore *score = &tuner->as_fitted;
     double growth = (double)tuner->readout.rows / (double)score->rows;
     /* At the edge of rounding, every fold may be solved and yet not the whole. */
     for (int decades = 0; decades < MOST_REFITS; decades++) {

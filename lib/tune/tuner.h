@@ -35,6 +35,7 @@ typedef struct {
     Tuning tuning;
     size_t run_length;   /* 0 with an open loop */
     const Trial *choice; /* NULL if a banded design was chosen */
+    TrialScore as_fitted;
     LoopSearch loops;
     double rival_error;           /* that choice's, scored as the loop fits were */
     const LoopTrial *loop_choice; /* if it beat that */

@@ -19,7 +19,7 @@ trains_and_predicts() {
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    awk '$0 == "```sh" { getline; inside = /^esn-/ } inside && $0 == "```" { exit } inside' \
+    awk '$0 == "```sh" { getline; inside = /^esn-signal tanks/ } inside && $0 == "```" { exit } inside' \
         "$ROOT/README.md" >pipeline.sh
     grep -q esn-apply pipeline.sh
     pipeline expected "$BUILD/bin"
