@@ -18,7 +18,8 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 # Contraction would fuse a*b+c on some CPUs only, and so change the bytes.
 ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/include \
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
-	-fno-asynchronous-unwind-tables -falign-functions=1 -fno-inline-functions $(WARNINGS)
+	-fno-asynchronous-unwind-tables -fno-unwind-tables -falign-functions=1 -fno-inline-functions \
+	$(WARNINGS)
 # To keep the binaries small, only code that every row passes through is optimised for speed.
 PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signal/% watch/% \
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
@@ -32,9 +33,7 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 COMPACT := $(if $(shell $(CC) -v 2>&1 | grep '^gcc version'),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
 FOR_SIZE := $(CFLAGS:-O2=-Os) $(if $(COMPACT),-fno-tree-loop-im -fno-move-loop-invariants -fno-caller-saves)
 optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(FOR_SIZE)) \
-	$(if $(filter -static,$(LDFLAGS)),-fno-pie $(STATIC_$(ARCH)))
-# A whole tool lies within the megabyte that one instruction can address.
-STATIC_aarch64 = -mcmodel=tiny -fomit-frame-pointer
+	$(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
 # Each of these sources is compiled several times, and its objects are named for their variants.
