@@ -201,3 +201,10 @@ with() { # LINE VALUE FILE
     esn-gen --inputs u --calibrate rise.csv >spec
     esn-fit --spec spec --target y --washout 50 rise.csv 2>&1 >/dev/null | grep '350 rows used'
 }
+
+@test "esn-tune chooses no weights that a lost row throws" {
+    daily 1 2000 | awk '{ print $0 "," (NR == 1 ? "s" : sprintf("%.4f", sin(NR * 3.14159265 / 12))) }' |
+        awk -F, -v OFS=, 'NR > 1 && NR % 24 > 7 && NR % 24 < 18 { $1 += 3 } 1' >data.csv
+    esn-tune -q --inputs s --target y --units 30 --trials 8 data.csv >readout
+    sed 1800d data.csv | esn-apply readout | awk -F, 'NR > 200 && ($3 - 21)^2 > 12^2 { exit 1 }'
+}

@@ -10,9 +10,8 @@ typedef struct {
     const Sample *sample;
     size_t run_length; /* of a free run, or 0 to keep the loop open */
     unsigned threads;
-    size_t most_folds; /* or 0 */
-    /* Penalties are chosen as in esn-fit. That toll would only blur a comparison of reservoirs. */
-    bool tolls_cancelling;
+    size_t most_folds;     /* or 0 */
+    bool tolls_cancelling; /* as esn-fit does; it blurs a comparison of reservoirs */
 } TrialSetting;
 
 /* `spec` starts from {0}, and is to be freed even after a failure. */

@@ -246,31 +246,12 @@ static bool hold_final(Tuner *tuner, Error *error)
     return true;
 }
 
-/*
- * Scores the choice with the penalties that it will be fitted with. A closed loop keeps those of
- * the search only if its free runs clearly need them.
- */
-static bool score_as_fitted(Tuner *tuner, Error *error)
-{
-    const TrialScore *searched = &tuner->choice->score;
-    tuner->as_fitted = *searched;
-    if (tuner->goal.classify || tuner->loop_choice)
-        return true;
-    TrialSetting setting = {tuner->options.inputs, &tuner->sample, tuner->run_length, 1,
-                            .tolls_cancelling = true};
-    TrialScore safe;
-    if (!trial_run(&setting, &tuner->candidate, &safe, error))
-        return false;
-    if (tuner->run_length == 0 || CLEARLY_LESS * safe.overall < searched->overall)
-        tuner->as_fitted = safe;
-    return true;
-}
-
-static bool run_rounds(Tuner *tuner, Error *error)
+static bool run_rounds(Tuner *tuner, bool tolls, Error *error)
 {
     Tuning *tuning = &tuner->tuning;
-    Round round = {{tuner->options.inputs, &tuner->sample, .run_length = tuner->run_length},
-                   .tuner = tuner};
+    Round round = {
+        {tuner->options.inputs, &tuner->sample, tuner->run_length, .tolls_cancelling = tolls},
+        .tuner = tuner};
     unsigned workers = 1;
     Pool *pool = NULL;
     bool ok =
@@ -332,6 +313,37 @@ static void choose_verdict(Tuner *tuner, Space *space)
         (unsigned)min_size(sample->offered / max_size(sample->sequence_count, 1), INT_MAX);
 }
 
+static bool search_reservoirs(Tuner *tuner, const Space *space, bool tolls, Error *error)
+{
+    tuning_close(&tuner->tuning);
+    if (!tuning_open(&tuner->tuning, space, tuner->options.trials, error) ||
+        !run_rounds(tuner, tolls, error))
+        return false;
+    tuner->choice = tuning_choice(&tuner->tuning);
+    tuner->candidate = tuner->choice->candidate;
+    tuner->as_fitted = tuner->choice->score;
+    return true;
+}
+
+/*
+ * The final fit tolls weights that cancel. If the choice clearly needs such weights, another may
+ * not, so the search is made again under the toll. A closed loop keeps what its free runs need.
+ */
+static bool charge_toll(Tuner *tuner, const Space *space, Error *error)
+{
+    if (tuner->goal.classify || tuner->loop_choice)
+        return true;
+    TrialSetting setting = {tuner->options.inputs, &tuner->sample, tuner->run_length, 1,
+                            .tolls_cancelling = true};
+    TrialScore tolled;
+    if (!trial_run(&setting, &tuner->candidate, &tolled, error))
+        return false;
+    if (tuner->as_fitted.overall < CLEARLY_LESS * tolled.overall)
+        return tuner->run_length > 0 || search_reservoirs(tuner, space, true, error);
+    tuner->as_fitted = tolled;
+    return true;
+}
+
 static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
 {
     const TunerOptions *options = &tuner->options;
@@ -344,12 +356,8 @@ static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
         !sampler_fill(&tuner->sample, &tuner->goal, options->goal, options->inputs, corpus,
                       options->max_memory, error))
         return false;
-    if (!tuning_open(&tuner->tuning, &space, tuner->options.trials, error) ||
-        !search_loops(tuner, error) || !run_rounds(tuner, error))
-        return false;
-    tuner->choice = tuning_choice(&tuner->tuning);
-    tuner->candidate = tuner->choice->candidate;
-    if (!hold_final(tuner, error) || !score_as_fitted(tuner, error))
+    if (!search_loops(tuner, error) || !search_reservoirs(tuner, &space, false, error) ||
+        !hold_final(tuner, error) || !charge_toll(tuner, &space, error))
         return false;
     free(tuner->sample.rows);
     tuner->sample.rows = NULL;

@@ -33,9 +33,9 @@ typedef struct {
     Goal goal;
     Sample sample;
     Tuning tuning;
-    size_t run_length;   /* 0 with an open loop */
-    const Trial *choice; /* NULL if a banded design was chosen */
-    TrialScore as_fitted;
+    size_t run_length;    /* 0 with an open loop */
+    const Trial *choice;  /* NULL if a banded design was chosen */
+    TrialScore as_fitted; /* its score with the penalties of the final fit */
     LoopSearch loops;
     double rival_error;           /* that choice's, scored as the loop fits were */
     const LoopTrial *loop_choice; /* if it beat that */
