@@ -13,8 +13,8 @@ enum {
     WORK_PER_FOLD = 1100000, /* rows times weights, over its members */
     WEIGHTS_OF_OVERHEAD = 40,
     MOST_TRIED_MEMBERS = 8,
-    ROWS_IN_FINAL = 16384, /* over its members */
-    MOST_FINAL_MEMBERS = 16,
+    ROWS_IN_FINAL = 32768, /* over its members */
+    MOST_FINAL_MEMBERS = 32,
     TRIALS_PER_SHAPE = 10, /* of reservoirs, which take about as long */
     ROWS_PER_WEIGHT = 8,
     STARTS_PER_WEIGHT = 2, /* fewer, since a run goes on through blanks where none can start */
