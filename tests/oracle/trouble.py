@@ -55,7 +55,10 @@ def text_of(good, bad):
     """Row i of the bad key is on line 2 i + 3."""
     lines = ["key,u,hour,y"]
     for pair in zip(good, bad, strict=False):
-        lines += [f"{key},{u:.4f},{hour:.4f},{y:.3f}" for key, (u, hour, y) in zip("01", pair, strict=True)]
+        lines += [
+            f"{key},{u:.4f},{hour:.4f},{y:.3f}"
+            for key, (u, hour, y) in zip("01", pair, strict=True)
+        ]
     return "\n".join(lines) + "\n"
 
 
