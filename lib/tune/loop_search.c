@@ -128,7 +128,7 @@ static bool try_shape(Searcher *searcher, LoopShape shape, Error *error)
     size_t weights = loop_weight_count(shape, rows->channel_count, rows->goal->target_count);
     size_t affordable = quest->asked->units / shape.units, fitted = 0, starts = 0;
     for (size_t i = 0; i < rows->count; i++) {
-        fitted += !isnan(rows->wanted[i * rows->goal->target_count]);
+        fitted += isnan(rows->wanted[i * rows->goal->target_count]) ? 0U : 1U;
         starts += loop_can_start(rows, shape, i);
     }
     if (shape.memory < shape.order || weights > MOST_WEIGHTS || affordable == 0 ||
