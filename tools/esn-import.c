@@ -81,10 +81,10 @@ int main(int argc, char **argv)
         &spec, &goal, &text, &keys, FOLDS_ONE, 1, .max_memory = tool.max_memory};
     MatrixFile wout = {0};
     Readout readout = {0};
-    bool ok = (samples.count > 0 || !keys.column.name ||
+    bool ok = input_options_finish(&inputs, &spec, error) &&
+              (samples.count > 0 || !keys.column.name ||
                FAIL_USAGE(error, "--key tells apart the rows of --measure; give that too, or give "
                                  "--key to esn-apply instead")) &&
-              input_options_finish(&inputs, &spec, error) &&
               goal_request_in_rows(&goal, &spec, error) && tool_open_output(&tool, OUTPUT_BINARY) &&
               matrix_file_read(&wout, folder, "Wout", false, tool.max_memory, error) &&
               import_spec(&spec, folder, &wout, tool.max_memory, error);
