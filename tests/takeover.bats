@@ -206,6 +206,7 @@ in_parts() {
     sed 2d\;4d units | esn-run -q --state state watts.spec >/dev/null
     in_parts comma 1 esn-run --text spec >/dev/null
     printf 'u\ty\n4\t5\n' | esn-run --state state spec | esn-apply readout | grep $'^4\t5\t.*,'
+    printf 'u\ty\n4\t5\n' | esn-run --text --state state spec | esn-apply readout | grep $'^4\t5\t.*,'
 
     printf '%s\n' 'day;x' '31/01/2025;1.234,5' '01/02/2025;1.500' '02/02/2025;1' >days
     in_parts days 1 esn-resample --time day --every 1d >out

@@ -68,6 +68,7 @@ typedef struct {
     void *features;
     Buffer key;
     bool started, ended, interrupted;
+    bool states_have_commas;
 } TextFramesReader;
 
 /* Refuses another digest or shape. Close it even if this fails. */

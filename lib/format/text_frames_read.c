@@ -171,6 +171,7 @@ static bool read_features(TextFramesReader *reader, Cells *cells, TextFrame *fra
     size_t count = reader->shape.blocks.features;
     char mark =
         cells->separator != ',' && memchr(cells->rest.text, ',', cells->rest.length) ? ',' : '.';
+    reader->states_have_commas = mark == ',';
     size_t empty = 0;
     Span cell;
     for (size_t i = 0; i < count; i++) {
@@ -226,7 +227,11 @@ static bool read_first_frame(TextFramesReader *reader, Span text, TextFrame *fra
 {
     if (!read_frame(reader, text, frame))
         return false;
-    layout_learn_mark(&reader->layout, frame->record.text);
+    Layout *layout = &reader->layout;
+    layout_learn_mark(layout, frame->record.text);
+    /* Failing that, its state has the mark of a row that is not here: an earlier or a bad one. */
+    if (!layout->decimal_mark && reader->states_have_commas)
+        layout->decimal_mark = ',';
     reader->started = true;
     return true;
 }
