@@ -34,21 +34,16 @@ static bool check_goal(const Goal *goal, const Spec *spec, Error *error)
                       spec->recipe.memory);
 }
 
-/* The trainer reads every row again, and gives the warnings then. */
 static bool read_rows(const TrainerOptions *options, const Corpus *corpus, Goal *goal,
                       LoopRows *rows, Error *error)
 {
     const Spec *spec = options->spec;
-    Reporter progress_only = *corpus->options->reporter;
-    progress_only.quiet = true;
-    TextOptions text = *corpus->options;
-    text.reporter = &progress_only;
+    QuietCorpus quiet;
     if (!goal_from_request(goal, options->goal, spec, error))
         return false;
     Sample sample;
     sample_plan(&sample, spec, goal);
-    bool ok = sampler_fill(&sample, goal, options->goal, spec,
-                           &(Corpus){corpus->texts, corpus->count, &text, corpus->keys},
+    bool ok = sampler_fill(&sample, goal, options->goal, spec, corpus_quieten(corpus, &quiet),
                            options->max_memory, error) &&
               check_goal(goal, spec, error) &&
               loop_rows_open(rows, spec, &sample, goal->limits, error);

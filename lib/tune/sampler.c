@@ -137,3 +137,12 @@ void corpus_close(Corpus *corpus)
         rereadable_close(&corpus->texts[i]);
     free(corpus->texts);
 }
+
+const Corpus *corpus_quieten(const Corpus *corpus, QuietCorpus *quiet)
+{
+    *quiet = (QuietCorpus){*corpus, *corpus->options, *corpus->options->reporter};
+    quiet->reporter.quiet = true;
+    quiet->text.reporter = &quiet->reporter;
+    quiet->corpus.options = &quiet->text;
+    return &quiet->corpus;
+}

@@ -20,6 +20,15 @@ typedef struct {
 bool corpus_open(Corpus *corpus, Tool *tool);
 void corpus_close(Corpus *corpus);
 
+typedef struct {
+    Corpus corpus;
+    TextOptions text;
+    Reporter reporter;
+} QuietCorpus;
+
+/* The same texts, kept in `quiet`, with no warnings: the final fit reads them again, and warns. */
+const Corpus *corpus_quieten(const Corpus *corpus, QuietCorpus *quiet);
+
 /* Passes over empty texts. */
 bool corpus_train(const Corpus *corpus, Trainer *trainer, Error *error);
 

@@ -399,17 +399,12 @@ static bool search_both(Tuner *tuner, const Corpus *corpus, Error *error)
 bool tuner_search(Tuner *tuner, Error *error)
 {
     const TunerOptions *options = &tuner->options;
-    /* The final fit reads every row again, and gives the warnings then. */
-    Reporter progress_only = *reporter_of(tuner);
-    progress_only.quiet = true;
-    TextOptions text = *options->corpus.options;
-    text.reporter = &progress_only;
-    Corpus corpus = options->corpus;
-    corpus.options = &text;
+    QuietCorpus quiet;
+    const Corpus *corpus = corpus_quieten(&options->corpus, &quiet);
     Space space;
     /* Modes are counted only in calibration, but most bad options need not wait for that. */
-    return settle_space(options, &space, error) && calibrate(tuner, &corpus, error) &&
-           (options->goal->classify ? search_plain : search_both)(tuner, &corpus, error);
+    return settle_space(options, &space, error) && calibrate(tuner, corpus, error) &&
+           (options->goal->classify ? search_plain : search_both)(tuner, corpus, error);
 }
 
 /* A closed loop keeps the penalties that its free runs chose, in proportion to the rows. */
