@@ -127,11 +127,8 @@ static void search_start(Search *search, Validation *validation, const Reporter 
         search->ladders[group] = ladder_for(validation, group);
 }
 
-/* Classes pay none, since their votes are bounded. */
 static double cancellation_toll(const Validation *validation, double log_error)
 {
-    if (validation->sums->goal->classify || validation->sums->allows_cancelling)
-        return 0;
     double mean = 0;
     for (size_t i = 0; i < validation->fold_count; i++)
         mean += validation->cancellation[i] / (double)validation->fold_count;

@@ -72,8 +72,11 @@ typedef struct {
     Penalty penalty;
 } FoldJob;
 
+/* It does not count for classes, whose votes are bounded. */
 static double cancellation_of(const Validation *validation, const Ridge *ridge)
 {
+    if (validation->sums->goal->classify || validation->sums->allows_cancelling)
+        return 0;
     size_t outputs = validation->sums->output_count;
     double sum = 0;
     for (size_t slot = 0; slot < ridge->system.size && slot < validation->sums->slot_count;
