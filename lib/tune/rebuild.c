@@ -182,7 +182,7 @@ static void add_run(Buffer *out, const Tuner *tuner)
     add_key(out, corpus->keys);
     add_key_memory(out, corpus->keys);
     add_reading(out, corpus->options);
-    buffer_add_text(out, tuner->loop_choice ? " --spec tuned.spec" : " tuned.spec");
+    buffer_add_text(out, tuner->plain.loop_choice ? " --spec tuned.spec" : " tuned.spec");
     for (size_t i = 0; i < corpus->count; i++)
         add_file(out, corpus, &corpus->texts[i]);
 }
@@ -215,13 +215,13 @@ static void add_fit(Buffer *out, const Tuner *tuner)
     add_text(out, "loss", request->loss != LOSS_SQUARED ? loss_names[request->loss] : NULL);
     buffer_add_text(out, request->keeps_glitches ? " --keep-glitches" : "");
     buffer_printf(out, " --washout %u", tuner->trainer.goal.washout);
-    if (tuner->readout.for_closed_loop && !tuner->loop_choice)
+    if (tuner->readout.for_closed_loop && !tuner->plain.loop_choice)
         add_number(out, "noise", tuner->readout.noise);
     if (!tuner->readout.bands) { /* the bands' own search is quick, and gives the same again */
         buffer_add_char(out, ' ');
         penalties_add_text(out, &tuner->readout);
     }
-    if (tuner->loop_choice) {
+    if (tuner->plain.loop_choice) {
         add_run(out, tuner);
         return;
     }
@@ -234,7 +234,7 @@ void rebuild_add_commands(Buffer *out, const Tuner *tuner, const Spec *inputs)
     buffer_add_text(out, "  ");
     add_gen(out, tuner, inputs);
     buffer_add_text(out, " > tuned.spec\n  ");
-    if (!tuner->loop_choice) {
+    if (!tuner->plain.loop_choice) {
         buffer_add_text(out, "esn-run");
         add_run(out, tuner);
         buffer_add_text(out, " | ");

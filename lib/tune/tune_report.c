@@ -31,21 +31,21 @@ static void list_trials(const Reporter *reporter, const Tuning *tuning)
 
 static void report_search(const Reporter *reporter, const Tuner *tuner)
 {
-    const Tuning *tuning = &tuner->tuning;
-    const TrialScore *defaults = &tuning->trials[0].score, *tuned = &tuner->choice->score;
+    const Tuning *tuning = &tuner->plain.tuning;
+    const TrialScore *defaults = &tuning->trials[0].score, *tuned = &tuner->plain.choice->score;
     if (defaults->fold_count == 0) {
         report_warning(reporter,
                        "kept the defaults: the %zu rows sampled have too few targets or "
                        "classes to compare reservoirs on",
-                       tuner->sample.count);
+                       tuner->plain.sample.count);
         return;
     }
     report_warning(reporter, "trials: %zu, on %zu of %" PRIu64 " rows", tuning->count,
-                   tuner->sample.count, tuner->sample.offered);
+                   tuner->plain.sample.count, tuner->plain.sample.offered);
     char measure[64] = "held-out NRMSE";
-    if (tuner->run_length > 0)
+    if (tuner->plain.run_length > 0)
         (void)snprintf(measure, sizeof measure, "held-out NRMSE in free runs of up to %zu rows",
-                       tuner->run_length);
+                       tuner->plain.run_length);
     if (tuned == defaults)
         report_warning(reporter,
                        "%s: default %.3g; kept the defaults, as no gain held across the "
@@ -59,8 +59,8 @@ static void report_search(const Reporter *reporter, const Tuner *tuner)
 
 static void report_labels(const Reporter *reporter, const Tuner *tuner)
 {
-    const Sample *sample = &tuner->sample;
-    const TrialScore *score = &tuner->choice->score;
+    const Sample *sample = &tuner->plain.sample;
+    const TrialScore *score = &tuner->plain.choice->score;
     if (sample->mixed_count > 0 && !recipe_pools(&tuner->spec.recipe))
         report_warning(
             reporter, "the label changes within %" PRIu64 " of %" PRIu64 " sequences, so %s",
@@ -83,19 +83,20 @@ static void list_loops(const Reporter *reporter, const LoopSearch *search)
 
 static void report_final(const Reporter *reporter, const Tuner *tuner)
 {
-    if (tuner->loops.integrates)
+    if (tuner->plain.loops.integrates)
         report_warning(reporter,
                        "the plant integrates, which no reservoir does; chose a few units fitted to "
                        "free runs, with a held-out NRMSE of %.3g on %zu folds",
-                       sqrt(tuner->loops.best->overall), tuner->loops.folds);
+                       sqrt(tuner->plain.loops.best->overall), tuner->plain.loops.folds);
     else
         report_warning(reporter,
                        "held-out NRMSE in a final on %zu folds: that reservoir %.3g, a few units "
                        "fitted to free runs %.3g; chose the %s",
-                       tuner->loops.folds, sqrt(tuner->rival_error),
-                       sqrt(tuner->loops.best->overall), tuner->loop_choice ? "latter" : "former");
-    Limits found = tuner->loops.limits, asked = tuner->options.goal->limits;
-    for (int high = 0; tuner->loop_choice && high < 2; high++)
+                       tuner->plain.loops.folds, sqrt(tuner->plain.rival_error),
+                       sqrt(tuner->plain.loops.best->overall),
+                       tuner->plain.loop_choice ? "latter" : "former");
+    Limits found = tuner->plain.loops.limits, asked = tuner->options.goal->limits;
+    for (int high = 0; tuner->plain.loop_choice && high < 2; high++)
         if (high ? found.has_max > asked.has_max : found.has_min > asked.has_min)
             report_warning(reporter,
                            "the target saturates at %g, and so will the model; if it can go "
@@ -125,10 +126,10 @@ static void report_findings(const Reporter *reporter, const Tuner *tuner)
     Buffer line = {0};
     buffer_add_text(&line, "found ");
     seasons_add_words(&line, found, tuner->spec.every);
-    if (!tuner->choice && memcmp(found->periods, used->periods, sizeof used->periods) != 0) {
+    if (!tuner->plain.choice && memcmp(found->periods, used->periods, sizeof used->periods) != 0) {
         buffer_add_text(&line, "; the forecasts were better with ");
         seasons_add_words(&line, used, tuner->spec.every);
-    } else if (tuner->choice && search->suits) {
+    } else if (tuner->plain.choice && search->suits) {
         buffer_add_text(&line, "; the forecasts were as good without");
     }
     if (found->find_seasons && !line.failed)
@@ -139,7 +140,7 @@ static void report_findings(const Reporter *reporter, const Tuner *tuner)
                        tuner->survey.unlike_keys
                            ? "the keys differ in level or size, so each is scaled by its own"
                            : "the model follows the running level and spread of the data");
-    if (!tuner->choice && search->count > 0)
+    if (!tuner->plain.choice && search->count > 0)
         report_warning(reporter, "trials: %zu, on %" PRIu64 " rows", search->count,
                        search->trials[0].score.rows);
 }
@@ -163,18 +164,18 @@ void tune_report(const Reporter *reporter, const Tuner *tuner, const Spec *input
         return;
     if (verbose) {
         list_designs(reporter, &tuner->banded);
-        list_loops(reporter, &tuner->loops);
-        list_trials(reporter, &tuner->tuning);
+        list_loops(reporter, &tuner->plain.loops);
+        list_trials(reporter, &tuner->plain.tuning);
     }
     report_findings(reporter, tuner);
-    if (tuner->choice && !tuner->loops.integrates)
+    if (tuner->plain.choice && !tuner->plain.loops.integrates)
         report_search(reporter, tuner);
-    if (tuner->goal.classify)
+    if (tuner->plain.goal.classify)
         report_labels(reporter, tuner);
-    if (tuner->loops.best)
+    if (tuner->plain.loops.best)
         report_final(reporter, tuner);
     fit_report(reporter, &tuner->trainer, &tuner->readout);
-    if (!tuner->loop_choice)
+    if (!tuner->plain.loop_choice)
         verdict_report(reporter, &tuner->spec, &tuner->readout);
     report_commands(reporter, tuner, inputs, commands);
 }

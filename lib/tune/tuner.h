@@ -4,21 +4,7 @@
 
 #include "flow/trainer.h"
 #include "tune/banded_search.h"
-#include "tune/loop_search.h"
-#include "tune/tuning.h"
-
-/* All that it points to must outlive the tuner. */
-typedef struct {
-    Spec *inputs;  /* named, with their rules; the tuner calibrates them */
-    Recipe recipe; /* the seed, the units, and a precision that may be UNSET */
-    GoalRequest *goal;
-    Corpus corpus;
-    unsigned trials;
-    bool simulate;
-    unsigned run_length; /* 0 chooses one */
-    unsigned threads;
-    uint64_t max_memory;
-} TunerOptions;
+#include "tune/plain_search.h"
 
 /* Start from {options}. It must not move. */
 typedef struct {
@@ -28,17 +14,7 @@ typedef struct {
     Survey survey;
     OutlookSettings found; /* as calibration left them */
     BandedSearch banded;
-
-    /* Of the plain search. */
-    Goal goal;
-    Sample sample;
-    Tuning tuning;
-    size_t run_length;    /* 0 with an open loop */
-    const Trial *choice;  /* NULL if a banded design was chosen */
-    TrialScore as_fitted; /* its score with the penalties of the final fit */
-    LoopSearch loops;
-    double rival_error;           /* that choice's, scored as the loop fits were */
-    const LoopTrial *loop_choice; /* if it beat that */
+    PlainSearch plain;
 
     Candidate candidate; /* of the final fit */
     GoalRequest request;

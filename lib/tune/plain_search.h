@@ -1,0 +1,30 @@
+/* Chooses the model of a plain readout on a sample: a reservoir, or a loop fit that beats it. */
+#ifndef ESN_TUNE_PLAIN_SEARCH_H
+#define ESN_TUNE_PLAIN_SEARCH_H
+
+#include "tune/loop_search.h"
+#include "tune/tuner_options.h"
+#include "tune/tuning.h"
+
+/* Start from {options}. It must not move. */
+typedef struct {
+    const TunerOptions *options;
+    Goal goal;
+    Sample sample;
+    Tuning tuning;
+    size_t run_length;    /* 0 with an open loop */
+    const Trial *choice;  /* NULL if a banded design was chosen */
+    TrialScore as_fitted; /* its score with the penalties of the final fit */
+    LoopSearch loops;
+    double rival_error;           /* that choice's, scored as the loop fits were */
+    const LoopTrial *loop_choice; /* if it beat that */
+} PlainSearch;
+
+/* Refuses what no search could take, before any row is read. */
+bool plain_search_check(const TunerOptions *options, Error *error);
+/* The options' inputs are calibrated. Close it even if this fails. */
+bool plain_search(PlainSearch *search, const Corpus *corpus, Error *error);
+Candidate plain_search_winner(const PlainSearch *search);
+void plain_search_close(PlainSearch *search);
+
+#endif
