@@ -73,7 +73,8 @@ int main(int argc, char **argv)
     bool verbose = false;
     Like like = {0};
     const Option options[] = {
-        {"trials", 0, "N", "the most models to try (64)", AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
+        {"trials", 0, "N", "the most models to try in one search (64)",
+         AS_COUNT(&tuning.trials, 1, MOST_TRIALS)},
         {"simulate", 0, NULL, "judge them by their error in a closed loop",
          AS_FLAG(&tuning.simulate)},
         {"run-length", 0, "N", "rows in each free run (100, or 1000 with a driving input)",
