@@ -77,9 +77,9 @@ static bool calibrate(Tuner *tuner, const Corpus *corpus, Error *error)
 static bool search_plain(Tuner *tuner, const Corpus *corpus, Error *error)
 {
     tuner->plain.options = &tuner->options;
-    if (!plain_search(&tuner->plain, corpus, error))
+    if (!sample_search(&tuner->plain, corpus, error))
         return false;
-    tuner->candidate = plain_search_winner(&tuner->plain);
+    tuner->candidate = sample_search_winner(&tuner->plain);
     return true;
 }
 
@@ -121,7 +121,7 @@ bool tuner_search(Tuner *tuner, Error *error)
     QuietCorpus quiet;
     const Corpus *corpus = corpus_quieten(&options->corpus, &quiet);
     /* Modes are counted only in calibration, but most bad options need not wait for that. */
-    return plain_search_check(options, error) && calibrate(tuner, corpus, error) &&
+    return sample_search_check(options, error) && calibrate(tuner, corpus, error) &&
            (options->goal->classify ? search_plain : search_both)(tuner, corpus, error);
 }
 
@@ -183,5 +183,5 @@ void tuner_close(Tuner *tuner)
     readout_free(&tuner->readout);
     trainer_close(&tuner->trainer);
     spec_free(&tuner->spec);
-    plain_search_close(&tuner->plain);
+    sample_search_close(&tuner->plain);
 }

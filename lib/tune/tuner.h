@@ -4,7 +4,7 @@
 
 #include "flow/trainer.h"
 #include "tune/banded_search.h"
-#include "tune/plain_search.h"
+#include "tune/sample_search.h"
 
 /* Start from {options}. It must not move. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     Survey survey;
     OutlookSettings found; /* as calibration left them */
     BandedSearch banded;
-    PlainSearch plain;
+    SampleSearch plain;
 
     Candidate candidate; /* of the final fit */
     GoalRequest request;

@@ -1,6 +1,6 @@
 /* Chooses the model of a plain readout on a sample: a reservoir, or a loop fit that beats it. */
-#ifndef ESN_TUNE_PLAIN_SEARCH_H
-#define ESN_TUNE_PLAIN_SEARCH_H
+#ifndef ESN_TUNE_SAMPLE_SEARCH_H
+#define ESN_TUNE_SAMPLE_SEARCH_H
 
 #include "tune/loop_search.h"
 #include "tune/tuner_options.h"
@@ -18,13 +18,13 @@ typedef struct {
     LoopSearch loops;
     double rival_error;           /* that choice's, scored as the loop fits were */
     const LoopTrial *loop_choice; /* if it beat that */
-} PlainSearch;
+} SampleSearch;
 
 /* Refuses what no search could take, before any row is read. */
-bool plain_search_check(const TunerOptions *options, Error *error);
+bool sample_search_check(const TunerOptions *options, Error *error);
 /* The options' inputs are calibrated. Close it even if this fails. */
-bool plain_search(PlainSearch *search, const Corpus *corpus, Error *error);
-Candidate plain_search_winner(const PlainSearch *search);
-void plain_search_close(PlainSearch *search);
+bool sample_search(SampleSearch *search, const Corpus *corpus, Error *error);
+Candidate sample_search_winner(const SampleSearch *search);
+void sample_search_close(SampleSearch *search);
 
 #endif

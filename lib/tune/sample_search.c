@@ -1,4 +1,4 @@
-#include "tune/plain_search.h"
+#include "tune/sample_search.h"
 
 #include <math.h>
 
@@ -32,14 +32,14 @@ static bool settle_space(const TunerOptions *options, Space *space, Error *error
                       features, MAX_SEARCHED_FEATURES);
 }
 
-bool plain_search_check(const TunerOptions *options, Error *error)
+bool sample_search_check(const TunerOptions *options, Error *error)
 {
     Space space;
     return settle_space(options, &space, error);
 }
 
 /* Candidates can be compared only on the same rows, so all get the defaults' washout. */
-static bool plan_sample(PlainSearch *search, Space *space, Error *error)
+static bool plan_sample(SampleSearch *search, Space *space, Error *error)
 {
     const TunerOptions *options = search->options;
     Spec spec = {space->defaults, .input_count = space->channel_count}; /* only for its size */
@@ -56,7 +56,7 @@ static bool plan_sample(PlainSearch *search, Space *space, Error *error)
     return ok;
 }
 
-static bool read_sample(PlainSearch *search, const Corpus *corpus, Space *space, Error *error)
+static bool read_sample(SampleSearch *search, const Corpus *corpus, Space *space, Error *error)
 {
     const TunerOptions *options = search->options;
     return settle_space(options, space, error) && plan_sample(search, space, error) &&
@@ -69,7 +69,7 @@ static bool read_sample(PlainSearch *search, const Corpus *corpus, Space *space,
                               error);
 }
 
-static bool choose_run_length(PlainSearch *search, Error *error)
+static bool choose_run_length(SampleSearch *search, Error *error)
 {
     const TunerOptions *options = search->options;
     const Goal *goal = &search->goal;
@@ -88,7 +88,7 @@ static bool choose_run_length(PlainSearch *search, Error *error)
 
 typedef struct {
     TrialSetting setting;
-    PlainSearch *search;
+    SampleSearch *search;
     size_t first;
     struct {
         bool failed;
@@ -110,7 +110,7 @@ static void run_trial(void *context, size_t index, unsigned worker)
 }
 
 /* Trials run side by side as far as memory allows, and share out the threads that are left. */
-static bool plan_workers(const PlainSearch *search, TrialSetting *setting, unsigned *workers,
+static bool plan_workers(const SampleSearch *search, TrialSetting *setting, unsigned *workers,
                          Error *error)
 {
     const TunerOptions *options = search->options;
@@ -127,12 +127,12 @@ static bool plan_workers(const PlainSearch *search, TrialSetting *setting, unsig
 }
 
 /* Unless the user says how long runs will be, a loop fit and its rival run through whole folds. */
-static size_t final_run_length(const PlainSearch *search)
+static size_t final_run_length(const SampleSearch *search)
 {
     return search->options->run_length > 0 ? search->run_length : search->sample.count;
 }
 
-static bool search_loops(PlainSearch *search, Error *error)
+static bool search_loops(SampleSearch *search, Error *error)
 {
     const TunerOptions *options = search->options;
     const Goal *goal = &search->goal;
@@ -151,7 +151,7 @@ static bool search_loops(PlainSearch *search, Error *error)
  * A reservoir sees the level. Where that plays no part, it can hold its course only by knowing the
  * manoeuvres, and held-out rows hide this when the manoeuvres repeat.
  */
-static bool reservoirs_are_outclassed(const PlainSearch *search)
+static bool reservoirs_are_outclassed(const SampleSearch *search)
 {
     const LoopTrial *best = search->loops.best;
     return search->loops.integrates ||
@@ -163,7 +163,7 @@ static bool reservoirs_are_outclassed(const PlainSearch *search)
  * The chosen reservoir was the luckiest of many, so it is scored afresh, as the loop fits were: on
  * halves, or where the folds are those that chose it, with another seed.
  */
-static bool hold_final(PlainSearch *search, Error *error)
+static bool hold_final(SampleSearch *search, Error *error)
 {
     const LoopSearch *loops = &search->loops;
     if (!loops->best)
@@ -181,7 +181,7 @@ static bool hold_final(PlainSearch *search, Error *error)
     return true;
 }
 
-static bool run_rounds(PlainSearch *search, bool tolls, Error *error)
+static bool run_rounds(SampleSearch *search, bool tolls, Error *error)
 {
     Tuning *tuning = &search->tuning;
     Round round = {
@@ -205,7 +205,7 @@ static bool run_rounds(PlainSearch *search, bool tolls, Error *error)
     return ok;
 }
 
-static void try_pooling(const PlainSearch *search, Space *space)
+static void try_pooling(const SampleSearch *search, Space *space)
 {
     TunerOptions options = *search->options;
     options.recipe.pool = POOL_SEQUENCE;
@@ -228,7 +228,7 @@ static void try_pooling(const PlainSearch *search, Space *space)
  * Labels that often change within a sequence belong to the rows. If none does, they belong to the
  * sequences, and pooling pays once each class has a few of those.
  */
-static void choose_verdict(PlainSearch *search, Space *space)
+static void choose_verdict(SampleSearch *search, Space *space)
 {
     enum { SEQUENCES_PER_CLASS = 3, SEQUENCES_PER_MIXED = 10 };
     const Sample *sample = &search->sample;
@@ -248,7 +248,7 @@ static void choose_verdict(PlainSearch *search, Space *space)
         (unsigned)min_size(sample->offered / max_size(sample->sequence_count, 1), INT_MAX);
 }
 
-static bool search_reservoirs(PlainSearch *search, const Space *space, bool tolls, Error *error)
+static bool search_reservoirs(SampleSearch *search, const Space *space, bool tolls, Error *error)
 {
     tuning_close(&search->tuning);
     if (!tuning_open(&search->tuning, space, search->options->trials, error) ||
@@ -263,7 +263,7 @@ static bool search_reservoirs(PlainSearch *search, const Space *space, bool toll
  * The final fit tolls weights that cancel. If the choice clearly needs such weights, another may
  * not, so the search is made again under the toll. A closed loop keeps what its free runs need.
  */
-static bool charge_toll(PlainSearch *search, const Space *space, Error *error)
+static bool charge_toll(SampleSearch *search, const Space *space, Error *error)
 {
     if (search->goal.classify || search->loop_choice)
         return true;
@@ -278,7 +278,7 @@ static bool charge_toll(PlainSearch *search, const Space *space, Error *error)
     return true;
 }
 
-bool plain_search(PlainSearch *search, const Corpus *corpus, Error *error)
+bool sample_search(SampleSearch *search, const Corpus *corpus, Error *error)
 {
     const TunerOptions *options = search->options;
     Space space;
@@ -298,13 +298,13 @@ bool plain_search(PlainSearch *search, const Corpus *corpus, Error *error)
     return true;
 }
 
-Candidate plain_search_winner(const PlainSearch *search)
+Candidate sample_search_winner(const SampleSearch *search)
 {
     return search->loop_choice ? (Candidate){search->loop_choice->recipe, 0}
                                : search->choice->candidate;
 }
 
-void plain_search_close(PlainSearch *search)
+void sample_search_close(SampleSearch *search)
 {
     tuning_close(&search->tuning);
     sample_free(&search->sample);
