@@ -77,3 +77,17 @@ END
         holds "$(wc -c <"$tool") < 500000"
     done
 }
+
+@test "a compiler that arrives during the build, as with 'make deps test', makes the same code" {
+    local objects=(obj/lib/text/cells.o obj/lib/tune/tuner.o)
+    command -v musl-gcc || skip "musl-gcc is missing"
+    # The first build has to fetch its compiler, and the second finds it there.
+    for pass in first second; do
+        MAKEFLAGS='' make -s -C "$ROOT" BUILD="$PWD/$pass" CC="$PWD/cc" CFLAGS=-O2 \
+            --eval "$PWD/$pass/include/sodium.h: | $PWD/cc" \
+            --eval "$PWD/cc: ; ln -s $(command -v musl-gcc) $PWD/cc" "${objects[@]/#/$PWD/$pass/}"
+    done
+    for object in "${objects[@]}"; do
+        cmp "first/$object" "second/$object"
+    done
+}
