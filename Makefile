@@ -30,9 +30,10 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c stamp_cache.c state_writer.c stepper.c time_reader.c))
 # Outside the kernels, even that is not padded or copied much. These flags are gcc's.
-# The compiler is asked only when a rule runs, since the goal deps may have yet to install it.
-COMPACT = $(if $(shell LC_ALL=C $(CC) -v 2>&1 | grep '^gcc version'),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
-FOR_SIZE = $(CFLAGS:-O2=-Os) $(if $(COMPACT),-fno-tree-loop-im -fno-move-loop-invariants -fno-caller-saves)
+# The compiler is asked once, by the first rule that runs: until then, deps may not have installed it.
+IS_GCC = $(eval IS_GCC := $$(shell LC_ALL=C $$(CC) -v 2>&1 | grep '^gcc version'))$(IS_GCC)
+COMPACT = $(if $(IS_GCC),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
+FOR_SIZE = $(CFLAGS:-O2=-Os) $(if $(IS_GCC),-fno-tree-loop-im -fno-move-loop-invariants -fno-caller-saves)
 optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(FOR_SIZE)) \
 	$(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
