@@ -18,8 +18,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 # Contraction would fuse a*b+c on some CPUs only, and so change the bytes.
 ESN_CFLAGS = -std=c11 -D_GNU_SOURCE -DESN_VERSION='"$(VERSION)"' -Ilib -isystem $(BUILD)/include \
 	-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections \
-	-fno-asynchronous-unwind-tables -fno-unwind-tables -falign-functions=1 -fno-inline-functions \
-	$(WARNINGS)
+	-fno-asynchronous-unwind-tables -fno-unwind-tables $(WARNINGS)
 # To keep the binaries small, only code that every row passes through is optimised for speed.
 PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signal/% watch/% \
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
@@ -29,13 +28,7 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c stamp_cache.c state_writer.c stepper.c time_reader.c))
-# Outside the kernels, even that is not padded or copied much. These flags are gcc's.
-# The compiler is asked once, by the first rule that runs: until then, deps may not have installed it.
-IS_GCC = $(eval IS_GCC := $$(shell LC_ALL=C $$(CC) -v 2>&1 | grep '^gcc version'))$(IS_GCC)
-COMPACT = $(if $(IS_GCC),-fno-align-jumps -fno-align-loops --param max-inline-insns-single=30)
-FOR_SIZE = $(CFLAGS:-O2=-Os) $(if $(IS_GCC),-fno-tree-loop-im -fno-move-loop-invariants -fno-caller-saves)
-optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS) $(if $(filter lib/kernel/%,$1),,$(COMPACT)),$(FOR_SIZE)) \
-	$(if $(filter -static,$(LDFLAGS)),-fno-pie)
+optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 
 # Each of these sources is compiled several times, and its objects are named for their variants.
@@ -60,9 +53,6 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_OBJECTS) $(BUILD)/ob
 # Only libsodium refers to its glue, and the linker will not go back to our archive for it.
 LIBRARY := $(BUILD)/obj/lib/base/sodium_glue.o $(BUILD)/libesn.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(sort $(wildcard tools/*.c)))
-# esn-tune has the most code, and spends its time in the kernels, so it takes all the rest small.
-SMALL_SOURCES := $(filter-out lib/kernel/% lib/num/%,$(filter $(PER_ROW),$(LIB_SOURCES)))
-SMALL_OBJECTS := $(if $(filter -O2,$(CFLAGS)),$(SMALL_SOURCES:%.c=$(BUILD)/obj/%.small.o))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(sort $(wildcard tests/unit/*.c)))
 
 .PHONY: all unit-tests deps demo test test-sanitized test-races test-cluster fuzz lint reproduce \
@@ -86,11 +76,6 @@ $(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/include/sodium.h
 	@echo "cc $<"
 	@$(CC) $(ESN_CFLAGS) $(call optimised,$<) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.small.o: %.c Makefile | $(BUILD)/include/sodium.h
-	@mkdir -p $(@D)
-	@echo "cc $< for size"
-	@$(CC) $(ESN_CFLAGS) $(call optimised,) -MMD -MP -c -o $@ $<
-
 $(KERNEL_OBJECTS): $(BUILD)/obj/kernels/%.o: $(KERNEL_SOURCES) Makefile | $(BUILD)/include/sodium.h
 	@mkdir -p $(@D)
 	@echo "cc $(call kernel_source,$*) as $*"
@@ -111,11 +96,6 @@ $(BUILD)/libesn.a: $(LIB_OBJECTS)
 	@$(AR) qcsD $@ $^
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
-	@mkdir -p $(@D)
-	@echo "link $@"
-	@$(LINK)
-
-$(BUILD)/bin/esn-tune: $(BUILD)/obj/tools/esn-tune.o $(SMALL_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(LINK)

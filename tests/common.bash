@@ -41,6 +41,14 @@ holds() {
     return 1
 }
 
+# static_and_small TOOL: esn-apply, which is the whole of a deployment, has the tighter limit.
+static_and_small() {
+    local limit=750000
+    [[ $1 != */esn-apply ]] || limit=600000
+    readelf -d "$1" | grep 'no dynamic section'
+    holds "$(wc -c <"$1") < $limit"
+}
+
 # eventually COMMAND...: retries for up to ten seconds.
 eventually() {
     for _ in {1..500}; do

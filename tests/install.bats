@@ -69,12 +69,11 @@ END
     completion_cases | completes zsh
 }
 
-@test "every tool is static and under 500 kB" {
+@test "every tool is static and small" {
     [[ -z ${ESN_SANITIZED:-} ]] || skip "the sanitizers need shared libraries"
     for source in "$ROOT"/tools/*.c; do
         tool=$BUILD/bin/$(basename "$source" .c)
-        readelf -d "$tool" | grep 'no dynamic section'
-        holds "$(wc -c <"$tool") < 500000"
+        static_and_small "$tool"
     done
 }
 

@@ -146,14 +146,6 @@ load common
     done
 }
 
-@test "each binary is static and under 500 kB" {
-    need_plain_build
-    for tool in "$BUILD"/bin/*; do
-        holds "$(wc -c <"$tool") < 500000"
-        readelf -d "$tool" | grep 'no dynamic section'
-    done
-}
-
 @test "--calibrate pools its files, and names one that is not text" {
     printf 'u,y\n1,0\n2,0\n' >one.csv
     printf 'y,u\n0,6\n' >two.csv

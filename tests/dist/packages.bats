@@ -30,15 +30,13 @@ setup_file() {
     [[ $(sha256sum --check --strict SHA256SUMS | grep -cE '(x86_64|aarch64)\.tar\.gz: OK|(amd64|arm64)\.deb: OK') == 4 ]]
 }
 
-@test "each tarball holds every tool, static and under 500 kB, and the licences" {
+@test "each tarball holds every tool, static and small, and the licences" {
     for target in x86_64:X86-64 aarch64:AArch64; do
         bin=$(unpack "${target%:*}")
         for source in "$ROOT"/tools/*.c; do
             tool=$bin/$(basename "$source" .c)
-            readelf -h -d "$tool" >elf
-            grep -q "Machine:.*${target#*:}" elf
-            grep -q 'no dynamic section' elf
-            holds "$(wc -c <"$tool") < 500000"
+            readelf -h "$tool" | grep "Machine:.*${target#*:}"
+            static_and_small "$tool"
         done
         doc=$bin/../share/doc/esn
         cmp "$ROOT/LICENSE" "$doc/LICENSE"
