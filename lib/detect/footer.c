@@ -1,7 +1,6 @@
 #include "detect/footer.h"
 
 #include "detect/words.h"
-#include "text/scan.h"
 
 enum { WIDER_ROWS_TO_CONVICT = 3 };
 
@@ -50,13 +49,6 @@ static LineFate try_first_row(Footer *footer, Span line, Error *error)
               "cut short; start again, or drop it, as with sed -u 1d",
               cells, width);
     return LINE_REFUSE;
-}
-
-static inline bool starts_as_value(Span text)
-{
-    if (text.length < 2)
-        return text.length > 0 && is_digit(*text.text);
-    return is_digit(text.text[(*text.text == '"') + (*text.text == '-')]);
 }
 
 static bool repeats_preamble(const Footer *footer, Span line)
@@ -120,7 +112,5 @@ SELDOM static LineFate check_closely(Footer *footer, Span text, uint64_t number,
 
 LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error)
 {
-    bool routine = starts_as_value(text) && footer_is_settled(footer) &&
-                   (text.length != footer->header.length || *text.text != *footer->header.text);
-    return routine ? LINE_KEEP : check_closely(footer, text, number, error);
+    return footer_is_routine(footer, text) ? LINE_KEEP : check_closely(footer, text, number, error);
 }

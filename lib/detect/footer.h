@@ -3,6 +3,7 @@
 #define ESN_DETECT_FOOTER_H
 
 #include "detect/line_profile.h"
+#include "text/scan.h"
 
 typedef enum {
     LINE_KEEP,
@@ -37,6 +38,20 @@ LineFate footer_check(Footer *footer, Span text, uint64_t number, Error *error);
 static inline bool footer_is_settled(const Footer *footer)
 {
     return !footer->after_gap && !footer->first_line && !footer->on_trial && !footer->in_header;
+}
+
+static inline bool starts_as_value(Span text)
+{
+    if (text.length < 2)
+        return text.length > 0 && is_digit(*text.text);
+    return is_digit(text.text[(*text.text == '"') + (*text.text == '-')]);
+}
+
+/* Is this such a line? Then footer_check would keep it, and learn nothing from it. */
+static inline bool footer_is_routine(const Footer *footer, Span text)
+{
+    return starts_as_value(text) && footer_is_settled(footer) &&
+           (text.length != footer->header.length || *text.text != *footer->header.text);
 }
 
 #endif

@@ -55,6 +55,11 @@ uint64_t reader_header_line(const Reader *reader)
     return reader->preamble.table.header ? reader->preamble.table.header->record.line : 0;
 }
 
+uint64_t reader_line_count(const Reader *reader)
+{
+    return reader->lines.count;
+}
+
 /*
  * Is this line a whole record, so that an open quote before it was a stray one? A string in line
  * protocol may hold lines like points, so there it also takes a feed that falls silent.
@@ -276,6 +281,19 @@ Span reader_upcoming(const Reader *reader)
                    reader->preamble.first_record < reader->preamble.count ||
                    !footer_is_settled(&reader->footer);
     return holding ? span_of("") : lines_upcoming(&reader->lines);
+}
+
+size_t reader_peek(const Reader *reader, Span *records, size_t room)
+{
+    Span rest = reader_upcoming(reader);
+    size_t count = 0;
+    for (; count < room; count++) {
+        Span line = records[count] = lines_first_plain(&reader->lines, rest);
+        if (!footer_is_routine(&reader->footer, line))
+            break;
+        rest = span_between(span_end(line), span_end(rest));
+    }
+    return count;
 }
 
 void reader_pass(Reader *reader, size_t bytes, uint64_t lines)

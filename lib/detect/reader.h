@@ -30,6 +30,10 @@ ReadStatus reader_next(Reader *reader, Record *record, Error *error);
  */
 Span reader_upcoming(const Reader *reader);
 void reader_pass(Reader *reader, size_t bytes, uint64_t lines);
+/* Gives up to `room` of the records in those bytes, while they are plain lines beyond all doubt. */
+size_t reader_peek(const Reader *reader, Span *records, size_t room);
+/* The lines that are behind it. */
+uint64_t reader_line_count(const Reader *reader);
 
 /* Known once a record has been read, or at the end of a text that has only a header. Else NULL. */
 const Layout *reader_layout(const Reader *reader);

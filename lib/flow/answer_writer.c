@@ -181,6 +181,24 @@ bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *
     return output_spill(writer->output, error);
 }
 
+bool answer_writer_is_bare(const AnswerWriter *writer)
+{
+    AnswerColumns columns = writer->columns;
+    return !columns.intervals && !columns.alarms && !columns.range && !columns.age;
+}
+
+bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, double *predictions,
+                           Error *error)
+{
+    size_t outputs = writer->names.count;
+    for (size_t i = 0; writer->digits > 0 && i < run->count * outputs; i++)
+        predictions[i] = number_rounded(predictions[i], writer->digits);
+    for (size_t i = 0; i < run->count; i++)
+        echo_numbers(writer->echo, run->records[i], predictions + i * outputs,
+                     &writer->output->buffer);
+    return output_spill(writer->output, error);
+}
+
 void answer_writer_close(AnswerWriter *writer)
 {
     if (writer->echo)

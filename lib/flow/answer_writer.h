@@ -37,6 +37,11 @@ bool answer_writer_begin(AnswerWriter *writer, const Segment *segment, const Goa
                          const size_t *target_slots, Error *error);
 bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *row,
                        const Answer *answer, Error *error);
+/* Are the predictions all that it adds? */
+bool answer_writer_is_bare(const AnswerWriter *writer);
+/* Then this takes a run's, [row][output], which are finite and shown. */
+bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, double *predictions,
+                           Error *error);
 void answer_writer_close(AnswerWriter *writer);
 
 #endif

@@ -13,6 +13,9 @@
 /* In expected errors. */
 #define GROSS_MISS 25
 
+/* With more outputs than this, a row's own work outweighs what a run would save. */
+enum { MOST_RUN_OUTPUTS = 32 };
+
 static void predictor_close(Predictor *predictor)
 {
     if (!predictor)
@@ -97,11 +100,38 @@ static bool warm_up(void *context, Stepper *stepper, Error *error)
     return ok;
 }
 
+static bool take_run(void *context, RowRun *run, Error *error)
+{
+    Applier *applier = context;
+    const Predictor *predictor = applier->predictor;
+    double predictions[MOST_RUN_ROWS * MOST_RUN_OUTPUTS];
+    run->count = run->age < predictor->readout.goal.washout
+                     ? 0
+                     : forecaster_rows(predictor->forecaster, run->features, run->stride,
+                                       run->count, predictions);
+    if (run->count == 0)
+        return true;
+    applier->rows += run->count;
+    applier->rows_shown += run->count;
+    closed_loop_store(&predictor->loop,
+                      predictions + (run->count - 1) * predictor->readout.output_count,
+                      run->next_inputs);
+    return answer_writer_add_run(&applier->writer, run, predictions, error);
+}
+
+static bool takes_runs(const Applier *applier, const Predictor *predictor)
+{
+    return predictor->forecaster && forecaster_is_stateless(predictor->forecaster) &&
+           predictor->readout.output_count <= MOST_RUN_OUTPUTS &&
+           answer_writer_is_bare(&applier->writer);
+}
+
 static void put_in_use(Applier *applier, Predictor *predictor)
 {
     const Readout *readout = &predictor->readout;
     applier->predictor = predictor;
     applier->loop = predictor->loop;
+    applier->sink.run = takes_runs(applier, predictor) ? take_run : NULL;
     applier->kept =
         (SinkState){forecaster_state_layout(&applier->spec, readout, applier->options.forecast),
                     forecaster_adapter(predictor->forecaster),

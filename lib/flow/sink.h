@@ -23,6 +23,18 @@ typedef struct {
     const Stamp *stamp;     /* shows how the text writes its times */
 } Segment;
 
+enum { MOST_RUN_ROWS = 32 };
+
+/* Rows that follow each other in one sequence, with no key or time, and nothing odd about them. */
+typedef struct {
+    size_t count;
+    uint64_t age, line;  /* of the first */
+    const Span *records; /* delimited, and each just as wide as the header */
+    const char *features;
+    size_t stride; /* in bytes, from one row's features to the next's */
+    double *next_inputs;
+} RowRun;
+
 typedef struct {
     bool (*begin)(void *context, const Segment *segment, Error *error);
     bool (*row)(void *context, const Row *row, Error *error);
@@ -31,6 +43,11 @@ typedef struct {
     size_t key_state_bytes;
     uint64_t key_cap;
     bool wants_values; /* Row.values and local_time, which frames must read from the record again */
+    /*
+     * A quicker way to do just what `row` would, or NULL. It may lower the count, even to 0, and
+     * the rows that it leaves come again. The segment's fields are split on none of them.
+     */
+    bool (*run)(void *context, RowRun *run, Error *error);
 } RowSink;
 
 /* For an error about a cell of `row`: names the place, and says if we can go on. */

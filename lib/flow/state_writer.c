@@ -21,6 +21,19 @@ static bool write_binary(void *context, const Row *row, Error *error)
     return stream_write_row(&writer->binary, row, error);
 }
 
+static bool write_binary_run(void *context, RowRun *run, Error *error)
+{
+    StateWriter *writer = context;
+    Row row = {ROW_STEPPED, run->age, run->line, .features = run->features};
+    for (size_t i = 0; i < run->count; i++, row.age++, row.line++) {
+        row.record = run->records[i];
+        row.features = run->features + i * run->stride;
+        if (!stream_write_row(&writer->binary, &row, error))
+            return false;
+    }
+    return true;
+}
+
 static bool begin_text(void *context, const Segment *segment, Error *error)
 {
     StateWriter *writer = context;
@@ -54,8 +67,9 @@ bool state_writer_open(StateWriter *writer, const Spec *spec, bool as_text, Outp
     output_widen_pipe(output);
     if (as_text)
         return true;
-    if (window_batch_suits(spec) &&
-        !window_batch_open(&writer->batch, spec, &writer->binary, error))
+    if (!window_batch_suits(spec))
+        writer->sink.run = write_binary_run;
+    else if (!window_batch_open(&writer->batch, spec, &writer->binary, error))
         return false;
     return stream_write_start(&writer->binary, output, spec, error);
 }

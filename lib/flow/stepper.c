@@ -8,6 +8,11 @@
 /* Enough for a new model with a longer memory than this one. */
 enum { LEAST_RECENT_ROWS = 1000, RECENT_WASHOUTS = 4 };
 
+static bool allows_runs(const StepperOptions *options)
+{
+    return !options->deferral && (!options->loop || options->loop->mode != LOOP_SIMULATE);
+}
+
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error)
 {
     Stepper *stepper = allocate(1, sizeof *stepper, error);
@@ -28,6 +33,8 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
         (stepper->reservoir = reservoir_open(spec, error)) &&
         (stepper->key_table = keys_open(stepper->key_bytes, sink->key_cap, reporter, error)) &&
         warnings_open(&stepper->warnings, spec, reporter, error) &&
+        (!allows_runs(options) ||
+         routine_run_open(&stepper->routine, &stepper->stage, stepper->warnings.inputs, error)) &&
         key_name_split(options->key->name, wanted, error) &&
         (!options->wanted || text_list_add_all(wanted, options->wanted, error));
     if (ok && options->defer_windows)
@@ -44,6 +51,7 @@ void stepper_close(Stepper *stepper)
         return;
     input_reader_close(&stepper->reader);
     key_reader_close(&stepper->keys);
+    routine_run_close(&stepper->routine);
     input_stage_close(&stepper->stage);
     reservoir_close(stepper->reservoir);
     keys_close(stepper->key_table);
@@ -308,6 +316,27 @@ static bool take_record(Stepper *stepper, Error *error)
     return deliver(stepper, state, &row, error);
 }
 
+/* Takes what rows it can a run at a time, after one that came by itself. */
+static bool take_runs(Stepper *stepper, Error *error)
+{
+    const RowSink *sink = stepper->sink;
+    RoutineRun *routine = &stepper->routine;
+    if (!sink->run || stepper->segment.keyed || keys_count(stepper->key_table) != 1 ||
+        !routine_run_is_due(routine))
+        return true;
+    KeyState state = key_state_in(&stepper->layout, keys_oldest(stepper->key_table)->key_state);
+    do {
+        RowRun run = routine_run_try(routine, &stepper->reader, stepper->reservoir, state);
+        if (run.count > 0 && !sink->run(sink->context, &run, error))
+            return false;
+        routine_run_keep(routine, &stepper->reader, state, run.count);
+        stepper->warnings.rows += run.count;
+        for (size_t i = 0; stepper->recent.most_bytes > 0 && i < run.count; i++)
+            keep_row(stepper, run.records[i]);
+    } while (routine_run_is_due(routine));
+    return true;
+}
+
 static bool begin_segment(Stepper *stepper, Error *error)
 {
     Records *records = &stepper->reader.records;
@@ -363,7 +392,7 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
         reader_memory_teach(&stepper->memory, records->fields, &stepper->reader.time.orders);
     ReadStatus status;
     while ((status = records_next(records, error)) == READ_OK)
-        if (!take_record(stepper, error))
+        if (!take_record(stepper, error) || !take_runs(stepper, error))
             return false;
     return status == READ_END;
 }

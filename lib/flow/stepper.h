@@ -7,6 +7,7 @@
 #include "flow/input_warnings.h"
 #include "flow/key_state.h"
 #include "flow/keys.h"
+#include "flow/routine_run.h"
 #include "flow/sink.h"
 #include "flow/time_warnings.h"
 #include "online/closed_loop.h"
@@ -53,6 +54,7 @@ typedef struct {
     Row blank_row; /* copying it is quicker than clearing one */
     Stamp stamp;   /* the latest that was not missing */
     TextList wanted;
+    RoutineRun routine;
     ReaderMemory memory; /* as of the checkpoint, or of the last stepper_note_reading */
     RecentRows recent;   /* to warm up another model; the owner sets its size */
 

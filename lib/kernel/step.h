@@ -56,6 +56,12 @@ typedef struct {
     Precision precision;
     /* One step of a recurrent layer, in place. False when it has diverged. */
     bool (*advance)(const Layer *layer, const void *inputs, void *units);
+    /*
+     * The same on `rows` packed inputs, each from one state to the next, which is `stride` elements
+     * on. It spoils STEP_TILE elements after each one's units. Gives the rows before a divergence.
+     */
+    size_t (*advance_rows)(const Layer *layer, const void *inputs, size_t rows, void *states,
+                           size_t stride);
     /* The layer without links or leak, on `rows` packed inputs. False as above. */
     bool (*expand)(const Layer *layer, const void *inputs, size_t rows, void *const *units);
     /* A row of weights times `count` values. Long sums stay accurate. */

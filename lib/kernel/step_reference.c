@@ -13,6 +13,17 @@ static bool advance(const Layer *layer, const void *inputs, void *units)
     return layer_advance(layer, inputs, layer->previous, units);
 }
 
+static size_t advance_rows(const Layer *layer, const void *inputs, size_t rows, void *states,
+                           size_t stride)
+{
+    Real *units = states;
+    for (size_t row = 0; row < rows; row++, units += stride)
+        if (!layer_advance(layer, (const Real *)inputs + row * layer->inputs, units,
+                           units + stride))
+            return row;
+    return rows;
+}
+
 static bool expand(const Layer *layer, const void *inputs, size_t rows, void *const *units)
 {
     bool calm = true;
@@ -33,4 +44,4 @@ void BY_PRECISION(pool_f32, pool_f64)(const PooledBlock *block, size_t first, Re
     pool_units(block, first, features, hidden);
 }
 
-const StepKernel KERNEL_NAME = {PRECISION, advance, expand, dot, move};
+const StepKernel KERNEL_NAME = {PRECISION, advance, advance_rows, expand, dot, move};

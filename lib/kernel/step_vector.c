@@ -134,7 +134,7 @@ INLINE Lanes gather(const Real *from, const uint32_t *sources)
 }
 
 /* Returns the next tile's hops, if there are any. */
-INLINE const Hops *add_listed(Strip *sum, const Layer *layer, size_t unit, const Hops *hops)
+INLINE Hops *add_listed(Strip *sum, const Layer *layer, size_t unit, Hops *hops)
 {
     const Real *previous = layer->previous;
 #if VECTOR_SIZE == 64 && STEP_BITS == 32
@@ -211,42 +211,67 @@ INLINE bool is_calm(Bits diverged)
     return !(any & SIGN_BIT);
 }
 
-/* Copies the units, then their start again, so that a tile can be read from any of them. */
-INLINE void remember(Real *previous, const Real *units, size_t count)
+/* Puts the start of the units after their end, so that a tile can be read from any of them. */
+INLINE void wrap(Real *copy, const Real *units, size_t count)
 {
-    move(previous, units, count);
     if (count >= TILE) {
         FOREACH_VECTOR (v)
-            store(previous + count + v * LANES, load(units + v * LANES));
+            store(copy + count + v * LANES, load(units + v * LANES));
         return;
     }
     for (size_t at = 0; at < TILE; at += count)
-        move(previous + count + at, units, min_size(count, TILE - at));
+        move(copy + count + at, units, min_size(count, TILE - at));
 }
 
-static bool advance(const Layer *shared, const void *inputs, void *units)
+INLINE Strip summed(Layer *layer, const Real *inputs, size_t unit)
 {
-    const Layer layer = *shared; /* a copy, which the stores below cannot be thought to change */
-    const Real *previous = layer.previous;
-    const Hops *hops = layer.hops;
-    remember(layer.previous, units, layer.units);
+    Strip tile = driven(layer, inputs, unit);
+    if (layer->wiring == WIRING_DIAGONALS)
+        add_diagonals(&tile, layer, unit);
+    else if (layer->wiring == WIRING_LISTED)
+        layer->hops = add_listed(&tile, layer, unit, layer->hops);
+    else
+        add_rows(&tile, (const Real *)layer->link_weights + unit, layer->stride, layer->previous,
+                 layer->links);
+    return tile;
+}
+
+/* A tile is stored only after the next one's sums, whose loads then overlap its activation. */
+static bool advance_from(const Layer *shared, const Real *inputs, Real *previous, Real *units)
+{
+    Layer layer = *shared; /* a copy, which the stores below cannot be thought to change */
+    layer.previous = previous;
     Bits diverged = {0};
+    Strip sums = summed(&layer, inputs, 0);
     for (size_t unit = 0; unit < layer.units; unit += TILE) {
-        Strip tile = driven(&layer, inputs, unit);
-        if (layer.wiring == WIRING_DIAGONALS)
-            add_diagonals(&tile, &layer, unit);
-        else if (layer.wiring == WIRING_LISTED)
-            hops = add_listed(&tile, &layer, unit, hops);
-        else
-            add_rows(&tile, (const Real *)layer.link_weights + unit, layer.stride, previous,
-                     layer.links);
-        tile = activated(layer.activation, tile);
+        Strip tile = activated(layer.activation, sums);
+        if (unit + TILE < layer.units)
+            sums = summed(&layer, inputs, unit + TILE);
         FOREACH_VECTOR (v)
             tile.at[v] = blend(load((const Real *)layer.leak + unit + v * LANES),
                                load(previous + unit + v * LANES), tile.at[v]);
-        store_tile((Real *)units + unit, layer.units - unit, tile, &diverged);
+        store_tile(units + unit, layer.units - unit, tile, &diverged);
     }
     return is_calm(diverged);
+}
+
+static bool advance(const Layer *layer, const void *inputs, void *units)
+{
+    move(layer->previous, units, layer->units);
+    wrap(layer->previous, units, layer->units);
+    return advance_from(layer, inputs, layer->previous, units);
+}
+
+static size_t advance_rows(const Layer *layer, const void *inputs, size_t rows, void *states,
+                           size_t stride)
+{
+    Real *units = states;
+    for (size_t row = 0; row < rows; row++, units += stride) {
+        wrap(units, units, layer->units);
+        if (!advance_from(layer, (const Real *)inputs + row * layer->inputs, units, units + stride))
+            return row;
+    }
+    return rows;
 }
 
 /* Rows are the inner loop, so a tile's weights are fetched from memory once for all of them. */
@@ -304,4 +329,4 @@ static double dot(const void *weights, const void *values, size_t count)
     return total;
 }
 
-const StepKernel KERNEL_NAME = {PRECISION, advance, expand, dot, move};
+const StepKernel KERNEL_NAME = {PRECISION, advance, advance_rows, expand, dot, move};

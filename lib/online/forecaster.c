@@ -379,13 +379,37 @@ SELDOM static Soundness judge_outputs_from(const Forecaster *forecaster, size_t 
     return PREDICTIONS_ABSURD;
 }
 
+static inline bool is_plausible(const Forecaster *forecaster, size_t output, double prediction)
+{
+    Range range = forecaster->plausible[output];
+    return prediction >= range.low && prediction <= range.high;
+}
+
 Soundness forecaster_soundness(const Forecaster *forecaster, Error *why)
 {
     for (size_t i = 0; i < forecaster->readout->output_count; i++)
-        if (!(forecaster->predictions[i] >= forecaster->plausible[i].low &&
-              forecaster->predictions[i] <= forecaster->plausible[i].high))
+        if (!is_plausible(forecaster, i, forecaster->predictions[i]))
             return judge_outputs_from(forecaster, i, why);
     return PREDICTIONS_SOUND;
+}
+
+bool forecaster_is_stateless(const Forecaster *forecaster)
+{
+    const Goal *goal = &forecaster->readout->goal;
+    return !forecaster->monitor && !goal->banded && !goal->classify;
+}
+
+size_t forecaster_rows(const Forecaster *forecaster, const char *features, size_t stride,
+                       size_t rows, double *predictions)
+{
+    size_t outputs = forecaster->readout->output_count;
+    for (size_t row = 0; row < rows; row++, predictions += outputs) {
+        readout_predict(forecaster->readout, features + row * stride, predictions);
+        for (size_t i = 0; i < outputs; i++)
+            if (!is_plausible(forecaster, i, predictions[i]))
+                return row;
+    }
+    return rows;
 }
 
 Adapter *forecaster_adapter(const Forecaster *forecaster)

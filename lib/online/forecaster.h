@@ -83,6 +83,15 @@ typedef enum { PREDICTIONS_SOUND, PREDICTIONS_ABSURD, PREDICTIONS_OVERFLOWED } S
 /* Of the latest row, if it had every horizon. `why` tells of an absurd one. */
 Soundness forecaster_soundness(const Forecaster *forecaster, Error *why);
 
+/* Is a row's forecast the readout's numbers alone, with nothing kept for later rows? */
+bool forecaster_is_stateless(const Forecaster *forecaster);
+/*
+ * Then this predicts, [row][output], from features that are `stride` bytes apart. Gives how many
+ * rows were sound before one that is not.
+ */
+size_t forecaster_rows(const Forecaster *forecaster, const char *features, size_t stride,
+                       size_t rows, double *predictions);
+
 /* What --adapt learns, which all keys share. NULL without --adapt, or without a forecaster. */
 Adapter *forecaster_adapter(const Forecaster *forecaster);
 

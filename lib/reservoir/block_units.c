@@ -86,14 +86,19 @@ static void *open_units(const Spec *spec, Error *error)
     return units;
 }
 
+static bool is_sole_layer(const UnitsBlock *block)
+{
+    return block->layer.wiring != WIRING_NONE && !block->decoder && block->layers_after == 0;
+}
+
 static bool step(const BlockStep *step)
 {
     Units *units = step->worker;
     const UnitsBlock *block = units->block;
+    if (is_sole_layer(block))
+        return classic_step(step->kernel, block, step->inputs, step->features, NULL);
     if (block->layer.wiring != WIRING_NONE)
-        return block->decoder || block->layers_after > 0
-                   ? layers_step(step->kernel, block, step->inputs, step->features, units->changes)
-                   : classic_step(step->kernel, block, step->inputs, step->features, NULL);
+        return layers_step(step->kernel, block, step->inputs, step->features, units->changes);
     units->last_window = block->decoder ? units->scratch : step->hidden;
     if (block->decoder)
         return universal_step(step->kernel, block, step->inputs, step->features, units->scratch);
@@ -160,6 +165,11 @@ static BlockForm form(const Spec *spec, Buffer *constants)
 
 const BlockType block_units = {"UNIT", "WNDW", "esn_s", "UnitsBlock", GROUP_UNITS,
                                size,   step,   form,    open_units,   close_units};
+
+const Layer *units_sole_layer(const Units *units)
+{
+    return is_sole_layer(units->block) ? &units->block->layer : NULL;
+}
 
 void units_defer(Units *units)
 {

@@ -15,6 +15,9 @@ typedef struct Units Units;
 void units_defer(Units *units);
 bool units_expand(Units *units, const void *windows, size_t rows, void *const *values);
 
+/* The layer, if a step is nothing but the kernel's `advance` of it. Else NULL. */
+const Layer *units_sole_layer(const Units *units);
+
 /* The window r that the latest step used. */
 void units_last_window(const Units *units, double *window);
 /* values = f(W window + b), in the spec's precision. False as for a step. */

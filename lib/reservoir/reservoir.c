@@ -22,7 +22,7 @@ Reservoir *reservoir_open(const Spec *spec, Error *error)
         BlockStep *step = &reservoir->steps[i];
         *step = (BlockStep){&spec->recipe,
                             step_kernel(cpu_kernel(), precision),
-                            reservoir->inputs,
+                            NULL,
                             spec_channel_count(spec),
                             precision_bytes(precision),
                             .first = block->first,
@@ -71,22 +71,58 @@ size_t reservoir_state_bytes(const Spec *spec)
     return round_up(spec_blocks(spec).elements * precision_bytes(spec->recipe.precision), 8);
 }
 
+static inline bool step_blocks(Reservoir *reservoir, size_t first, void *state, const void *inputs)
+{
+    bool calm = true;
+    UNROLLED
+    for (size_t i = 0; i < BLOCK_COUNT; i++) {
+        const Block *block = &reservoir->blocks.at[i];
+        BlockStep *step = &reservoir->steps[i];
+        if (i < first || step->width == 0)
+            continue;
+        step->inputs = inputs;
+        step->features = (char *)state + block->first * step->element_bytes;
+        step->hidden = (char *)state + block->first_hidden * step->element_bytes;
+        calm &= block->type->step(step);
+    }
+    return calm;
+}
+
 bool reservoir_step(Reservoir *reservoir, void *state, const double *inputs)
 {
     const Spec *spec = reservoir->spec;
     for (size_t i = 0; i < spec_channel_count(spec); i++)
         element_narrow(spec->recipe.precision, reservoir->inputs, i, inputs[i]);
-    bool calm = true;
-    UNROLLED
+    return step_blocks(reservoir, BLOCK_UNITS, state, reservoir->inputs);
+}
 
-    for (size_t i = 0; i < BLOCK_COUNT; i++) {
-        const Block *block = &reservoir->blocks.at[i];
-        BlockStep *step = &reservoir->steps[i];
-        step->features = (char *)state + block->first * step->element_bytes;
-        step->hidden = (char *)state + block->first_hidden * step->element_bytes;
-        calm &= step->width == 0 || block->type->step(step);
+size_t reservoir_row_stride(const Spec *spec)
+{
+    size_t elements = max_size(spec_blocks(spec).elements, spec->recipe.units + STEP_TILE);
+    return round_up(elements * precision_bytes(spec->recipe.precision), VECTOR_BYTES);
+}
+
+size_t reservoir_step_rows(Reservoir *reservoir, const void *start, const void *inputs, size_t rows,
+                           char *states, size_t stride)
+{
+    const BlockStep *units = &reservoir->steps[BLOCK_UNITS];
+    const StepKernel *kernel = units->kernel;
+    /* The usual units take all the rows at once, and then the rest of the state catches up. */
+    bool ours = units->worker && reservoir->blocks.at[BLOCK_UNITS].type == &block_units;
+    const Layer *layer = ours ? units_sole_layer(units->worker) : NULL;
+    size_t done = layer ? layer->units : 0, rest = reservoir->blocks.elements - done;
+    if (layer) {
+        kernel->move(states, start, done);
+        rows = kernel->advance_rows(layer, inputs, rows, states, stride / units->element_bytes);
     }
-    return calm;
+    for (size_t row = 0; rest > 0 && row < rows; row++, start = states) {
+        states += stride;
+        kernel->move(kernel_at(kernel, states, done), kernel_at(kernel, start, done), rest);
+        if (!step_blocks(reservoir, layer ? BLOCK_UNITS + 1 : BLOCK_UNITS, states,
+                         kernel_at(kernel, inputs, row * units->input_count)))
+            return row;
+    }
+    return rows;
 }
 
 bool reservoir_diverged(const Spec *spec, Error *error)

@@ -18,6 +18,14 @@ size_t reservoir_state_bytes(const Spec *spec);
 
 /* `inputs` are scaled and finite. False when the state has diverged, and is of no more use. */
 bool reservoir_step(Reservoir *reservoir, void *state, const double *inputs);
+/* The bytes between the states that reservoir_step_rows makes. */
+size_t reservoir_row_stride(const Spec *spec);
+/*
+ * Steps on from `start` by packed rows of narrowed inputs, and gives how many came before one that
+ * diverged. Their states follow a first one in `states`, which is scratch.
+ */
+size_t reservoir_step_rows(Reservoir *reservoir, const void *start, const void *inputs, size_t rows,
+                           char *states, size_t stride);
 /* Fails with the remedy for that. */
 bool reservoir_diverged(const Spec *spec, Error *error);
 

@@ -110,7 +110,7 @@ static inline void copy_in_steps(char *to, Span text, size_t step)
 }
 
 /* buffer_add_span for short texts, where musl's memcpy takes longer to start than to copy. */
-static inline void buffer_add_short(Buffer *out, Span text)
+static inline __attribute__((always_inline)) void buffer_add_short(Buffer *out, Span text)
 {
     char *to = buffer_room(out, text.length);
     if (!to)

@@ -93,21 +93,28 @@ void echo_cells(const Fields *fields, Buffer *out)
     }
 }
 
-char echo_mark(const Fields *fields, char *learned)
+SELDOM static char learn_mark(const Layout *layout, Span record, char *learned)
 {
-    const Layout *layout = fields->layout;
-    if (*learned)
-        return *learned;
     if (layout->decimal_mark)
         *learned = layout->decimal_mark;
-    else if (layout->separator != ',' || span_count(fields->record, '"') > 0)
-        cells_decimal_mark(layout_cells(layout, fields->record), learned);
-    else if (span_count(fields->record, '.') > 0)
+    else if (layout->separator != ',' || span_count(record, '"') > 0)
+        cells_decimal_mark(layout_cells(layout, record), learned);
+    else if (span_count(record, '.') > 0)
         *learned = '.';
     return (char)(*learned ? *learned : '.');
 }
 
-static void add_number(const Layout *layout, double number, char mark, Buffer *out)
+static inline char mark_after(const Layout *layout, Span record, char *learned)
+{
+    return (char)(*learned ? *learned : learn_mark(layout, record, learned));
+}
+
+char echo_mark(const Fields *fields, char *learned)
+{
+    return mark_after(fields->layout, fields->record, learned);
+}
+
+static inline void add_number(const Layout *layout, double number, char mark, Buffer *out)
 {
     bool needs_quotes = mark == layout->separator;
     if (needs_quotes)
@@ -167,6 +174,18 @@ bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *erro
     add_values(echo, values, echo_mark(fields, &echo->fields->decimal->written), false, out);
     buffer_add_char(out, '\n');
     return true;
+}
+
+void echo_numbers(const Echo *echo, Span record, const double *numbers, Buffer *out)
+{
+    const Layout *layout = echo->fields->layout;
+    char mark = mark_after(layout, record, &echo->fields->decimal->written);
+    buffer_add_short(out, record);
+    for (size_t i = 0; i < echo->count; i++) {
+        buffer_add_char(out, layout->separator);
+        add_number(layout, numbers[i], mark, out);
+    }
+    buffer_add_char(out, '\n');
 }
 
 static void add_generated_cells(const Layout *layout, MadeCells cells, Buffer *out)

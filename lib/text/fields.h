@@ -93,6 +93,8 @@ bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *err
 
 /* Makes `record`, which must stay valid, the current one. A malformed record is an ERROR_ROW. */
 bool fields_split(Fields *fields, Span record, Error *error);
+/* The same, but false unless it is delimited, unquoted and just as wide as the header. */
+bool fields_split_whole(Fields *fields, Span record);
 
 /*
  * Has fields_split name each field of a JSON or line-protocol record that has no slot. To read

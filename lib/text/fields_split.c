@@ -22,7 +22,7 @@ static inline Marks find_marks(Span record, size_t at, char separator)
 }
 
 /* The common case: no quotes, and no more cells than the header has. */
-static inline bool split_plain(Fields *fields, Span record)
+static inline __attribute__((always_inline)) bool split_plain(Fields *fields, Span record)
 {
     Span *cell = fields->cells;
     const Span *last = cell + layout_width(fields->layout) - 1;
@@ -157,4 +157,11 @@ bool fields_split(Fields *fields, Span record, Error *error)
     if (!plain && !split_any(fields, error))
         return false;
     return fields->cell_count >= fields->needed_cells || refuse_count(fields, error);
+}
+
+bool fields_split_whole(Fields *fields, Span record)
+{
+    fields->record = record;
+    return !fields->syntax->walk && fields->layout->separator != BLANKS &&
+           split_plain(fields, record) && fields->cell_count == layout_width(fields->layout);
 }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <poll.h>
 
-#include "text/chunk.h"
-#include "text/scan.h"
 #include "text/unicode.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -6,6 +6,8 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
+#include "text/chunk.h"
+#include "text/scan.h"
 
 enum { MOST_LINES_IN_RECORD = 256 };
 
@@ -54,6 +56,26 @@ bool lines_have_paused(const Lines *lines);
 Span lines_upcoming(const Lines *lines);
 /* Moves on by so many of those bytes, to the end of a line that is `count` lines later. */
 void lines_pass(Lines *lines, size_t bytes, uint64_t count);
+
+/* The line after the line end that starts `upcoming`, if it is whole, of ASCII and without
+ * quotes. Else an empty one. */
+static inline Span lines_first_plain(const Lines *lines, Span upcoming)
+{
+    if (upcoming.length == 0)
+        return upcoming;
+    const char *start = upcoming.text + 1 + span_starts(upcoming, "\r\n");
+    for (const char *at = start; at < span_end(upcoming); at += CHUNK_BYTES) {
+        Chunk chunk = chunk_load(at);
+        unsigned stops = chunk_bits(((chunk < ' ') & (chunk != '\t')) | (chunk == '"'));
+        if (!stops)
+            continue;
+        at += __builtin_ctz(stops);
+        Span line = span_between(start, at);
+        bool whole = at < span_end(upcoming) && (*at == '\n' || *at == '\r');
+        return whole && line.length <= lines->longest ? line : span_of("");
+    }
+    return span_of("");
+}
 
 /* Puts the file and the line in front of the reason. */
 ReadStatus lines_blame(const Lines *lines, uint64_t number, Error *error);
