@@ -62,11 +62,18 @@ WITH_CRC static __m128i carry(uint64_t crc, uint32_t past)
     return _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)crc), _mm_cvtsi64_si128(past), 0);
 }
 
-/* One chain of CRC instructions would wait on itself, so each block runs four. */
+/*
+ * One chain of CRC instructions would wait on itself, so each block runs four. The odd bytes go
+ * first, where the blocks can start before they are done.
+ */
 WITH_CRC static uint32_t by_instruction(uint32_t start, const unsigned char *bytes, size_t count)
 {
+    for (; count % 8 > 0; bytes++, count--)
+        start = _mm_crc32_u8(start, *bytes);
     uint64_t crc = start;
-    for (; count >= 256; bytes += 256, count -= 256) {
+    for (; count % 256 > 0; bytes += 8, count -= 8)
+        crc = _mm_crc32_u64(crc, word_at(bytes));
+    for (; count > 0; bytes += 256, count -= 256) {
         uint64_t a = 0, b = 0, c = 0, d = 0;
 #pragma GCC unroll 8
         for (int i = 0; i < 64; i += 8) {
@@ -78,10 +85,6 @@ WITH_CRC static uint32_t by_instruction(uint32_t start, const unsigned char *byt
         __m128i sum = carry(a, PAST_192) ^ carry(b, PAST_128) ^ carry(c, PAST_64);
         crc = d ^ _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(sum ^ carry(crc, PAST_256)));
     }
-    for (; count >= 8; bytes += 8, count -= 8)
-        crc = _mm_crc32_u64(crc, word_at(bytes));
-    for (size_t i = 0; i < count; i++)
-        crc = _mm_crc32_u8((uint32_t)crc, bytes[i]);
     return (uint32_t)crc;
 }
 #endif

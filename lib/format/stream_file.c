@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "format/spec_file.h"
+#include "text/chunk.h"
 
 #define ROW "ROW."
 #define TEXT "TEXT"
@@ -36,9 +37,9 @@ bool stream_write_row(StreamWriter *writer, const Row *row, Error *error)
     RowHead head = {row->age, row->line, row->role, (uint32_t)row->key.length};
     buffer_add(out, &head, sizeof head);
     if (row->features)
-        buffer_add(out, row->features, writer->feature_bytes);
-    buffer_add_span(out, row->key);
-    buffer_add_span(out, row->record);
+        buffer_add_short(out, (Span){row->features, writer->feature_bytes});
+    buffer_add_short(out, row->key);
+    buffer_add_short(out, row->record);
     writer->rows++;
     return frame_end(&writer->frames, error);
 }

@@ -11,6 +11,23 @@ static void hash_arrays(Hasher *hasher, const Spec *spec)
             hasher_add(hasher, array_row(array, row), array->columns * array->element_bytes);
 }
 
+/* Rows taken all at once must end in the same state as rows taken singly. */
+static void check_rows_at_once(const Spec *spec, const double *inputs, const void *expected)
+{
+    double narrowed[ROWS * MOST_INPUTS];
+    for (size_t i = 0; i < COUNT_OF(narrowed); i++)
+        element_narrow(spec->recipe.precision, narrowed, i, inputs[i]);
+    Error error;
+    size_t stride = reservoir_row_stride(spec);
+    char *states = allocate_vectors(ROWS + 1, stride, &error);
+    REQUIRE(states);
+    Run run = run_start(spec);
+    CHECK(reservoir_step_rows(run.reservoir, run.state, narrowed, ROWS, states, stride) == ROWS);
+    CHECK(memcmp(states + ROWS * stride, expected, reservoir_state_bytes(spec)) == 0);
+    run_finish(&run);
+    free(states);
+}
+
 static void hash_states(Hasher *hasher, const Spec *spec)
 {
     double inputs[ROWS * MOST_INPUTS];
@@ -23,6 +40,7 @@ static void hash_states(Hasher *hasher, const Spec *spec)
         CHECK(reservoir_step(run.reservoir, run.state, inputs + row * spec->input_count));
         hasher_add(hasher, run.state, reservoir_state_bytes(spec));
     }
+    check_rows_at_once(spec, inputs, run.state);
     run_finish(&run);
 }
 
