@@ -99,6 +99,15 @@ up_to() {
     [[ $(cut -d , -f 1 out.csv | uniq | xargs) == 'id a b' ]]
 }
 
+@test "a short history, a --from that is no date and a target that is no input are named" {
+    refuses 0 'its 30 rows make a rough forecast; give 48' esn-forecast known.readout <(up_to 30 6)
+    refuses 0 '^$' esn-forecast known.readout <(up_to 48 6)
+    refuses 0 'from is read as 1970-01-01T00:08:20' esn-forecast --from 500 plain.readout load.csv
+    refuses 0 '^$' esn-forecast --from "$(date -ud 2024-01-20 +%s)" plain.readout load.csv
+    refuses 0 '"power": its own past and seasons go unused' \
+        esn-tune -o out --trials 1 --units 20 --inputs outside --target power --horizon 1 load.csv
+}
+
 @test "from cron, overlapping exports equal one run, and the future stays out of the checkpoint" {
     train stepless load.csv '--time time --inputs power' --target power --horizon 1-6
     for model in plain stepless known; do

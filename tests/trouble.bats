@@ -38,6 +38,22 @@ with() { # LINE VALUE FILE
     esn-gen -q --inputs y --calibrate bad.csv | esn-info --json - | jq -e '.inputs[0] | .min > 15 and .max < 25'
 }
 
+@test "a logger's own marker is named, and then passed on to esn-score" {
+    esn-signal tanks --rows 500 | awk -F, -v OFS=, 'NR % 50 == 0 { $1 = $2 = -200 } 1' >marked.csv
+    refuses 0 'marked.csv:50: column "u": -200 .in 10 rows. lies far.*--na' \
+        esn-gen -o spec --inputs u --calibrate marked.csv
+    train model marked.csv '--inputs u --na -200' --target y
+    refuses 0 '-200 counts as missing here.*esn-score' esn-apply model.readout marked.csv
+    refuses 0 '^$' esn-apply model.readout <(esn-signal tanks --rows 500 | cut -d, -f1)
+}
+
+@test "a target of noise, or of words, is named as such" {
+    paste -d, <(esn-signal uniform --rows 500) <(esn-signal uniform --rows 500 --seed 2 | sed s/u/y/) >noise.csv
+    esn-gen --inputs u --units 30 --taps 0 >spec
+    refuses 0 'no better than the mean' esn-fit -o out --spec spec --target y noise.csv
+    refuses 1 'labels need --classify' esn-fit -o out --spec spec --target y <(printf 'u,y\n1,on\n')
+}
+
 @test "a flood, price spikes, a pump that seldom runs and nights without sun are kept" {
     daily 1 1000 >clean.csv
     awk 'NR > 500 && NR < 560 { $0 += 2000 * exp(-((NR - 506) / (NR < 506 ? 2 : 12))^2) } 1' clean.csv >flood.csv

@@ -113,6 +113,13 @@ frozen() {
     refuses 1 'short: ' esn-watch --time time --state short office.csv
 }
 
+@test "rows that a checkpoint has had are named" {
+    esn-signal load --rows 200 >load.csv
+    refuses 0 '^$' esn-watch --time time --state state <(head -101 load.csv)
+    refuses 0 '^$' esn-watch --time time --state state <(sed 2,101d load.csv)
+    refuses 0 ':2: the time is before the last that --state' esn-watch --time time --state state load.csv
+}
+
 @test "a checkpoint's parts are found by their tags, and not trusted" {
     frozen | esn-watch --state state >/dev/null
     for change in reordered nan short; do

@@ -127,6 +127,13 @@ static void advise_scoring(const Job *job)
                        "the rows were kept apart by --key %s, as in training; esn-score and "
                        "esn-plot need that too",
                        key_name_quoted(applier->remembered_key.name).text);
+    const TextList *markers = &applier->spec.markers;
+    for (size_t i = 0; applier->target_slots[0] != NO_SLOT && i < markers->count; i++)
+        if (number_parse(span_of(markers->items[i]), &(double){0}))
+            report_warning(reporter,
+                           "%s counts as missing here, but is echoed; esn-score, esn-plot and "
+                           "esn-watch need --na for it too",
+                           markers->items[i]);
     if (applier->bridged && !job->applying.with_age &&
         goal_reach(&applier->predictor->readout.goal) > 0)
         report_warning(

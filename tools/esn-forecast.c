@@ -62,10 +62,12 @@ static bool open_model(Job *job, Error *error)
                                 &job->timeline,
                                 job->applying.forecast.coverage > 0,
                                 .digits = job->applying.digits};
-    job->origins = (Origins){.future = &job->future,
-                             .writer = &job->writer,
-                             .from = NAN,
-                             .stride = job->stride ? job->stride : 1};
+    job->origins =
+        (Origins){.future = &job->future,
+                  .writer = &job->writer,
+                  .from = NAN,
+                  .from_is_number = job->from && number_parse(span_of(job->from), &(double){0}),
+                  .stride = job->stride ? job->stride : 1};
     return timeline_open(&job->timeline, &applier->spec, goal, error) &&
            (!job->from || timeline_parse(&job->timeline, job->from, &job->origins.from, error) ||
             FAIL_AT(error, "--from: ")) &&

@@ -35,6 +35,8 @@ static void add_errors(Buffer *line, const OutputErrors *errors)
                   error / errors->deviation, error);
     add_rival(line, "linear", errors->linear, errors->deviation);
     add_rival(line, "persistence", errors->persistence, errors->deviation);
+    if (held_out && error >= errors->deviation)
+        buffer_add_text(line, "; that is no better than the mean, so check the inputs, and --na");
 }
 
 /* Over all the classes' scores together. */

@@ -12,7 +12,7 @@ static bool option_time(const Option *option, const char *text, Error *error)
     bool ok = names_split(text, &names, error) &&
               (names.count == 1 || names.count == 2 ||
                FAIL_USAGE(error, "give one column or DATE,CLOCK, with double quotes around a name "
-                                 "that has a comma")) &&
+                                 "that has a comma; esn-time(5) shows how to join more")) &&
               column_from_text(&time->column, span_of(names.items[0]), error) &&
               (names.count == 1 || column_from_text(&time->clock, span_of(names.items[1]), error));
     text_list_free(&names);

@@ -58,6 +58,10 @@ bool targets_read(const Goal *goal, const size_t *slots, const Segment *segment,
                                          slots[i], &targets[i], error))
             continue;
         targets[i] = NAN;
+        if (row->line > 0 && row->age == 0) {
+            Error cause = *error;
+            error_set(error, cause.kind, "%s; labels need --classify", cause.text);
+        }
         if (row->line > 0 && row->role == ROW_STEPPED && !segment_tolerate(segment, row, error))
             return false;
     }

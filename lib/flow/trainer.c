@@ -266,10 +266,10 @@ static bool read_part(Trainer *trainer, Input *input, Ahead ahead, Error *error)
     }
 
     if (trainer->options.spec->input_count == 0)
-        return FAIL(error, "%s: %s; give --spec SPEC", input->name,
+        return FAIL(error, "%s: %s give --spec SPEC", input->name,
                     ahead == AHEAD_TEXT
-                        ? "is not a state stream; pipe text through esn-run first, or else"
-                        : "text frames do not hold their spec");
+                        ? "is not a state stream; pipe text through esn-run first, or"
+                        : "text frames do not hold their spec;");
     return ahead == AHEAD_TEXT ? read_text(trainer, input, error)
                                : read_frames(trainer, input, ahead, error);
 }

@@ -74,8 +74,9 @@ static bool bind_columns(Future *future, FutureText *text, const Column *key, Er
                                                key_is_in(&spec->time.column, records->layout));
     if (spec->time.column.name && !future->timed)
         report_warning(records->faults.reporter,
-                       "%s: has no column %s, so its rows are taken in order", records->name,
-                       QUOTED(spec->time.column.name));
+                       "%s: has no column %s, so its rows are taken in order, from the step after "
+                       "the origin; if it has times, give their column that name",
+                       records->name, QUOTED(spec->time.column.name));
     return (key_reader_open(&text->keys, records->fields, future->keyed ? key : &(Column){0},
                             error) ||
             FAIL_AT(error, "%s: ", records->name)) &&

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* With fewer periods than this, a profile is mostly noise. */
+enum { FEWEST_PERIODS = 2 };
+
 static bool is_back_test(const Origins *origins)
 {
     return !isnan(origins->from);
@@ -81,6 +84,18 @@ static bool check_predictions(Origins *origins, Span key, Backlog backlog)
     return soundness != PREDICTIONS_OVERFLOWED;
 }
 
+static void check_history(Origins *origins, Span key, uint64_t rows)
+{
+    uint64_t wanted = FEWEST_PERIODS * (uint64_t)spec_longest_season(origins->writer->spec);
+    if (rows < wanted && origins->young++ == 0)
+        report_warning(reporter_of(origins),
+                       "%s%s%sthe seasons are learned from the history, so its %" PRIu64
+                       " rows make a rough forecast; give %" PRIu64
+                       " or many more, or keep --state between runs",
+                       key.length > 0 ? "key " : "", key.length > 0 ? quoted(key).text : "",
+                       key.length > 0 ? ": " : "", rows, wanted);
+}
+
 static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,
                                const ForecasterRow *row, const Forecast *forecast, Error *error)
 {
@@ -110,10 +125,24 @@ static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,
         error_set(&reason, ERROR_DATA, "the forecast from %s overflowed; check the inputs",
                   origin.text);
     } else {
+        check_history(origins, key, row->age + 1);
         return table_writer_add(origins->writer, key, backlog, reach, forecast, error);
     }
     refuse_key(origins, key, &reason, washed);
     return true;
+}
+
+/* A row's number or a date without dashes would pass for an epoch time, long before the rows. */
+static void check_from(const Origins *origins, const WaitingRow *first)
+{
+    const Timeline *timeline = origins->writer->timeline;
+    if (origins->from_is_number && timeline->time && first->form != STAMP_EPOCH &&
+        first->time - origins->from > SECONDS_PER_DAY)
+        report_warning(reporter_of(origins),
+                       "--from is read as %s, so the test starts at %s, perhaps on rows of "
+                       "training; give a time such as 2025-01-31T13:00",
+                       timeline_name(timeline, origins->from, first->form).text,
+                       name_of(origins, first).text);
 }
 
 /* Strides go by the clock, so they keep their phase across gaps, keys and runs. */
@@ -123,8 +152,10 @@ static bool is_tested(Origins *origins, Backlog backlog)
     double step = origins->writer->timeline->step;
     if (!(row->time >= origins->from) || backlog_oldest_age(backlog) < *backlog.first_new_age)
         return false;
-    if (isnan(origins->first_origin))
+    if (isnan(origins->first_origin)) {
+        check_from(origins, row);
         origins->first_origin = origins->from + fmod(row->time - origins->from, step);
+    }
     return fmod(round((row->time - origins->first_origin) / step), origins->stride) == 0;
 }
 

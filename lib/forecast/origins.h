@@ -17,12 +17,14 @@ typedef struct {
     TableWriter *writer;
     size_t backlog_at; /* in the sink's bytes for a key, after the forecaster's */
     double from;       /* NaN unless it is a back-test */
+    bool from_is_number;
     unsigned stride;
 
     double *ahead;
     double first_origin;       /* where strides count from */
     uint64_t met, unwashed;    /* origins of a back-test: all, and those in a washout */
     uint64_t absurd;           /* forecasts */
+    uint64_t young;            /* forecasts from too few seasons of history */
     uint64_t refusals;         /* keys without a forecast */
     Error refusal;             /* the one that is not yet told */
     bool refusal_is_users_own; /* more rows will not mend it */

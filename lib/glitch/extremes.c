@@ -79,6 +79,22 @@ static void report(const Extreme *glitch, const char *column, Range others,
                    glitch->count, glitch->count > 1 ? "s" : "", others.low, others.high);
 }
 
+/* Loggers also make up their own markers, such as -200. That is not beyond doubt, so it is kept. */
+static void suggest_marker(const Extremes *extremes, const char *column, const Reporter *reporter)
+{
+    if (extremes->count <= EXTREMES_A_SIDE)
+        return;
+    const Extreme *least = extremes->at;
+    Range others = {least[1].value, least[extremes->count - 1].value};
+    if (least->count > 1 && least->value < 0 && least->value == floor(least->value) &&
+        others.low - least->value > others.high - others.low)
+        report_warning(reporter,
+                       "%s:%" PRIu64 ": column %s: %.10g (in %" PRIu64 " rows) lies far from the "
+                       "other values, from %g to %g; if it marks a missing one, give it to --na",
+                       least->first.name, least->first.line, QUOTED(column), least->value,
+                       least->count, others.low, others.high);
+}
+
 bool extremes_find_glitches(const Extremes *extremes, const char *column, const Reporter *reporter,
                             Moments *others, Range *believed)
 {
@@ -92,6 +108,8 @@ bool extremes_find_glitches(const Extremes *extremes, const char *column, const 
             }
         }
     }
+    if (low == 0)
+        suggest_marker(extremes, column, reporter);
     if (low + high == 0)
         return false;
     Range range = {at[low].value, at[count - 1 - high].value};

@@ -165,7 +165,7 @@ static void report_glitches(const Jumps *jumps, const char *column, const Report
         tell(
             reporter, column, jumps->glitches[0],
             "is the first of many lone spikes, so all but the first few are taken as real; if they "
-            "are not, blank them, or give --loss absolute");
+            "are not, blank them, name a marker with --na, or give --loss absolute");
 }
 
 static bool is_lone(const Jumps *jumps, Jump jump)

@@ -153,8 +153,7 @@ static double square_apart(const Run *usual, const Run *changed)
 
 static uint64_t warming_rows(const AnyFile *file)
 {
-    const OutlookSettings *settings = &file->spec.outlook;
-    size_t longest = settings->season_count > 0 ? settings->periods[settings->season_count - 1] : 0;
+    size_t longest = spec_longest_season(&file->spec);
     return min_size(file->spec.washout, LONGEST_WASHOUT) + WARMING_PERIODS * longest;
 }
 

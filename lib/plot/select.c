@@ -214,9 +214,11 @@ static void warn_of_omissions(const Selection *selection)
     const Aligner *aligner = &selection->aligner;
     const Reporter *reporter = aligner->options->text.reporter;
     if (selection->matches > MAX_PANELS)
-        report_warning(reporter,
-                       "drew the first %d of %zu predictions; choose with --target and --horizon",
-                       MAX_PANELS, selection->matches);
+        report_warning(reporter, "drew the first %d of %zu %s", MAX_PANELS, selection->matches,
+                       selection->watch.alarm == NO_SLOT
+                           ? "predictions; choose with --target and --horizon"
+                           : "columns, and only their alarms; choose with --target from those "
+                             "that esn-watch --events names");
     if (aligner->other_keys && !aligner->options->only_key)
         report_warning(reporter, "drew the first key, %s; choose another with --only",
                        QUOTED(aligner->chosen_key));

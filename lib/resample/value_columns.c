@@ -191,8 +191,8 @@ void value_columns_report(const ValueColumns *columns)
     if (unlisted > 0)
         buffer_printf(&texts, " and %zu more", unlisted);
     if (texts.data)
-        report_warning(columns->reporter, "left out as text: %s; see --key, --long and --columns",
-                       texts.data);
+        report_warning(columns->reporter,
+                       "left out as text: %s; see --key, --long, --columns and --na", texts.data);
     buffer_free(&texts);
 
     const TextList *ruled = &columns->rules->names;

@@ -17,8 +17,7 @@ enum { DEFAULT_GAP_PERIODS = 4 };
 
 double spec_usual_gap(const Spec *spec)
 {
-    const OutlookSettings *outlook = &spec->outlook;
-    double longest = outlook->season_count > 0 ? outlook->periods[outlook->season_count - 1] : 0;
+    double longest = spec_longest_season(spec);
     return fmax(DEFAULT_GAP_STEPS, DEFAULT_GAP_PERIODS * longest) * spec->every;
 }
 

@@ -31,6 +31,12 @@ bool spec_looks_ahead(const Spec *spec)
            spec_has_known_inputs(spec);
 }
 
+uint32_t spec_longest_season(const Spec *spec)
+{
+    const OutlookSettings *outlook = &spec->outlook;
+    return outlook->season_count > 0 ? outlook->periods[outlook->season_count - 1] : 0;
+}
+
 void spec_add_season(Spec *spec, uint32_t period)
 {
     uint32_t *periods = spec->outlook.periods;

@@ -124,6 +124,8 @@ bool spec_has_glitchy_inputs(const Spec *spec);
 bool spec_looks_ahead(const Spec *spec);
 /* Keeps the periods in order, and each once. There must be room. */
 void spec_add_season(Spec *spec, uint32_t period);
+/* In rows; 0 without seasons. */
+uint32_t spec_longest_season(const Spec *spec);
 
 /* Call it once the inputs have their forms and modes. */
 void spec_number_channels(Spec *spec);

@@ -196,7 +196,7 @@ static bool check_found(const Aligner *aligner, Error *error)
     return aligner->names_met.count > 0 ||
            FAIL(error,
                 "%s: no column is named like flow_pred or flow_pred_h2; give the output of "
-                "esn-apply, with more rows than its washout",
+                "esn-forecast, or of esn-apply with more rows than its washout",
                 aligner->records.name);
 }
 

@@ -144,6 +144,10 @@ static bool refuse_absent(const Layout *layout, const Column *column, Error *err
     if (shown < names->count)
         buffer_printf(&list, " and %zu more", names->count - shown);
     const char *columns = list.data ? list.data : "none";
+    bool has_comma = false;
+    for (size_t i = 0; i < names->count; i++)
+        has_comma |= span_starts(span_of(names->items[i]), column->name) &&
+                     names->items[i][strlen(column->name)] == ',';
     if (column->lookup == COLUMN_BY_POSITION)
         error_set(error, ERROR_DATA,
                   "there is no column %u; the columns are %s; give data that "
@@ -152,8 +156,11 @@ static bool refuse_absent(const Layout *layout, const Column *column, Error *err
     else
         error_set(error, ERROR_DATA,
                   "there is no column %s; the columns are %s; use one of these "
-                  "names or its number, or give the header's line with --header",
-                  QUOTED(column->name), columns);
+                  "names or its number, %s",
+                  QUOTED(column->name), columns,
+                  has_comma
+                      ? "with double quotes, inside the shell's, around a name that has a comma"
+                      : "or give the header's line with --header");
     buffer_free(&list);
     return false;
 }

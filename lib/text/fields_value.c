@@ -126,7 +126,8 @@ static bool is_all_text(const Fields *fields)
     return fields->cell_count > 1;
 }
 
-#define GIVE_NA "if it means a missing value, give it to --na, in esn-gen, esn-score or esn-watch"
+#define GIVE_NA                                                                                    \
+    "if it means a missing value, give it to --na, which a model has from esn-gen or esn-tune"
 
 static const char *why_no_number(const Fields *fields, Span text)
 {

@@ -137,11 +137,13 @@ void verdict_report(const Reporter *reporter, const Spec *spec, const Readout *r
 {
     const Goal *goal = &readout->goal;
     for (size_t i = 0; !goal->classify && i < goal->target_count; i++) {
-        if (goal->targets[i].input == NOT_AN_INPUT)
-            continue;
         Buffer line = {0};
-        judge(&line, spec, readout, tally_of(readout, i));
-        if (!line.failed)
+        if (goal->targets[i].input != NOT_AN_INPUT)
+            judge(&line, spec, readout, tally_of(readout, i));
+        else if (goal_reach(goal) > 0)
+            buffer_add_text(&line, "its own past and seasons go unused; if it is measured when you "
+                                   "forecast, add it to --inputs");
+        if (!line.failed && line.length > 0)
             report_warning(reporter, "%s: %.*s", QUOTED(goal->targets[i].column.name),
                            (int)line.length, line.data);
         buffer_free(&line);

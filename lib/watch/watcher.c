@@ -195,7 +195,14 @@ static bool take_record(Watcher *watcher, Error *error)
         records_warn(&watcher->records,
                      "the record has no time, so it takes the last; check --time");
 
+    bool resumes = member->heard_at == 0;
     Beat beat = roster_hear(roster, member, stamp);
+    /* Such rows cannot be passed over, or a clock that was set back would blind us. */
+    if (resumes && member->pulse.behind > 0 && watcher->overlaps++ == 0)
+        records_warn(
+            &watcher->records,
+            "the time is before the last that --state has had, and rows that come again "
+            "raise false alarms; give only new rows, or put esn-resample --state in front");
     const Reading *readings = read_cells(watcher, member, error);
     if (!readings)
         return false;

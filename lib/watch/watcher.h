@@ -37,7 +37,7 @@ typedef struct {
     Echo *echo;
     Layout first_layout;
     bool header_is_out;
-    uint64_t rows, timeless;
+    uint64_t rows, timeless, overlaps;
 
     Buffer readings, cause;
 } Watcher;
