@@ -51,7 +51,7 @@ with() { # LINE VALUE FILE
     paste -d, <(esn-signal uniform --rows 500) <(esn-signal uniform --rows 500 --seed 2 | sed s/u/y/) >noise.csv
     esn-gen --inputs u --units 30 --taps 0 >spec
     refuses 0 'no better than the mean' esn-fit -o out --spec spec --target y noise.csv
-    refuses 1 'labels need --classify' esn-fit -o out --spec spec --target y <(printf 'u,y\n1,on\n')
+    refuses 1 'labels need --classify' esn-fit -o out --spec spec --target y <(printf 'u,y\n1,walk\n')
 }
 
 @test "a flood, price spikes, a pump that seldom runs and nights without sun are kept" {

@@ -187,16 +187,17 @@ bool answer_writer_is_bare(const AnswerWriter *writer)
     return !columns.intervals && !columns.alarms && !columns.range && !columns.age;
 }
 
-bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, double *predictions,
+bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, const double *predictions,
                            Error *error)
 {
     size_t outputs = writer->names.count;
-    for (size_t i = 0; writer->digits > 0 && i < run->count * outputs; i++)
-        predictions[i] = number_rounded(predictions[i], writer->digits);
-    for (size_t i = 0; i < run->count; i++)
-        echo_numbers(writer->echo, run->records[i], predictions + i * outputs,
+    for (size_t i = 0; i < run->count; i++) {
+        echo_numbers(writer->echo, run->records[i], predictions + i * outputs, writer->digits,
                      &writer->output->buffer);
-    return output_spill(writer->output, error);
+        if (!output_spill(writer->output, error))
+            return false;
+    }
+    return true;
 }
 
 void answer_writer_close(AnswerWriter *writer)

@@ -40,7 +40,7 @@ bool answer_writer_add(AnswerWriter *writer, const Readout *readout, const Row *
 /* Are the predictions all that it adds? */
 bool answer_writer_is_bare(const AnswerWriter *writer);
 /* Then this takes a run's, [row][output], which are finite and shown. */
-bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, double *predictions,
+bool answer_writer_add_run(AnswerWriter *writer, const RowRun *run, const double *predictions,
                            Error *error);
 void answer_writer_close(AnswerWriter *writer);
 

@@ -86,6 +86,7 @@ static bool warm_up(void *context, Stepper *stepper, Error *error)
     twin.options.reporter = NULL;
     twin.sink.context = &twin;
     twin.sink.row = take_row_unseen;
+    twin.sink.run = NULL;
     /* The known inputs after those rows are gone, and misses without them would mislead. */
     if (twin.known_ahead) {
         twin.known_ahead = NULL;
@@ -119,9 +120,10 @@ static bool take_run(void *context, RowRun *run, Error *error)
     return answer_writer_add_run(&applier->writer, run, predictions, error);
 }
 
-static bool takes_runs(const Applier *applier, const Predictor *predictor)
+static bool can_take_runs(const Applier *applier, const Predictor *predictor)
 {
-    return predictor->forecaster && forecaster_is_stateless(predictor->forecaster) &&
+    return !applier->known_ahead && predictor->forecaster &&
+           forecaster_is_stateless(predictor->forecaster) &&
            predictor->readout.output_count <= MOST_RUN_OUTPUTS &&
            answer_writer_is_bare(&applier->writer);
 }
@@ -131,7 +133,7 @@ static void put_in_use(Applier *applier, Predictor *predictor)
     const Readout *readout = &predictor->readout;
     applier->predictor = predictor;
     applier->loop = predictor->loop;
-    applier->sink.run = takes_runs(applier, predictor) ? take_run : NULL;
+    applier->sink.run = can_take_runs(applier, predictor) ? take_run : NULL;
     applier->kept =
         (SinkState){forecaster_state_layout(&applier->spec, readout, applier->options.forecast),
                     forecaster_adapter(predictor->forecaster),

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "text/scan.h"
 
-/* Of a run's states, which should stay in the nearest cache beside the weights. */
+/* Of a run's inputs and states, which should stay in the nearest cache beside the weights. */
 enum { RUN_BYTES = 24 << 10 };
 
 /* Is a row's input to the reservoir a matter of its own values alone? */
@@ -21,7 +21,8 @@ bool routine_run_open(RoutineRun *routine, const InputStage *stage, const InputC
 {
     const Spec *spec = stage->spec;
     size_t state_bytes = reservoir_state_bytes(spec), stride = reservoir_row_stride(spec);
-    size_t rows = min_size(MOST_RUN_ROWS, RUN_BYTES / stride);
+    size_t rows =
+        min_size(MOST_RUN_ROWS, RUN_BYTES / (stride + 2 * spec->input_count * sizeof(double)));
     if (rows < 2 || !scales_alone(stage))
         return true;
     *routine = (RoutineRun){stage->rules,
@@ -42,8 +43,8 @@ void routine_run_close(RoutineRun *routine)
     free(routine->narrowed);
 }
 
-/* Would the stepper take this value as it is, without a word? */
-static bool is_routine(const RoutineRun *routine, const SpecInput *input, size_t i, double value)
+/* Would input_read and the stepper's take_input pass this value on as it is, without a word? */
+static bool needs_no_care(const RoutineRun *routine, const SpecInput *input, size_t i, double value)
 {
     Range expected = routine->counts[i].expected;
     return value >= expected.low && value <= expected.high &&
@@ -62,7 +63,7 @@ static bool read_row(RoutineRun *routine, const InputReader *reader, size_t row)
         double *value = &routine->values[at];
         if (fields->units[slot].state != UNIT_NONE ||
             !fields_plain_number(fields, fields->cells[slot], value) ||
-            !is_routine(routine, &spec->inputs[i], i, *value))
+            !needs_no_care(routine, &spec->inputs[i], i, *value))
             return false;
         element_narrow(spec->recipe.precision, routine->narrowed, at,
                        input_scale(&routine->rules[i], *value));
@@ -79,14 +80,15 @@ RowRun routine_run_try(RoutineRun *routine, InputReader *reader, Reservoir *rese
         count++;
     if (count == 0)
         return (RowRun){0};
-    return (RowRun){reservoir_step_rows(reservoir, state.reservoir, routine->narrowed, count,
-                                        routine->states, routine->stride),
-                    *state.next_age,
-                    reader_line_count(records->reader) + 1,
-                    routine->records,
-                    routine->states + routine->stride,
-                    routine->stride,
-                    state.next_inputs};
+    count = reservoir_step_rows(reservoir, state.reservoir, routine->narrowed, count,
+                                routine->states, routine->stride);
+    return (RowRun){.count = count,
+                    .age = *state.next_age,
+                    .line = reader_line_count(records->reader) + 1,
+                    .records = routine->records,
+                    .features = routine->states + routine->stride,
+                    .stride = routine->stride,
+                    .next_inputs = state.next_inputs};
 }
 
 void routine_run_keep(RoutineRun *routine, InputReader *reader, KeyState state, size_t count)

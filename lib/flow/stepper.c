@@ -8,11 +8,6 @@
 /* Enough for a new model with a longer memory than this one. */
 enum { LEAST_RECENT_ROWS = 1000, RECENT_WASHOUTS = 4 };
 
-static bool allows_runs(const StepperOptions *options)
-{
-    return !options->deferral && (!options->loop || options->loop->mode != LOOP_SIMULATE);
-}
-
 Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error *error)
 {
     Stepper *stepper = allocate(1, sizeof *stepper, error);
@@ -28,12 +23,13 @@ Stepper *stepper_open(const StepperOptions *options, const RowSink *sink, Error 
                          .blank_row = {.local_time = NAN, .time = NAN}};
     stepper->key_bytes = stepper->layout.sink_at + sink->key_state_bytes;
     TextList *wanted = &stepper->wanted;
+    bool simulating = options->loop && options->loop->mode == LOOP_SIMULATE;
     bool ok =
         input_stage_open(&stepper->stage, spec, options->noise, options->noise_seed, error) &&
         (stepper->reservoir = reservoir_open(spec, error)) &&
         (stepper->key_table = keys_open(stepper->key_bytes, sink->key_cap, reporter, error)) &&
         warnings_open(&stepper->warnings, spec, reporter, error) &&
-        (!allows_runs(options) ||
+        (!sink->run || options->deferral || simulating ||
          routine_run_open(&stepper->routine, &stepper->stage, stepper->warnings.inputs, error)) &&
         key_name_split(options->key->name, wanted, error) &&
         (!options->wanted || text_list_add_all(wanted, options->wanted, error));
@@ -109,6 +105,7 @@ static bool is_fed(const Stepper *stepper, KeyState state, size_t input)
            !isnan(state.next_inputs[input]);
 }
 
+/* A new rule for values must be in routine_run.c too. */
 static bool take_input(Stepper *stepper, KeyState state, size_t i, Row *row, Error *error)
 {
     bool fed = is_fed(stepper, state, i);
@@ -317,12 +314,12 @@ static bool take_record(Stepper *stepper, Error *error)
 }
 
 /* Takes what rows it can a run at a time, after one that came by itself. */
-static bool take_runs(Stepper *stepper, Error *error)
+static bool step_routine_rows(Stepper *stepper, Error *error)
 {
     const RowSink *sink = stepper->sink;
     RoutineRun *routine = &stepper->routine;
     if (!sink->run || stepper->segment.keyed || keys_count(stepper->key_table) != 1 ||
-        !routine_run_is_due(routine))
+        !routine_run_is_due(routine) || !fields_are_separated(stepper->segment.fields))
         return true;
     KeyState state = key_state_in(&stepper->layout, keys_oldest(stepper->key_table)->key_state);
     do {
@@ -392,7 +389,7 @@ bool stepper_run(Stepper *stepper, Input *input, Error *error)
         reader_memory_teach(&stepper->memory, records->fields, &stepper->reader.time.orders);
     ReadStatus status;
     while ((status = records_next(records, error)) == READ_OK)
-        if (!take_record(stepper, error) || !take_runs(stepper, error))
+        if (!take_record(stepper, error) || !step_routine_rows(stepper, error))
             return false;
     return status == READ_END;
 }

@@ -23,7 +23,7 @@ size_t long_run_take(Records *records, size_t name_slot, size_t value_slot, Valu
 {
     const Fields *fields = records->fields;
     char separator = fields->layout->separator;
-    if (fields->syntax->walk || separator == BLANKS || name_slot >= value_slot ||
+    if (!fields_are_separated(fields) || name_slot >= value_slot ||
         value_slot >= fields->cell_count)
         return 0;
     Span name_cell = fields->cells[name_slot], value_cell = fields->cells[value_slot];

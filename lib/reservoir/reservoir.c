@@ -107,18 +107,20 @@ size_t reservoir_step_rows(Reservoir *reservoir, const void *start, const void *
 {
     const BlockStep *units = &reservoir->steps[BLOCK_UNITS];
     const StepKernel *kernel = units->kernel;
-    /* The usual units take all the rows at once, and then the rest of the state catches up. */
+    /* The usual units, which start the state, take all the rows at once; the rest then catches up.
+     */
     bool ours = units->worker && reservoir->blocks.at[BLOCK_UNITS].type == &block_units;
     const Layer *layer = ours ? units_sole_layer(units->worker) : NULL;
-    size_t done = layer ? layer->units : 0, rest = reservoir->blocks.elements - done;
+    size_t rest_at = layer ? layer->units : 0, rest = reservoir->blocks.elements - rest_at;
     if (layer) {
-        kernel->move(states, start, done);
+        kernel->move(states, start, layer->units);
         rows = kernel->advance_rows(layer, inputs, rows, states, stride / units->element_bytes);
     }
-    for (size_t row = 0; rest > 0 && row < rows; row++, start = states) {
-        states += stride;
-        kernel->move(kernel_at(kernel, states, done), kernel_at(kernel, start, done), rest);
-        if (!step_blocks(reservoir, layer ? BLOCK_UNITS + 1 : BLOCK_UNITS, states,
+    for (size_t row = 0; rest > 0 && row < rows; row++) {
+        char *state = states + (row + 1) * stride;
+        const char *before = row > 0 ? state - stride : start;
+        kernel->move(kernel_at(kernel, state, rest_at), kernel_at(kernel, before, rest_at), rest);
+        if (!step_blocks(reservoir, layer ? BLOCK_UNITS + 1 : BLOCK_UNITS, state,
                          kernel_at(kernel, inputs, row * units->input_count)))
             return row;
     }

@@ -176,14 +176,15 @@ bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *erro
     return true;
 }
 
-void echo_numbers(const Echo *echo, Span record, const double *numbers, Buffer *out)
+void echo_numbers(const Echo *echo, Span record, const double *numbers, unsigned digits,
+                  Buffer *out)
 {
     const Layout *layout = echo->fields->layout;
     char mark = mark_after(layout, record, &echo->fields->decimal->written);
     buffer_add_short(out, record);
     for (size_t i = 0; i < echo->count; i++) {
         buffer_add_char(out, layout->separator);
-        add_number(layout, numbers[i], mark, out);
+        add_number(layout, digits > 0 ? number_rounded(numbers[i], digits) : numbers[i], mark, out);
     }
     buffer_add_char(out, '\n');
 }

@@ -27,8 +27,9 @@ void echo_close(Echo *echo);
 /* Nothing, in a format without a header. */
 void echo_header(const Echo *echo, Buffer *out);
 bool echo_record(const Echo *echo, const Value *values, Buffer *out, Error *error);
-/* The same for a delimited record that is just as wide as the header, and for finite numbers. */
-void echo_numbers(const Echo *echo, Span record, const double *numbers, Buffer *out);
+/* The same for a delimited record just as wide as the header, and finite numbers, rounded. */
+void echo_numbers(const Echo *echo, Span record, const double *numbers, unsigned digits,
+                  Buffer *out);
 /* A row that no input gave: its cells are missing, but for these. */
 void echo_generated(const Echo *echo, MadeCells cells, const Value *values, Buffer *out);
 

@@ -93,7 +93,12 @@ bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *err
 
 /* Makes `record`, which must stay valid, the current one. A malformed record is an ERROR_ROW. */
 bool fields_split(Fields *fields, Span record, Error *error);
-/* The same, but false unless it is delimited, unquoted and just as wide as the header. */
+/* Is each cell ended by one separator? */
+static inline bool fields_are_separated(const Fields *fields)
+{
+    return !fields->syntax->walk && fields->layout->separator != BLANKS;
+}
+/* If so, this splits a record that is unquoted and just as wide as the header, and no other. */
 bool fields_split_whole(Fields *fields, Span record);
 
 /*

@@ -162,6 +162,5 @@ bool fields_split(Fields *fields, Span record, Error *error)
 bool fields_split_whole(Fields *fields, Span record)
 {
     fields->record = record;
-    return !fields->syntax->walk && fields->layout->separator != BLANKS &&
-           split_plain(fields, record) && fields->cell_count == layout_width(fields->layout);
+    return split_plain(fields, record) && fields->cell_count == layout_width(fields->layout);
 }
