@@ -38,6 +38,12 @@ INLINE Vector load(const double *cells)
     return *(const Unaligned *)cells;
 }
 
+/* Exactly one load, here: the compiler may neither repeat it nor keep an earlier one. */
+INLINE Vector load_now(const double *cells)
+{
+    return *(const volatile Unaligned *)cells;
+}
+
 INLINE void store(double *cells, Vector value)
 {
     *(Unaligned *)cells = value;
@@ -79,8 +85,12 @@ INLINE void update_part(const Tile *tile, Update update, size_t count, size_t ro
         for (size_t j = 0; j < TILE_COLUMNS; j++) {
             double right = tile->right[at + column + j];
             UNROLLED
-            for (size_t p = 0; p < count; p++)
+            for (size_t p = 0; p < count; p++) {
+                /* An unfused product needs a register, and a spilled sum would halve the speed. */
+                if (TILE_COLUMNS < PANEL && update != ADD_EXACT && p == TILE_PANELS - 1)
+                    left[p] = load_now(tile->left[p] + at + row);
                 sums[p][j] = multiply_add(update, left[p], right, sums[p][j]);
+            }
         }
     }
     UNROLLED
