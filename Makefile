@@ -24,7 +24,8 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	$(addprefix base/,buffer.c checksum.c input.c output.c) clock/civil.c clock/zone.c \
 	$(addprefix num/,cholesky.c elementary.c gram.c random.c triangle.c) \
 	reservoir/block_% reservoir/input_stage.c reservoir/reservoir.c fit/readout.c \
-	$(addprefix online/,forecaster.c monitor.c) detect/footer.c detect/reader.c format/container.c format/stream_file.c \
+	$(addprefix online/,adapt.c covariance.c forecaster.c monitor.c window.c) \
+	detect/footer.c detect/reader.c format/container.c format/stream_file.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	key_reader.c keys.c records.c routine_run.c stamp_cache.c state_writer.c stepper.c time_reader.c))

@@ -38,6 +38,10 @@ load common
 @test "a checkpoint's parts are found by their tags" {
     cp "$ROOT"/tests/golden/1/* .
     oracle formats add_part "$ROOT"/tests/golden/2/tanks.checkpoint >grown
-    sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 \
-        --state grown tanks.readout | cmp - resumed.expected
+    cp "$ROOT"/tests/golden/2/tanks.checkpoint released
+    resume() {
+        sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 --state "$1" tanks.readout
+    }
+    resume released >expected
+    resume grown | cmp - expected
 }

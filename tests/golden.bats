@@ -21,7 +21,8 @@ load common
         done
         refuses 1 'already given' esn-fit tanks.sums tanks.states
         sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 \
-            --state tanks.checkpoint tanks.readout | cmp - resumed.expected
+            --state tanks.checkpoint tanks.readout >resumed
+        oracle pipeline rounded_alike resumed resumed.expected
     done
 }
 

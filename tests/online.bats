@@ -39,6 +39,31 @@ load common
     oracle online adaptation m.readout test.csv
 }
 
+@test "--adapt gives the same bytes on every kernel and wherever it resumes, and may change its memory" {
+    esn-signal drift --rows 2200 >all.csv
+    head -n 2001 all.csv >train.csv
+    sed 2,2001d all.csv | awk -F, -v OFS=, 'NR > 35 { $2 += 20 } 1' >test.csv
+    train m train.csv '--inputs u --units 100' --target y
+    part() { sed -n "1p;$1p" test.csv | esn-apply -q --adapt "$2" --state "$3" m.readout | sed 1d; }
+    for forget in 0.99 0.7; do # a covariance, and a window
+        part 2,201 $forget whole.$forget >whole
+        for kernel in reference sse2 avx2 neon; do
+            ESN_KERNEL=$kernel esn-signal uniform >/dev/null 2>&1 || continue
+            ESN_KERNEL=$kernel part 2,201 $forget $kernel.$forget | cmp - whole
+        done
+        for rows in 2,60 61,61 62,137 138,201; do part $rows $forget cut.$forget; done | cmp - whole
+    done
+    # Another memory starts from the same weights, and goes on well from them.
+    for forgets in '0.99 0.7' '0.7 0.99' '0.7 0.5'; do
+        read -r old new <<<"$forgets"
+        cp "whole.$old" same
+        cp "whole.$old" changed
+        part 100,201 "$new" changed >out
+        cmp <(head -n 1 out) <(part 100,100 "$old" same)
+        holds "$(awk -F, '{ sum += ($2 - $3) ^ 2 } END { print sum / NR }' out) < 1"
+    done
+}
+
 @test "what --adapt learned, from all keys, can be saved as a readout" {
     esn-signal drift --rows 8000 | awk '{ print (NR == 1 ? "id" : NR < 7000 ? "old" : "new") "," $0 }' >all.csv
     head -n 2001 all.csv >train.csv

@@ -15,6 +15,7 @@ unit() {
 }
 
 @test "activation" { unit; }
+@test "adaptation" { unit; }
 @test "base" { unit; }
 @test "cholesky" { unit; }
 @test "classic_kinds" { unit; }

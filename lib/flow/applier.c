@@ -426,7 +426,8 @@ bool applier_take_readout(Applier *applier, Applier *fresh, Error *error)
     Digest weights = readout_fingerprint(&next->readout);
     if (applier->kept.adapter && digest_equal(&weights, &applier->kept.readout) &&
         !adapter_restore(forecaster_adapter(next->forecaster),
-                         adapter_learned(applier->kept.adapter), error))
+                         adapter_learned(applier->kept.adapter),
+                         adapter_lately(applier->kept.adapter), error))
         return false;
     put_in_use(applier, next);
     fresh->predictor = old;

@@ -9,6 +9,7 @@
 #define TAG_AGE "AGE."
 #define TAG_BACKLOG "WAIT"
 #define TAG_LEARNED "RLS."
+#define TAG_LATELY "RLS+"
 #define TAG_READER "TEXT"
 #define TAG_ROWS "ROWS"
 

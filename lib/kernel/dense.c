@@ -72,6 +72,31 @@ static void add_multiple(double *values, double factor, const double *more, size
         values[i] += more[i] * factor;
 }
 
+static void add_multiples(double *values, const double *factors, const double *rows, size_t count,
+                          size_t length)
+{
+    for (size_t i = 0; i < count; i++)
+        add_multiple(values, factors[i], rows + i * length, length);
+}
+
+static void multiply_symmetric(double *product, const double *cells, const double *operand,
+                               size_t length)
+{
+    for (size_t top = 0; top < length; top += PANEL, cells += top * PANEL) {
+        for (size_t row = top; row < top + PANEL; row++) {
+            double lanes[PANEL] = {0};
+            for (size_t column = 0; column < top + PANEL; column++) {
+                double cell = cells[column / PANEL * BLOCK + row % PANEL * PANEL + column % PANEL];
+                lanes[column % PANEL] += cell * operand[column];
+                if (column < top)
+                    product[column] += cell * operand[row];
+            }
+            product[row] = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) +
+                           ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
+        }
+    }
+}
+
 static void pack(Precision precision, double *column, size_t stride, const void *values,
                  const double *origins, size_t count)
 {

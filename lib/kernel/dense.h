@@ -42,6 +42,15 @@ typedef struct {
     void (*add)(double *panel, const double *more, size_t columns);
     /* values += factor * more, for any count and any alignment of doubles. */
     void (*add_multiple)(double *values, double factor, const double *more, size_t count);
+    /* The same for `count` rows in turn, which lie end to end and are whole panels long. */
+    void (*add_multiples)(double *values, const double *factors, const double *rows, size_t count,
+                          size_t length);
+    /*
+     * product = a symmetric matrix * operand, all whole panels long. Each panel's blocks lie row by
+     * row, and end with a whole one on the diagonal.
+     */
+    void (*multiply_symmetric)(double *product, const double *cells, const double *operand,
+                               size_t length);
     Pack *pack[2]; /* by Precision */
     Dot *dot[2];
 } DenseKernels;

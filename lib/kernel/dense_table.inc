@@ -31,6 +31,8 @@ const DenseKernels KERNEL_NAME = {
     .substitute = substitute,
     .add = add,
     .add_multiple = add_multiple,
+    .add_multiples = add_multiples,
+    .multiply_symmetric = multiply_symmetric,
     .pack = {pack_f32, pack_f64},
     .dot = {dot_f32, dot_f64},
 };

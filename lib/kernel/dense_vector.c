@@ -201,6 +201,75 @@ static void add_multiple(double *values, double factor, const double *more, size
         values[i] += more[i] * factor;
 }
 
+static void add_multiples(double *restrict values, const double *restrict factors,
+                          const double *restrict rows, size_t count, size_t length)
+{
+    enum { TOGETHER = 4 };
+    for (; count >= TOGETHER; count -= TOGETHER, factors += TOGETHER, rows += TOGETHER * length) {
+        for (size_t at = 0; at < length; at += LANES) {
+            Vector sum = load(values + at);
+            UNROLLED
+            for (size_t i = 0; i < TOGETHER; i++)
+                sum += load(rows + i * length + at) * factors[i];
+            store(values + at, sum);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        add_multiple(values, factors[i], rows + i * length, length);
+}
+
+INLINE void add_pairs(double *restrict sums, const double *restrict terms, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] = terms[2 * i] + terms[2 * i + 1];
+}
+
+/* As many rows of a panel as leave their sums in registers. */
+INLINE void multiply_rows(double *restrict product, const double *restrict cells,
+                          const double *restrict operand, size_t row, double *restrict lanes)
+{
+    enum { ACROSS = PANEL / LANES };
+    Vector sums[PANEL] = {{0}};
+    double down[LANES];
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        down[i] = operand[row + i];
+    for (size_t column = 0; column <= row; column += PANEL, cells += BLOCK) {
+        UNROLLED
+        for (size_t i = 0; i < LANES; i++)
+            __builtin_prefetch(cells + i * PANEL + PREFETCH_CELLS);
+        UNROLLED
+        for (size_t v = 0; v < ACROSS; v++) {
+            size_t at = column + v * LANES;
+            Vector across = load(operand + at), sum = load(product + at);
+            UNROLLED
+            for (size_t i = 0; i < LANES; i++) {
+                Vector value = load_now(cells + i * PANEL + v * LANES);
+                sums[i * ACROSS + v] += value * across;
+                sum += value * down[i];
+            }
+            store(product + at, sum);
+        }
+    }
+    UNROLLED
+    for (size_t i = 0; i < PANEL; i++)
+        store(lanes + i * LANES, sums[i]);
+}
+
+static void multiply_symmetric(double *product, const double *cells, const double *operand,
+                               size_t length)
+{
+    for (size_t top = 0; top < length; top += PANEL, cells += top * PANEL) {
+        double lanes[BLOCK], halves[BLOCK / 2], quarters[BLOCK / 4];
+        for (size_t row = 0; row < PANEL; row += LANES)
+            multiply_rows(product, cells + row * PANEL, operand, top + row, lanes + row * PANEL);
+        add_pairs(halves, lanes, BLOCK / 2);
+        add_pairs(quarters, halves, BLOCK / 4);
+        /* This overwrites what the block on the diagonal added a second time. */
+        add_pairs(product + top, quarters, PANEL);
+    }
+}
+
 INLINE void pack(Precision precision, double *column, size_t stride, const void *values,
                  const double *origins, size_t count)
 {

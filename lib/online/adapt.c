@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "num/error_code.h"
+#include "online/covariance.h"
+#include "online/window.h"
 
 /* Before any new row, the drift is expected to be this share of the target's variance. */
 #define EXPECTED_DRIFT 0.1
@@ -11,6 +13,12 @@
 #define LEAST_NOISE 1e-6
 /* A nearly constant feature is not blown up past this share of the mean variance. */
 #define VARIANCE_FLOOR 1e-3
+/* The rows that have left a window would add at most this share to the prior, in any direction. */
+#define DROPPED_SHARE 0.5
+/* A prior that fades between observations leaves the variance that this share would if steady. */
+#define STEADY_SHARE 0.9
+/* A multiplication in a window's small system takes as long as so many in the covariance. */
+#define WINDOW_SLOWNESS 2
 /* The rest are about squared misses, in expected errors. A key's are a mean over so many rows. */
 #define RECENT_ROWS 32
 /* One row's miss, and a key's mean, count in full up to so many times the standard. */
@@ -30,7 +38,7 @@
 
 typedef struct {
     double scale, credit, turn;
-    double values[]; /* the triangle, the intercepts, the weights */
+    double values[]; /* the triangle, filled only to be saved; the intercepts; the weights */
 } Learned;
 
 /* For a plain readout, or for one band. */
@@ -41,15 +49,21 @@ typedef struct {
     double prior, head_start; /* information on each weight: at the least, and more at first */
     size_t size;              /* the features and the intercept */
     Learned *learned;
+    Covariance covariance; /* over the scale; unused if the window has rows */
+    Window window;
     double *standard_miss;
-    double *inverse_deviations, *standard, *gain, *predictions;
+    double *inverse_deviations, *standard, *gain; /* padded with zeros to whole panels */
+    double *predictions;
+    void *memory;
 } Learner;
 
 struct Adapter {
     Readout readout; /* the trained one, but for its bands, intercepts and weights */
-    size_t count, part_bytes;
+    size_t count, part_bytes, lately_bytes;
     Learner *learners;
     char *learned; /* each learner's in turn, and then each one's standard miss */
+    char *lately;  /* each learner's window, or else the losses of its covariance */
+    void *lately_memory;
 };
 
 static size_t triangle_cells(size_t size)
@@ -63,25 +77,6 @@ static size_t learned_bytes(const Readout *readout)
     return sizeof(Learned) + (triangle_cells(size) + readout->output_count * size) * sizeof(double);
 }
 
-double adapter_memory_bytes(const Readout *readout)
-{
-    /* The second is held while a checkpoint is read. */
-    return 2 * (double)(readout_part_count(readout) * learned_bytes(readout_parts(readout)));
-}
-
-static double *row_of(const Learner *learner, size_t row)
-{
-    return learner->learned->values + triangle_cells(row);
-}
-
-static void reset_covariance(Learner *learner)
-{
-    memset(row_of(learner, 0), 0, triangle_cells(learner->size) * sizeof(double));
-    for (size_t i = 0; i < learner->size; i++)
-        row_of(learner, i)[i] = 1;
-    learner->learned->scale = 1 / (learner->prior + learner->head_start);
-}
-
 /* The error's share of the target's variance, over the outputs. */
 static double noise_of(const Readout *readout)
 {
@@ -93,6 +88,52 @@ static double noise_of(const Readout *readout)
     return fmax(sum / (double)readout->output_count, LEAST_NOISE);
 }
 
+/*
+ * For every part. No rows where the covariance is quicker, which takes 3 passes for a row and 1 for
+ * an observation.
+ */
+static WindowShape window_for(const Readout *readout, double forget)
+{
+    const Readout *parts = readout_parts(readout);
+    size_t size = parts->feature_count + 1, rows = 1;
+    double noise = 1;
+    for (size_t i = 0; i < readout_part_count(readout); i++)
+        noise = fmin(noise, noise_of(&parts[i]));
+    double negligible = DROPPED_SHARE * noise / EXPECTED_DRIFT * (1 - forget);
+    double weight = forget;
+    for (; weight > negligible && rows < size; rows++)
+        weight *= forget;
+    double passes = 3 + (double)size * (1 - forget);
+    WindowShape shape = {round_up(rows, PANEL), round_up(size, PANEL)};
+    if (shape.rows >= size ||
+        WINDOW_SLOWNESS * window_multiplications(shape) > passes * (double)triangle_cells(size))
+        shape.rows = 0;
+    return shape;
+}
+
+/* No two shapes of one length give the same. */
+static size_t lately_bytes(WindowShape shape)
+{
+    return shape.rows ? window_state_bytes(shape) : covariance_losses_bytes(shape.length);
+}
+
+double adapter_memory_bytes(const Readout *readout, double forget)
+{
+    const Readout *part = readout_parts(readout);
+    WindowShape shape = window_for(readout, forget);
+    /* A checkpoint is held while it is read, before our own triangle is filled for the next. */
+    size_t twice = lately_bytes(shape) + part->output_count * shape.length * sizeof(double);
+    return (double)readout_part_count(readout) *
+           ((shape.rows ? window_bytes(shape) : covariance_bytes(shape.length)) +
+            (double)(triangle_cells(shape.length) * sizeof(double) + 2 * twice));
+}
+
+static void reset_covariance(Learner *learner)
+{
+    covariance_set_identity(&learner->covariance);
+    learner->learned->scale = 1 / (learner->prior + learner->head_start);
+}
+
 static void standardise_by(const Readout *readout, double *inverse_deviations)
 {
     double mean = 0;
@@ -102,10 +143,11 @@ static void standardise_by(const Readout *readout, double *inverse_deviations)
         double variance = readout->feature_variances[i] + VARIANCE_FLOOR * mean;
         inverse_deviations[i] = variance > 0 ? 1 / sqrt(variance) : 0;
     }
+    inverse_deviations[readout->feature_count] = 1;
 }
 
-static bool learner_open(Learner *learner, Readout *readout, double forget, void *learned,
-                         Error *error)
+static bool learner_open(Learner *learner, Readout *readout, double forget, WindowShape shape,
+                         void *learned, void *lately, Error *error)
 {
     size_t size = readout->feature_count + 1, outputs = readout->output_count;
     *learner = (Learner){
@@ -116,20 +158,23 @@ static bool learner_open(Learner *learner, Readout *readout, double forget, void
         .head_start = fmin((double)readout->rows, 1 / (1 - forget)),
         .size = size,
         .learned = learned,
-        .inverse_deviations = allocate(3 * size + outputs, sizeof(double), error),
     };
-    if (!learner->inverse_deviations)
+    double *vectors = panels_allocate(3 * shape.length + outputs, &learner->memory, error);
+    if (!vectors)
         return false;
-    learner->standard = learner->inverse_deviations + size;
-    learner->gain = learner->standard + size;
-    learner->predictions = learner->gain + size;
+    learner->inverse_deviations = vectors;
+    learner->standard = vectors + shape.length;
+    learner->gain = learner->standard + shape.length;
+    learner->predictions = learner->gain + shape.length;
     standardise_by(readout, learner->inverse_deviations);
-    reset_covariance(learner);
-    readout->intercepts =
-        memcpy(row_of(learner, size), readout->intercepts, outputs * sizeof(double));
-    readout->weights = memcpy(row_of(learner, size) + outputs, readout->weights,
+    double *intercepts = learner->learned->values + triangle_cells(size);
+    readout->intercepts = memcpy(intercepts, readout->intercepts, outputs * sizeof(double));
+    readout->weights = memcpy(intercepts + outputs, readout->weights,
                               outputs * readout->feature_count * sizeof(double));
-    return true;
+    double information = learner->prior + learner->head_start;
+    learner->learned->scale = 1 / information;
+    return shape.rows ? window_open(&learner->window, shape, lately, information, error)
+                      : covariance_open(&learner->covariance, size, lately, error);
 }
 
 Adapter *adapter_open(const Readout *trained, double forget, Error *error)
@@ -138,16 +183,24 @@ Adapter *adapter_open(const Readout *trained, double forget, Error *error)
     if (!adapter)
         return NULL;
     size_t count = readout_part_count(trained), bytes = learned_bytes(readout_parts(trained));
-    *adapter = (Adapter){*trained, count, bytes, allocate(count, sizeof(Learner), error),
-                         allocate(count, bytes + sizeof(double), error)};
+    WindowShape shape = window_for(trained, forget);
+    size_t lately = lately_bytes(shape);
+    *adapter = (Adapter){*trained,
+                         count,
+                         bytes,
+                         lately,
+                         allocate(count, sizeof(Learner), error),
+                         .learned = allocate(count, bytes + sizeof(double), error)};
+    adapter->lately =
+        (char *)panels_allocate(count * lately / sizeof(double), &adapter->lately_memory, error);
     Readout *parts = &adapter->readout;
     if (trained->bands)
         parts = adapter->readout.bands = allocate(count, sizeof *parts, error);
-    bool ok = parts && adapter->learners && adapter->learned;
+    bool ok = parts && adapter->learners && adapter->learned && adapter->lately;
     for (size_t i = 0; ok && i < count; i++) {
         parts[i] = readout_parts(trained)[i];
-        ok = learner_open(&adapter->learners[i], &parts[i], forget, adapter->learned + i * bytes,
-                          error);
+        ok = learner_open(&adapter->learners[i], &parts[i], forget, shape,
+                          adapter->learned + i * bytes, adapter->lately + i * lately, error);
         adapter->learners[i].standard_miss = (double *)(adapter->learned + count * bytes) + i;
         *adapter->learners[i].standard_miss = 1;
     }
@@ -161,8 +214,12 @@ void adapter_close(Adapter *adapter)
 {
     if (!adapter)
         return;
-    for (size_t i = 0; adapter->learners && i < adapter->count; i++)
-        free(adapter->learners[i].inverse_deviations);
+    for (size_t i = 0; adapter->learners && i < adapter->count; i++) {
+        free(adapter->learners[i].memory);
+        covariance_close(&adapter->learners[i].covariance);
+        window_close(&adapter->learners[i].window);
+    }
+    free(adapter->lately_memory);
     free(adapter->learners);
     free(adapter->learned);
     free(adapter->readout.bands);
@@ -174,34 +231,16 @@ const Readout *adapter_readout(const Adapter *adapter)
     return &adapter->readout;
 }
 
-/* triangle -= factor * gain * gain' */
-static void shrink(Learner *learner, double factor)
-{
-    for (size_t i = 0; i < learner->size; i++)
-        learner->kernels->add_multiple(row_of(learner, i), -factor * learner->gain[i],
-                                       learner->gain, i + 1);
-}
-
-/* gain = triangle * standard; gives standard' * gain. */
-static double multiply(Learner *learner)
-{
-    Dot *dot = learner->kernels->dot[PRECISION_F64];
-    for (size_t i = 0; i < learner->size; i++) {
-        learner->gain[i] = dot(row_of(learner, i), learner->standard, i + 1);
-        learner->kernels->add_multiple(learner->gain, learner->standard[i], row_of(learner, i), i);
-    }
-    return dot(learner->gain, learner->standard, learner->size);
-}
-
 static void observe_next_weight(Learner *learner)
 {
     Learned *learned = learner->learned;
     size_t turn = (size_t)learned->turn;
     learned->turn = (double)((turn + 1) % learner->size);
-    for (size_t i = 0; i < learner->size; i++)
-        learner->gain[i] = i < turn ? row_of(learner, turn)[i] : row_of(learner, i)[turn];
-    if (learner->gain[turn] > 0)
-        shrink(learner, 1 / (learner->gain[turn] + 1 / (learner->prior * learned->scale)));
+    covariance_column(&learner->covariance, turn, learner->gain);
+    double variance = learner->gain[turn];
+    if (variance > 0)
+        covariance_shrink(&learner->covariance,
+                          1 / (variance + 1 / (learner->prior * learned->scale)), learner->gain);
     else
         reset_covariance(learner);
 }
@@ -217,25 +256,34 @@ static void forget_a_little(Learner *learner)
     }
     if (learned->scale < 0x1p32)
         return;
-    /* Cells between weights that no longer meet fade, and would become slow subnormals. */
-    double *cells = row_of(learner, 0);
-    for (size_t i = 0; i < triangle_cells(learner->size); i++)
-        cells[i] = fabs(cells[i]) < 0x1p-200 ? 0 : cells[i] * learned->scale;
+    covariance_scale(&learner->covariance, learned->scale);
     learned->scale = 1;
 }
 
-/* False if any is far out. */
-static bool standardise(Learner *learner, const void *features)
+/* Whole panels, padding and all, let the compiler use vectors. */
+static void scale_each(double *restrict values, const double *restrict factors, size_t count)
+{
+    for (size_t i = 0; i < panels_for(count) * PANEL; i++)
+        values[i] *= factors[i];
+}
+
+static void standardise(Learner *learner, const void *features)
 {
     const Readout *readout = learner->readout;
-    bool near = true;
-    for (size_t i = 0; i < readout->feature_count; i++) {
-        double value = element_get(readout->precision, features, i) - readout->feature_means[i];
-        learner->standard[i] = value * learner->inverse_deviations[i];
-        near &= learner->standard[i] * learner->standard[i] < FAR_FEATURE;
-    }
-    learner->standard[readout->feature_count] = 1;
-    return near;
+    double *standard = learner->standard;
+    learner->kernels->pack[readout->precision](standard, PANEL, features, readout->feature_means,
+                                               readout->feature_count);
+    standard[readout->feature_count] = 1;
+    scale_each(standard, learner->inverse_deviations, learner->size);
+}
+
+static bool features_are_near(const Learner *learner)
+{
+    const double *standard = learner->standard;
+    for (size_t i = 0; i < learner->size; i++)
+        if (!(standard[i] * standard[i] < FAR_FEATURE))
+            return false;
+    return true;
 }
 
 /* Turns the gain from standardised features to raw ones, and moves each output by its error. */
@@ -244,8 +292,7 @@ static void correct(Learner *learner, double factor, const double *wanted)
     Readout *readout = learner->readout;
     size_t count = readout->feature_count;
     double *gain = learner->gain;
-    for (size_t i = 0; i < count; i++)
-        gain[i] *= learner->inverse_deviations[i];
+    scale_each(gain, learner->inverse_deviations, learner->size);
     gain[count] -= learner->kernels->dot[PRECISION_F64](gain, readout->feature_means, count);
     for (size_t i = 0; i < readout->output_count; i++) {
         double step = factor * (wanted[i] - learner->predictions[i]);
@@ -254,7 +301,7 @@ static void correct(Learner *learner, double factor, const double *wanted)
     }
 }
 
-static double weight_of_row(Learner *learner, const double *wanted, bool near, double *misses)
+static double weight_of_row(Learner *learner, const double *wanted, double *misses)
 {
     const Readout *readout = learner->readout;
     double miss = 0, *standard = learner->standard_miss;
@@ -274,10 +321,39 @@ static double weight_of_row(Learner *learner, const double *wanted, bool near, d
         excess = fmax(excess, *misses / USUAL_MEAN / *standard);
         above = *misses > *standard;
     }
-    double rise = near && !misses ? QUICK_RISE : SLOW_RISE,
-           fall = near || misses ? FALL : SLOW_FALL;
-    *standard = fmax(*standard * (above ? rise : fall), 1);
+    if (above || *standard > 1) {
+        bool near = !misses && features_are_near(learner);
+        double rise = near ? QUICK_RISE : SLOW_RISE, fall = near || misses ? FALL : SLOW_FALL;
+        *standard = fmax(*standard * (above ? rise : fall), 1);
+    }
     return excess > 1 ? 1 / (excess * excess) : 1;
+}
+
+/* These two fill the gain, and give its factor. The intercept's variance first grows by `freed`. */
+static double gain_by_covariance(Learner *learner, double weight, double freed)
+{
+    Covariance *covariance = &learner->covariance;
+    forget_a_little(learner);
+    if (freed > 0)
+        covariance_add_to_diagonal(covariance, learner->size - 1, freed / learner->learned->scale);
+    double spread = covariance_multiply(covariance, learner->standard, learner->gain);
+    if (!(spread > 0 && isfinite(spread))) {
+        reset_covariance(learner); /* rounding has cost it its positiveness */
+        spread = covariance_multiply(covariance, learner->standard, learner->gain);
+    }
+    double factor = 1 / (spread + 1 / (learner->learned->scale * weight));
+    covariance_shrink(covariance, factor, learner->gain);
+    return factor;
+}
+
+static double gain_by_window(Learner *learner, double weight, double freed)
+{
+    window_forget(&learner->window, learner->forget, STEADY_SHARE * learner->prior);
+    double variance = window_add(&learner->window, learner->standard, 1 / weight, learner->gain);
+    if (freed > 0)
+        window_shift(&learner->window, freed);
+    learner->gain[learner->size - 1] += freed;
+    return variance > 0 ? 1 / (variance + freed) : 0;
 }
 
 Uptake adapter_learn(Adapter *adapter, size_t part, const void *features, const double *wanted,
@@ -285,66 +361,102 @@ Uptake adapter_learn(Adapter *adapter, size_t part, const void *features, const 
 {
     Learner *learner = &adapter->learners[part];
     readout_weigh(learner->readout, features, learner->predictions);
-    double weight = weight_of_row(learner, wanted, standardise(learner, features), misses);
+    standardise(learner, features);
+    double weight = weight_of_row(learner, wanted, misses), standard = *learner->standard_miss;
     if (weight < LEAST_WEIGHT)
         return UPTAKE_REJECTED;
-    forget_a_little(learner);
-    if (*learner->standard_miss > SHIFTED_STANDARD && weight < 1)
-        row_of(learner, learner->size - 1)[learner->size - 1] +=
-            *learner->standard_miss / weight / learner->learned->scale;
-    double spread = multiply(learner);
-    if (!(spread > 0 && isfinite(spread))) {
-        reset_covariance(learner); /* rounding has cost it its positiveness */
-        spread = multiply(learner);
-    }
-    double factor = 1 / (spread + 1 / (learner->learned->scale * weight));
-    shrink(learner, factor);
+    double freed = standard > SHIFTED_STANDARD && weight < 1 ? standard / weight : 0;
+    double factor = learner->window.state ? gain_by_window(learner, weight, freed)
+                                          : gain_by_covariance(learner, weight, freed);
     correct(learner, factor, wanted);
     return UPTAKE_TAKEN;
 }
 
-Span adapter_learned(const Adapter *adapter)
+size_t adapter_learned_bytes(const Adapter *adapter)
 {
-    return adapter
-               ? (Span){adapter->learned, adapter->count * (adapter->part_bytes + sizeof(double))}
-               : (Span){0};
+    return adapter ? adapter->count * (adapter->part_bytes + sizeof(double)) : 0;
+}
+
+Span adapter_learned(Adapter *adapter)
+{
+    if (!adapter)
+        return (Span){0};
+    for (Learner *each = adapter->learners; each < adapter->learners + adapter->count; each++) {
+        double *cells = each->learned->values;
+        if (!each->window.state)
+            covariance_store(&each->covariance, cells);
+        /* A run with a longer memory goes on from here with a fresh covariance. */
+        for (size_t i = 1; each->window.state && i <= each->size; i++)
+            cells[triangle_cells(i) - 1] = 1;
+    }
+    return (Span){adapter->learned, adapter_learned_bytes(adapter)};
+}
+
+Span adapter_lately(const Adapter *adapter)
+{
+    return adapter ? (Span){adapter->lately, adapter->count * adapter->lately_bytes} : (Span){0};
+}
+
+/* In each part. */
+static size_t intercepts_offset(const Adapter *adapter)
+{
+    return sizeof(Learned) + triangle_cells(adapter->learners->size) * sizeof(double);
 }
 
 /* Checkpoints of version 1 end before the standard misses. */
 static bool fits(const Adapter *adapter, Span learned)
 {
-    return learned.length == adapter_learned(adapter).length ||
+    return learned.length == adapter_learned_bytes(adapter) ||
            learned.length == adapter->count * adapter->part_bytes;
 }
 
 bool adapter_has_weights_of(const Adapter *adapter, Span learned)
 {
-    size_t bytes = adapter->part_bytes;
-    size_t weights_at =
-        (size_t)((const char *)adapter->learners->readout->intercepts - adapter->learned);
+    size_t bytes = adapter->part_bytes, weights_at = intercepts_offset(adapter);
     bool same = fits(adapter, learned);
     for (size_t at = weights_at; same && at < adapter->count * bytes; at += bytes)
         same = memcmp(learned.text + at, adapter->learned + at, bytes - weights_at) == 0;
     return same;
 }
 
-bool adapter_restore(Adapter *adapter, Span learned, Error *error)
+static bool all_at_least(Span values, size_t from, double least)
 {
-    size_t parts_end = adapter->count * adapter->part_bytes;
-    bool sound = fits(adapter, learned);
-    for (size_t at = 0; sound && at < learned.length; at += sizeof(double)) {
+    for (size_t at = from; at < values.length; at += sizeof(double)) {
         double value;
-        memcpy(&value, learned.text + at, sizeof value);
-        sound = isfinite(value) && (at < parts_end || value >= 1);
+        memcpy(&value, values.text + at, sizeof value);
+        if (!(isfinite(value) && value >= least))
+            return false;
     }
-    for (size_t at = 0; sound && at < parts_end; at += adapter->part_bytes) {
-        Learned head;
-        memcpy(&head, learned.text + at, sizeof head);
-        sound = head.scale > 0 && head.credit >= 0 && head.credit < 1 && head.turn >= 0 &&
-                head.turn < (double)adapter->learners->size;
+    return true;
+}
+
+static bool restore_learner(Learner *learner, const char *learned, const char *lately)
+{
+    if (learner->window.state)
+        return !lately || window_restore(&learner->window, lately);
+    const Learned *head = memcpy(learner->learned, learned, sizeof *head);
+    return head->scale > 0 && head->credit >= 0 && head->credit < 1 && head->turn >= 0 &&
+           head->turn < (double)learner->size &&
+           covariance_restore(&learner->covariance, learned + sizeof *head, lately);
+}
+
+bool adapter_restore(Adapter *adapter, Span learned, Span lately, Error *error)
+{
+    size_t bytes = adapter->part_bytes, parts_end = adapter->count * bytes;
+    size_t weights_at = intercepts_offset(adapter);
+    /* Older checkpoints have none, and one of another length served another memory. */
+    bool has_lately = lately.length == adapter_lately(adapter).length;
+    bool sound = fits(adapter, learned) && all_at_least(learned, 0, -INFINITY) &&
+                 all_at_least(learned, parts_end, 1) &&
+                 (!has_lately || all_at_least(lately, 0, -INFINITY));
+    for (size_t i = 0; sound && i < adapter->count; i++) {
+        const char *part = learned.text + i * bytes;
+        memcpy(adapter->learned + i * bytes + weights_at, part + weights_at, bytes - weights_at);
+        sound = restore_learner(&adapter->learners[i], part,
+                                has_lately ? lately.text + i * adapter->lately_bytes : NULL);
     }
     if (!sound)
         return FAIL(error, "what --adapt learned is damaged; remove the checkpoint to start cold");
-    memcpy(adapter->learned, learned.text, learned.length);
+    memcpy(adapter->learned + parts_end, learned.text + parts_end, learned.length - parts_end);
     return true;
 }

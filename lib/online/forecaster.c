@@ -89,7 +89,7 @@ double forecaster_memory_bytes(const Spec *spec, const Readout *readout, Forecas
     return (double)(readout->output_count * 10 * sizeof(double)) +
            monitor_memory_bytes(&readout->goal) +
            (readout->bands ? outlook_memory_bytes(spec, &readout->goal) : 0) +
-           (options.forget > 0 ? adapter_memory_bytes(readout) : 0);
+           (options.forget > 0 ? adapter_memory_bytes(readout, options.forget) : 0);
 }
 
 static bool open_monitor(Forecaster *forecaster, Error *error)

@@ -8,8 +8,8 @@
 #include "online/forecaster.h"
 #include "resume/takeover.h"
 
-enum { SHARED_LEARNED, SHARED_READER, SHARED_ROWS, SHARED_COUNT };
-static const char *const shared_tags[] = {TAG_LEARNED, TAG_READER, TAG_ROWS};
+enum { SHARED_LEARNED, SHARED_READER, SHARED_ROWS, SHARED_LATELY, SHARED_COUNT };
+static const char *const shared_tags[] = {TAG_LEARNED, TAG_READER, TAG_ROWS, TAG_LATELY};
 
 /* A checkpoint that is being read. */
 typedef struct {
@@ -116,8 +116,9 @@ static bool restore_shared(Restoring *job, Error *error)
 {
     const Checkpoint *checkpoint = job->checkpoint;
     Stepper *stepper = checkpoint->stepper;
-    const size_t most[] = {adapter_learned(checkpoint->sink->adapter).length,
-                           MAX_READER_MEMORY_BYTES, MOST_RECENT_BYTES};
+    const size_t most[] = {adapter_learned_bytes(checkpoint->sink->adapter),
+                           MAX_READER_MEMORY_BYTES, MOST_RECENT_BYTES,
+                           adapter_lately(checkpoint->sink->adapter).length};
     StateLayout wanted = {0};
     for (size_t i = 0; i < SHARED_COUNT; i++) {
         const StatePart *stored = state_layout_find(&job->head.shared, shared_tags[i]);
@@ -171,7 +172,9 @@ static bool go_on(Restoring *job, Error *error)
     /* A readout that --save replaced with what was learned is not a new one. */
     Span weights = shared_part(job, SHARED_LEARNED);
     if (job->same_readout || (learned && adapter_has_weights_of(adapter, weights)))
-        return !learned || adapter_restore(adapter, weights, error) || FAIL_AT(error, "%s: ", path);
+        return !learned ||
+               adapter_restore(adapter, weights, shared_part(job, SHARED_LATELY), error) ||
+               FAIL_AT(error, "%s: ", path);
     takeover_forget_errors(checkpoint->sink, stepper->key_table, stepper->layout.sink_at);
     if (learned || (job->same_purpose && has_part(&job->ours, "RING")))
         report_note(reporter_of(checkpoint), "%s: the readout is new, so %s", path,
@@ -288,7 +291,7 @@ static bool write_file(void *context, FrameWriter *writer, Error *error)
     if (!stepper_note_reading(stepper, error))
         return false;
     const Span shared[] = {adapter_learned(sink->adapter), buffer_span(&stepper->memory.encoded),
-                           recent_rows_all(&stepper->recent).rest};
+                           recent_rows_all(&stepper->recent).rest, adapter_lately(sink->adapter)};
     CheckpointHead head = describe(checkpoint);
     for (size_t i = 0; i < SHARED_COUNT; i++)
         state_layout_add(&head.shared, shared_tags[i], shared[i].length, 1);

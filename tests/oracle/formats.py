@@ -196,6 +196,7 @@ def others(data, states, readout, sums, checkpoint):
     assert len(newest) == 1 + 2 * m + 1 + (f + 1) // 2 and newest[1 + 2 * m] == y[-1]
     assert (len(parts[b"WIDE"]), len(parts[b"ALRM"])) == (8 * m, 24)
     assert len(parts[b"RLS."]) == 8 * (3 + (f + 1) * (f + 2) // 2 + m * (f + 1) + 1)
+    assert len(parts[b"RLS+"]) == 8 * (8 + 24 * 8 * (f // 8 + 1))
 
 
 def frame_of(kind, payload, padding=b"\0"):

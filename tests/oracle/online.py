@@ -69,8 +69,10 @@ def adaptation(readout, path):
     # Plain forgetting would wind up by a factor of 1e87 over this flat stretch.
     flat = np.tile(values[1999], (20000, 1))
     flat[:, 1] += 0.01 * np.random.default_rng(1).standard_normal(len(flat))
-    woken = applied(readout, np.vstack([values[:2000], flat, values[2000:3000]]), "--adapt", 0.99)
-    assert rmse(woken[-1000:]) < 2 * rmse(adapted[2000:3000])
+    interrupted = np.vstack([values[:2000], flat, values[2000:3000]])
+    for forget in (0.99, 0.9):
+        woken = applied(readout, interrupted, "--adapt", forget)
+        assert rmse(woken[-1000:]) < 2 * rmse(adapted[2000:3000])
 
 
 if __name__ == "__main__":

@@ -93,5 +93,12 @@ def close(first, second, tolerance):
     np.testing.assert_allclose(a, b, rtol=float(tolerance))
 
 
+def rounded_alike(first, second):
+    """Two tables have the same cells, but for rounding in a number's last digits."""
+    a, b = (np.loadtxt(path, dtype=str, delimiter=",") for path in (first, second))
+    assert a.shape == b.shape and len(a) > 10
+    np.testing.assert_allclose(a[a != b].astype(float), b[a != b].astype(float), rtol=1e-11)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
