@@ -124,6 +124,132 @@ rows() {
     refuses 1 'state: is locked' esn-apply --state state m.readout train.csv
 }
 
+has_saved() {
+    [[ $(esn-info --json state 2>/dev/null | jq .rows) == "$1" ]]
+}
+
+is_dead() {
+    ! grep -qs "^State:.[RSD]" "/proc/$1/status"
+}
+
+# Nobody reads the pipe "stuck", so the first save, by $SAVER, stops there after a checkpoint.
+start_stuck_save() {
+    mkfifo stuck
+    start_live out esn-apply --adapt 0.99 --save stuck --state state --state-every 1ms m.readout
+    rows 1 30 train.csv >first.csv
+    cat first.csv >&7
+    eventually has_saved 30
+    SAVER=$(pgrep -P "$LIVE")
+    sed -n 32,61p train.csv >&7
+    eventually has_lines 61 out
+}
+
+@test "rows are answered during a save, and the last checkpoint comes after it" {
+    prepare
+    start_stuck_save
+    has_saved 30
+    kill "$LIVE" "$SAVER"
+    exec 8<>stuck
+    wait "$LIVE"
+    rows 1 60 train.csv | esn-apply --adapt 0.99 --state unbroken m.readout | cmp - out
+    cmp state unbroken
+    [[ ! -s out.err ]]
+}
+
+@test "a save dies with its tool, and a restart goes on at once" {
+    prepare
+    start_stuck_save
+    [[ $(readlink /proc/"$SAVER"/fd/{0,1}) != *"$PWD"* ]]
+    kill -KILL "$LIVE"
+    wait "$LIVE" || (($? == 137))
+    rows 31 60 train.csv | esn-apply --adapt 0.99 --state state m.readout | sed 1d | cmp - <(sed 1,31d out)
+    eventually is_dead "$SAVER"
+}
+
+@test "a restart waits for an orphan that the disk holds up" {
+    prepare
+    # Such an orphan has the lock, and the mark on its first byte.
+    "$PYTHON" -c '
+import fcntl, os, struct, subprocess, sys, time
+lock = open("state.lock", "w+")
+fcntl.flock(lock, fcntl.LOCK_EX)
+fcntl.fcntl(lock, fcntl.F_OFD_SETLK, struct.pack("hhqqq", fcntl.F_RDLCK, 0, 0, 1, 0))
+restart = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+time.sleep(0.2)
+assert restart.poll() is None and not os.path.exists("state")
+lock.close()
+sys.exit(restart.wait())' esn-apply --state state m.readout train.csv
+    has_saved 500
+}
+
+@test "a tool whose save is killed says so, and saves by itself" {
+    prepare
+    start_stuck_save
+    kill -KILL "$SAVER"
+    eventually has_saved 60
+    grep 'saving was killed.*going on' out.err
+    run ! pgrep -P "$LIVE"
+}
+
+@test "a tool that cannot fork, or lacks the memory, saves by itself" {
+    need_plain_build
+    prepare
+    cp "$BUILD/bin/esn-apply" .
+    chmod -R a+rwX .
+    # Root has no limit on processes.
+    unforking=(prlimit --nproc=0 ./esn-apply)
+    ((EUID != 0)) || unforking=(setpriv --reuid 65534 --regid 65534 --clear-groups "${unforking[@]}")
+    start_live out "${unforking[@]}" --state state --state-every 1ms m.readout
+    rows 1 30 train.csv >&7
+    eventually has_saved 30
+    exec 7>&-
+    wait "$LIVE"
+
+    rm state
+    mkfifo stuck
+    seq 15000 | sed 's/$/,1,1/; 1i id,u,y' >many.csv
+    options=(-q --key id --adapt 0.99 --max-memory 24M --state state)
+    esn-apply "${options[@]}" m.readout many.csv >/dev/null
+    start_live out esn-apply "${options[@]}" --save stuck --state-every 1ms m.readout
+    printf 'id,u,y\n15000,1,1\n' >&7
+    eventually has_saved 15001
+    run ! pgrep -P "$LIVE"
+}
+
+@test "a save that fails is reported and tried again, and only the last one is fatal" {
+    prepare
+    mkdir state.esn-new
+    start_live out esn-apply -q --state state --state-every 5ms m.readout
+    rows 1 30 train.csv >&7
+    eventually grep -q '^esn-apply: state: cannot create.*(going on)$' out.err
+    rmdir state.esn-new
+    eventually has_saved 30
+    mkdir state.esn-new
+    sed -n 32p train.csv >&7
+    exec 7>&-
+    status=0
+    wait "$LIVE" || status=$?
+    [[ $status == 1 ]]
+    has_lines 32 out
+    has_saved 30
+}
+
+@test "esn-run and esn-watch can go on from a save between rows" {
+    prepare
+    rows 1 60 >first.csv
+    for tool in 'esn-run m.spec' esn-watch; do
+        rm -f state stopped
+        $tool -q --key id --state stopped first.csv >/dev/null
+        # shellcheck disable=SC2086 # a command
+        start_live out $tool -q --key id --state state --state-every 1ms
+        cat first.csv >&7
+        eventually test -e state
+        kill -KILL "$LIVE"
+        wait "$LIVE" || (($? == 137))
+        cmp <(rows 61 240 | $tool -q --key id --state state) <(rows 61 240 | $tool -q --key id --state stopped)
+    done
+}
+
 @test "after 200 kills at random moments the checkpoint always opens" {
     prepare
     esn-signal tanks --rows 20000 | awk '{ print (NR == 1 ? "id" : NR % 50) "," $0 }' >long.csv

@@ -35,6 +35,17 @@ static bool flush(void *context, Error *error)
     return output_flush(&((Job *)context)->tool.output, error);
 }
 
+static void follow_model(Job *job)
+{
+    SinkState *kept = &job->live.model->applier.kept;
+    struct iovec *changed_by_save = job->service.saving.results;
+    job->service.checkpoint.sink = kept;
+    if (!job->saver.path)
+        return;
+    changed_by_save[0] = (struct iovec){&job->saver, sizeof job->saver};
+    changed_by_save[1] = (struct iovec){&kept->readout, sizeof kept->readout};
+}
+
 static bool reload(void *context, Error *error)
 {
     Job *job = context;
@@ -43,7 +54,7 @@ static bool reload(void *context, Error *error)
     bool taken;
     if (!live_model_reload(&job->live, job->service.stepper, &taken, error))
         return false;
-    job->service.checkpoint.sink = &job->live.model->applier.kept;
+    follow_model(job);
     if (saver->path && taken)
         saver_follow(saver, &loaded);
     return true;
@@ -147,8 +158,10 @@ static bool apply(Job *job)
     Error *error = &tool->error;
     Service *service = &job->service;
     if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
-        !live_model_open(&job->live, error) || (needs_text(job) && !open_stepper(job)) ||
-        !service_start(service) || !service_read_all(service, 1, read_input) ||
+        !live_model_open(&job->live, error) || (needs_text(job) && !open_stepper(job)))
+        return false;
+    follow_model(job);
+    if (!service_start(service) || !service_read_all(service, 1, read_input) ||
         !service_take_checkpoint(service))
         return false;
     /* The checkpoint is from before the made-up rows, so real ones can follow it. */

@@ -110,7 +110,6 @@ int main(int argc, char **argv)
     tool_parse(&job.tool, argc, argv);
 
     bool ok = watch(&job);
-    state_file_close(&job.state);
     service_close(&job.service);
     watcher_close(&job.watcher);
     return tool_finish(&job.tool, ok);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "cli/signals.h"
@@ -77,14 +78,54 @@ static bool save_now(Service *service, Error *error)
 }
 
 /* A full disk should not stop the answers: the last checkpoint stands, and we try again later. */
+static bool save_or_say_why(void *context)
+{
+    Service *service = context;
+    Error error;
+    bool ok = save_now(service, &error);
+    if (!ok)
+        report_failure(&service->tool->reporter, "%s (going on)", error.text);
+    return ok;
+}
+
+static void note_end_of_save(Service *service, bool ok)
+{
+    service->reads_since_save += !ok;
+    service->save_due = seconds_now() + service->save_period;
+}
+
+/* A child does the writing if there can be one, so that no row waits for the disk. */
 static void save_meanwhile(Service *service)
 {
-    Error error;
-    if (!save_now(service, &error))
-        report_failure(&service->tool->reporter, "%s (going on)", error.text);
-    else
-        service->reads_since_save = 0;
-    service->save_due = seconds_now() + service->save_period;
+    const int unshared[] = {STDIN_FILENO, service->input.fd, service->tool->output.fd};
+    service->reads_since_save = 0;
+    service->save_due = INFINITY;
+    if (service->saves_alone ||
+        !background_start(&service->saving, save_or_say_why, service, unshared, COUNT_OF(unshared),
+                          service->tool->max_memory))
+        note_end_of_save(service, save_or_say_why(service));
+}
+
+static void collect_save(Service *service, bool wait)
+{
+    WorkStatus status =
+        service->saving.child ? background_collect(&service->saving, wait) : WORK_GOES_ON;
+    if (status != WORK_GOES_ON)
+        note_end_of_save(service, status == WORK_DONE);
+    if (status == WORK_KILLED) {
+        report_failure(&service->tool->reporter,
+                       "the process that was saving was killed, perhaps for lack of memory, so "
+                       "rows will wait for each save (going on)");
+        service->saves_alone = true;
+        service->save_due = 0;
+    }
+}
+
+static bool reload(Service *service, Error *error)
+{
+    /* `save` may be replacing the very file that is to be read. */
+    collect_save(service, service->save != NULL);
+    return service->reload(service->context, error);
 }
 
 /* How long the next wait may last; negative when it is time to stop. */
@@ -111,7 +152,8 @@ static bool before_read(void *context, int fd, bool may_block, Error *error)
     if (may_block && !service->flush(service->context, error))
         return false;
     for (;;) {
-        if (signals_take_reload() && !service->reload(service->context, error))
+        collect_save(service, false);
+        if (signals_take_reload() && !reload(service, error))
             return false;
         if (has_unsaved_work(service) && seconds_now() >= service->save_due) {
             if (!service->flush(service->context, error))
@@ -164,9 +206,11 @@ static bool read_one(Service *service, const char *path, bool (*read)(void *, In
 static bool fail_after_flush(Service *service)
 {
     Error lesser;
+    bool flushed = service->flush(service->context, &lesser);
+    collect_save(service, true);
     /* An unplugged device leaves the states sound, so a restart can go on from its last row. */
-    if (service->flush(service->context, &lesser) && service->input.broken &&
-        has_unsaved_work(service) && !save_now(service, &lesser))
+    if (flushed && service->input.broken && has_unsaved_work(service) &&
+        !save_now(service, &lesser))
         report_failure(&service->tool->reporter, "%s", lesser.text);
     return false;
 }
@@ -204,6 +248,7 @@ bool service_take_checkpoint(Service *service)
     if (!service->flush(service->context, error))
         return false;
     signals_stop_deadline();
+    collect_save(service, true);
     return !has_checkpoint(service) || state_file_prepare(service->state, error);
 }
 
@@ -236,7 +281,9 @@ bool service_commit(Service *service)
 
 void service_close(Service *service)
 {
-    checkpoint_close(&service->checkpoint);
+    collect_save(service, true);
+    if (has_checkpoint(service))
+        state_file_close(service->state);
     stepper_close(service->stepper);
     input_close(&service->input);
 }

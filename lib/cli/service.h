@@ -2,6 +2,7 @@
 #ifndef ESN_CLI_SERVICE_H
 #define ESN_CLI_SERVICE_H
 
+#include "cli/background.h"
 #include "cli/tool.h"
 #include "resume/checkpoint.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     bool (*reading)(void *context, Error *error); /* just before each read */
     StateFile *state;      /* a checkpoint of the tool's own, in place of the stepper's */
     bool awaits_end_frame; /* after a signal, give the tool upstream a moment to finish */
+    Background saving; /* between reads, saves are a child's: `results` are what `save` changes */
 
     const char *state_path;
     double save_period;
@@ -30,6 +32,7 @@ typedef struct {
     Input input;
     double save_due, give_up_at;
     uint64_t reads_since_save;
+    bool saves_alone; /* since a child was killed, as the next might be */
     bool interrupted;
     const char *unfinished; /* the regular file that a signal cut short */
 } Service;
@@ -51,6 +54,7 @@ bool service_read_all(Service *service, size_t first,
 bool service_take_checkpoint(Service *service);
 bool service_generate(Service *service, uint64_t rows);
 bool service_commit(Service *service);
+/* Waits for a save that is under way, and closes `state` too. */
 void service_close(Service *service);
 
 #endif

@@ -82,6 +82,12 @@ static void ask_to_reload(int number)
     wake();
 }
 
+static void note_child(int number)
+{
+    (void)number;
+    wake();
+}
+
 bool signals_catch(bool reloads, Error *error)
 {
     wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -89,6 +95,7 @@ bool signals_catch(bool reloads, Error *error)
         return FAIL(error, "cannot watch for signals: %s; raise the limit on open files",
                     strerror(errno));
     handle(SIGALRM, die, 0);
+    handle(SIGCHLD, note_child, SA_RESTART);
     handle(SIGTERM, ask_to_stop, 0);
     handle(SIGINT, ask_to_stop, 0);
     if (reloads)

@@ -18,7 +18,7 @@ bool signals_take_reload(void);
 /* We have stopped reading and writing, so the wait for a stuck reader downstream is over. */
 void signals_stop_deadline(void);
 
-/* True when `fd` can be read; false after a signal or `seconds`, which may be infinite. */
+/* True when `fd` can be read; false after a signal, a child's end or `seconds`, even infinite. */
 bool signals_wait_for(int fd, double seconds);
 
 #endif

@@ -11,11 +11,12 @@
 #define DEFAULT_CAP 0x1p27
 
 /* What an entry costs beyond its key and key state: its links, its bucket and malloc's header. */
-enum { ENTRY_OVERHEAD = 128, FIRST_BUCKET_COUNT = 16 };
+enum { ENTRY_OVERHEAD = 128 };
 
 struct KeyTable {
     KeyEntry **buckets;
-    size_t bucket_count, count, key_state_bytes;
+    size_t bucket_count, bucket_room; /* the room is the next power of two */
+    size_t count, key_state_bytes;
     KeyEntry *oldest, *newest;
     uint64_t used, cap, evictions;
     const Reporter *reporter;
@@ -67,7 +68,8 @@ static uint64_t entry_bytes(const KeyTable *table, Span key)
 
 static KeyEntry **bucket_of(const KeyTable *table, uint64_t hash)
 {
-    return &table->buckets[hash & (table->bucket_count - 1)];
+    size_t at = hash & (table->bucket_room - 1);
+    return &table->buckets[at < table->bucket_count ? at : at - table->bucket_room / 2];
 }
 
 static void unlink_by_age(KeyTable *table, KeyEntry *entry)
@@ -124,17 +126,26 @@ void keys_close(KeyTable *table)
     free(table);
 }
 
-static bool grow_buckets(KeyTable *table, Error *error)
+/* Linear hashing: a new bucket takes its keys from just one other, so no row waits for them all. */
+static bool add_bucket(KeyTable *table, Error *error)
 {
-    size_t count = max_size(FIRST_BUCKET_COUNT, 2 * table->bucket_count);
-    KeyEntry **buckets = allocate(count, sizeof(KeyEntry *), error);
-    if (!buckets)
-        return false;
-    free(table->buckets);
-    table->buckets = buckets;
-    table->bucket_count = count;
-    for (KeyEntry *entry = table->oldest; entry; entry = entry->newer)
+    if (table->bucket_count == table->bucket_room) {
+        size_t room = max_size(1, 2 * table->bucket_room);
+        KeyEntry **buckets = realloc(table->buckets, room * sizeof(KeyEntry *));
+        if (!buckets)
+            return FAIL_MEMORY(error);
+        table->buckets = buckets;
+        table->bucket_room = room;
+    }
+    table->buckets[table->bucket_count] = NULL;
+    KeyEntry **shared = &table->buckets[table->bucket_count++ - table->bucket_room / 2];
+    KeyEntry *entry = *shared;
+    *shared = NULL;
+    while (entry) {
+        KeyEntry *next = entry->next_in_bucket;
         link_in_bucket(table, entry);
+        entry = next;
+    }
     return true;
 }
 
@@ -153,7 +164,7 @@ static KeyEntry *add_entry(KeyTable *table, Span key, uint64_t hash, Error *erro
                            table->count, quoted(table->oldest->key).text);
         remove_oldest(table);
     }
-    if (table->count == table->bucket_count && !grow_buckets(table, error))
+    if (table->count == table->bucket_count && !add_bucket(table, error))
         return NULL;
     KeyEntry *entry = allocate(1, sizeof *entry + table->key_state_bytes + key.length, error);
     if (!entry)

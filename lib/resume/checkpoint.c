@@ -192,7 +192,7 @@ static bool is_of_this_feed(const Restoring *job)
     bool related = !other->inputs || (job->same_purpose && job->checkpoint->sink->warm_up);
     for (const SpecInput *input = spec->inputs; input < spec->inputs + spec->input_count; input++) {
         related |= text_list_find(columns, span_of(input->column.name)) < columns->count;
-        for (size_t i = 0; i < other->input_count; i++)
+        for (size_t i = 0; !related && i < other->input_count; i++)
             related |= column_same(&input->column, &other->inputs[i].column);
     }
     return related;
@@ -309,9 +309,4 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
 {
     checkpoint->file = (StateFile){checkpoint->path, read_file, write_file, .context = checkpoint};
     return state_file_open(&checkpoint->file, error);
-}
-
-void checkpoint_close(Checkpoint *checkpoint)
-{
-    state_file_close(&checkpoint->file);
 }

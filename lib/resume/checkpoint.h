@@ -16,8 +16,7 @@ typedef struct {
     StateFile file;
 } Checkpoint;
 
-/* Takes the lock, and fills the key states from the file if there is one. */
+/* Takes the lock, and fills the key states from the file if there is one. Close `file`. */
 bool checkpoint_open(Checkpoint *checkpoint, Error *error);
-void checkpoint_close(Checkpoint *checkpoint);
 
 #endif

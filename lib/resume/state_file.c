@@ -8,7 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LOCK_MODE = 0644 };
+enum { LOCK_MODE = 0644, ORPHAN_PAUSE_MICROSECONDS = 2000 };
+
+/*
+ * A child that saves for us shares our lock, so nothing newer can be saved until it is gone. If we
+ * are killed it dies too, though not before the disk lets it. Two marks on the lock's file tell a
+ * restart to wait for that: a child inherits the first, and not the second.
+ */
+enum { FAMILY_MARK, OWNER_MARK };
 
 /* All may read it, which is enough to lock it, so one that another user left does no harm. */
 static int open_lock(const char *name)
@@ -52,6 +59,33 @@ static int replace_lock(Buffer *name)
     return -1;
 }
 
+static struct flock mark(short type, off_t which)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = which, .l_len = 1};
+}
+
+static bool has_mark(int fd, off_t which)
+{
+    struct flock found = mark(F_WRLCK, which);
+    return fcntl(fd, F_GETLK, &found) == 0 && found.l_type != F_UNLCK;
+}
+
+static bool lock_after_orphan(int fd)
+{
+    /* The marks go just before the lock, so one try more follows their absence. */
+    for (bool try_again = true; flock(fd, LOCK_EX | LOCK_NB) != 0;) {
+        if (errno != EWOULDBLOCK || !try_again)
+            return false;
+        try_again = has_mark(fd, FAMILY_MARK) && !has_mark(fd, OWNER_MARK);
+        (void)usleep(ORPHAN_PAUSE_MICROSECONDS);
+    }
+    /* Where marks cannot be set, as on NFS, an orphan is taken for a second process. */
+    struct flock owner = mark(F_RDLCK, OWNER_MARK), family = mark(F_RDLCK, FAMILY_MARK);
+    if (fcntl(fd, F_SETLK, &owner) == 0)
+        (void)fcntl(fd, F_OFD_SETLK, &family);
+    return true;
+}
+
 /* The lock is on a file of its own, because each save replaces the checkpoint's inode. */
 static bool take_lock(StateFile *file, Error *error)
 {
@@ -64,7 +98,7 @@ static bool take_lock(StateFile *file, Error *error)
         file->lock_fd = open_lock(name.data);
         if (file->lock_fd < 0 && errno == EACCES)
             file->lock_fd = replace_lock(&name);
-        ok = file->lock_fd >= 0 && flock(file->lock_fd, LOCK_EX | LOCK_NB) == 0;
+        ok = file->lock_fd >= 0 && lock_after_orphan(file->lock_fd);
         if (!ok && errno == EWOULDBLOCK)
             error_set(error, ERROR_DATA,
                       "%s: is locked by another process; stop that one, or give another --state",
