@@ -110,3 +110,19 @@ means() {
     [[ $(printf '{"contact":%s,"state":"%s","update":{"state":"idle"}}\n' true ON false OFF |
         means contact,state) == '2 0.5 2 0.5' ]]
 }
+
+@test "hundreds of fields in any order are read as the columns of a table are" {
+    awk 'BEGIN { for (i = 0; i < 307; i++) printf "%ss%d", i ? "," : "", i >"table.csv"
+        for (row = 1; row <= 30; row++)
+            for (i = 0; i < 307; i++) {
+                printf "%s%d", i ? "," : "\n", (i + row) ^ 2 % 101 >"table.csv"
+                at = i * row % 307
+                printf "%s\"s%d\":%d%s", i ? "," : "{", at, (at + row) ^ 2 % 101, i < 306 ? "" : "}\n" >"shuffled.json"
+            }
+        print "" >"table.csv" }'
+    names=$(head -1 table.csv)
+    esn-gen -q --units 10 --taps 0 --inputs "$names" --calibrate table.csv >spec
+    esn-run spec table.csv | esn-fit -q --washout 2 --ridge 1 --horizon 1 --target s5,S300 >readout
+    cmp <(esn-apply readout table.csv | tail -1 | cut -d, -f308-) \
+        <(esn-apply readout shuffled.json | tail -1 | sed -E 's/.*"s5_pred_h1":(.*),"s300_pred_h1":(.*)}/\1,\2/')
+}

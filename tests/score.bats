@@ -131,3 +131,12 @@ figure() {
     printf '%s\n' d,D,d_pred,D_pred 359,359,1,1 358,358,0,0 >both.csv
     [[ $(esn-score --json --angle D both.csv | jq -c '[.. | objects | .mae | values]') == '[358,2]' ]]
 }
+
+@test "each of many horizons meets its own row, though half of them turn up late" {
+    # The prediction for h rows ahead is too high by h.
+    awk 'BEGIN { for (t = 0; t < 200; t++) {
+        printf "{\"y\":%d", t * t
+        for (h = 1; h <= 60; h++) if (h % 2 || t > 70) printf ",\"y_pred_h%d\":%d", h, (t + h) ^ 2 + h
+        print "}" } }' | esn-score -q --json |
+        jq -e '.outputs | length == 60 and all(.mae == .horizon and .max_error == .horizon)'
+}

@@ -79,7 +79,8 @@ static bool option_by(const Option *option, const char *text, Error *error)
     if (rules->names.count == MAX_COLUMNS)
         return FAIL_USAGE(error, "give it at most %d times", MAX_COLUMNS);
     rules->hows[rules->names.count] = (How)how;
-    return text_list_add(&rules->names, (Span){text, (size_t)(equals - text)}, error);
+    return text_list_add(&rules->names, (Span){text, (size_t)(equals - text)}, error) &&
+           names_index_alike(&rules->names, &rules->alike, error);
 }
 
 static bool check_options(const Job *job, Error *error)
@@ -163,7 +164,6 @@ int main(int argc, char **argv)
     tool_parse(&job.tool, argc, argv);
 
     bool ok = resample(&job);
-    state_file_close(&job.state);
     service_close(&job.service);
     resampler_close(&job.resampler);
     return tool_finish(&job.tool, ok);

@@ -12,10 +12,12 @@ bool text_list_add(TextList *list, Span text, Error *error)
             return FAIL_MEMORY(error);
         list->items = items;
     }
-    list->items[list->count] = copy_text(text, error);
-    if (!list->items[list->count])
+    char *copy = copy_text(text, error);
+    if (!copy || !hash_index_add(&list->index, span_hash(span_of(copy)), error)) {
+        free(copy);
         return false;
-    list->count++;
+    }
+    list->items[list->count++] = copy;
     return true;
 }
 
@@ -27,12 +29,49 @@ bool text_list_add_all(TextList *list, const TextList *more, Error *error)
     return true;
 }
 
+static bool is_indexed(const TextList *list)
+{
+    return list->index.count > 0;
+}
+
+/* The next item that may be the same text. */
+static size_t candidate_after(const TextList *list, size_t at)
+{
+    return is_indexed(list) ? hash_index_next(&list->index, (uint32_t)at) : at + 1;
+}
+
+static size_t find_from(const TextList *list, Span text, size_t at)
+{
+    while (at < list->count && !span_equal(span_of(list->items[at]), text))
+        at = candidate_after(list, at);
+    return min_size(at, list->count);
+}
+
 size_t text_list_find(const TextList *list, Span text)
 {
-    size_t i = 0;
-    while (i < list->count && !span_equal(span_of(list->items[i]), text))
-        i++;
-    return i;
+    return find_from(list, text,
+                     is_indexed(list) ? hash_index_first(&list->index, span_hash(text)) : 0);
+}
+
+size_t text_list_find_again(const TextList *list, size_t at)
+{
+    return find_from(list, span_of(list->items[at]), candidate_after(list, at));
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool text_list_sort(TextList *list, Error *error)
+{
+    if (list->count > 0)
+        qsort(list->items, list->count, sizeof *list->items, compare_texts);
+    hash_index_free(&list->index);
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; i++)
+        ok = hash_index_add(&list->index, span_hash(span_of(list->items[i])), error);
+    return ok;
 }
 
 bool text_list_equal(const TextList *a, const TextList *b)
@@ -48,6 +87,7 @@ void text_list_free(TextList *list)
     for (size_t i = 0; i < list->count; i++)
         free(list->items[i]);
     free(list->items);
+    hash_index_free(&list->index);
     *list = (TextList){0};
 }
 

@@ -4,18 +4,26 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/hash_index.h"
 
-/* Owns its texts. Start from {0}. */
+/*
+ * Owns its texts, which only these functions may change. Start from {0}.
+ * {items, count} borrows an array instead, and has no index to speed its searches.
+ */
 typedef struct {
     char **items;
     size_t count;
+    HashIndex index; /* by span_hash */
 } TextList;
 
 bool text_list_add(TextList *list, Span text, Error *error);
 bool text_list_add_all(TextList *list, const TextList *more, Error *error);
-/* The index of `text`, or `list->count`. */
+/* The first index of `text`, or `list->count`. */
 size_t text_list_find(const TextList *list, Span text);
+/* The next index of the text that is at `at`, or `list->count`. */
+size_t text_list_find_again(const TextList *list, size_t at);
+/* Into byte order. */
+bool text_list_sort(TextList *list, Error *error);
 bool text_list_equal(const TextList *a, const TextList *b);
 void text_list_free(TextList *list);
 

@@ -73,7 +73,7 @@ bool hints_read(Hints *hints, const ReaderOptions *options, const TextList *want
     *hints = (Hints){.expected = options->expected, .any_label = options->any_label};
     TextList few = {0};
     if (wanted)
-        few = (TextList){wanted->items, min_size(wanted->count, MOST_WANTED)};
+        few = (TextList){wanted->items, .count = min_size(wanted->count, MOST_WANTED)};
     return read_options(hints, options, error) && text_list_add_all(&hints->wanted, &few, error) &&
            (!options->markers || text_list_add_all(&hints->markers, options->markers, error));
 }

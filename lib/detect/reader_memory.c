@@ -97,14 +97,6 @@ bool reader_memory_suits(const ReaderMemory *memory, const Layout *found)
            (!mark || !found->decimal_mark || found->decimal_mark == mark);
 }
 
-static bool is_wanted(const TextList *wanted, const char *name)
-{
-    bool any = false;
-    for (size_t i = 0; i < wanted->count; i++)
-        any |= names_alike(span_of(wanted->items[i]), span_of(name));
-    return any;
-}
-
 bool reader_memory_layout(const ReaderMemory *memory, const Layout *found,
                           const ReaderOptions *options, const TextList *wanted, Layout *layout,
                           Error *error)
@@ -122,12 +114,16 @@ bool reader_memory_layout(const ReaderMemory *memory, const Layout *found,
     }
     TextList *names = &layout->names;
     text_list_free(names);
-    bool ok = text_list_add_all(names, &earlier->names, error);
+    HashIndex alike = {0};
+    bool ok = text_list_add_all(names, &earlier->names, error) &&
+              names_index_alike(wanted, &alike, error);
     for (size_t i = 0; ok && i < found->names.count && names->count < MAX_COLUMNS; i++) {
         Span name = span_of(found->names.items[i]);
-        if (is_wanted(wanted, name.text) && text_list_find(names, name) == names->count)
+        if (text_list_find(names, name) == names->count &&
+            names_next_alike(wanted, &alike, name, NO_ITEM) != NO_ITEM)
             ok = text_list_add(names, name, error);
     }
+    hash_index_free(&alike);
     return ok;
 }
 

@@ -40,19 +40,13 @@ static bool check_scales(const Validation *validation, Error *error)
     return true;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool start_readout(const Validation *validation, Readout *readout, Error *error)
 {
     const Sums *sums = validation->sums;
     if (!goal_copy(&readout->goal, sums->goal, error) ||
-        !text_list_add_all(&readout->labels, &sums->labels, error))
+        !text_list_add_all(&readout->labels, &sums->labels, error) ||
+        !text_list_sort(&readout->labels, error))
         return false;
-    if (readout->labels.count > 0)
-        qsort(readout->labels.items, readout->labels.count, sizeof(char *), compare_texts);
     if (!readout_allocate_on(readout, &sums->blocks, sums->spec->recipe.precision, error))
         return false;
     readout->rows = sums->rows;

@@ -41,17 +41,16 @@ bool spec_name_inputs(Spec *spec, const TextList *names, Error *error)
     return true;
 }
 
-static bool is_target(const Calibration *job, size_t input, bool *found, Error *error)
+static bool index_target_slots(const Calibration *job, HashIndex *slots, Error *error)
 {
     const TextList *targets = job->calibrator->targets;
     bool ok = true;
-    *found = false;
     for (size_t i = 0; ok && targets && i < targets->count; i++) {
         Column column = {0};
         size_t slot = NO_SLOT;
         ok = column_from_text(&column, span_of(targets->items[i]), error) &&
-             fields_want(job->reader.records.fields, &column, COLUMN_OPTIONAL, &slot, error);
-        *found |= slot == job->reader.slots[input];
+             fields_want(job->reader.records.fields, &column, COLUMN_OPTIONAL, &slot, error) &&
+             hash_index_add(slots, (uint32_t)slot, error);
         column_free(&column);
     }
     return ok;
@@ -62,21 +61,22 @@ static bool open_season_sample(Calibration *job, Error *error)
 {
     Calibrator *calibrator = job->calibrator;
     size_t count = 0;
-    bool any_target = false, target;
-    for (size_t i = 0; i < job->spec->input_count; i++) {
+    HashIndex targets = {0};
+    bool any_target = false, ok = index_target_slots(job, &targets, error);
+    for (size_t i = 0; ok && i < job->spec->input_count; i++) {
         const SpecInput *input = &job->spec->inputs[i];
         if (input->form != INPUT_NUMBER || input->known)
             continue;
-        if (!is_target(job, i, &target, error))
-            return false;
+        bool target = hash_index_has(&targets, (uint32_t)job->reader.slots[i]);
         if (target && !any_target)
             count = 0;
         any_target |= target;
         if (target == any_target && count < MOST_SEASON_COLUMNS)
             calibrator->seasonal_inputs[count++] = i;
     }
+    hash_index_free(&targets);
     calibrator->samples_targets = any_target;
-    return season_sample_open(&calibrator->seasons, count, error);
+    return ok && season_sample_open(&calibrator->seasons, count, error);
 }
 
 static bool settle_columns(Calibration *job, Error *error)

@@ -150,16 +150,18 @@ bool goal_from_request(Goal *goal, GoalRequest *request, const Spec *spec, Error
     return true;
 }
 
+/* `input_slots` is filled for the first target that needs it. */
 static bool settle_target(Target *target, const Spec *spec, Fields *fields, size_t slot,
-                          Error *error)
+                          HashIndex *input_slots, Error *error)
 {
-    for (uint32_t i = 0; i < spec->input_count; i++) {
+    for (size_t i = input_slots->count; i < spec->input_count; i++) {
         size_t input_slot = NO_SLOT;
-        if (!fields_want(fields, &spec->inputs[i].column, COLUMN_OPTIONAL, &input_slot, error))
+        if (!fields_want(fields, &spec->inputs[i].column, COLUMN_OPTIONAL, &input_slot, error) ||
+            !hash_index_add(input_slots, (uint32_t)input_slot, error))
             return false;
-        if (input_slot == slot)
-            target->input = i;
     }
+    if (hash_index_has(input_slots, (uint32_t)slot))
+        target->input = hash_index_first(input_slots, (uint32_t)slot);
     return fields_settle(fields, slot, &target->column, error);
 }
 
@@ -172,27 +174,31 @@ bool target_check_horizon(const Target *target, const Goal *goal, Error *error)
                       QUOTED(target->column.name));
 }
 
+static bool check_unknown(const Target *target, const Spec *spec, Error *error)
+{
+    return target->input == NOT_AN_INPUT || !spec->inputs[target->input].known ||
+           FAIL_USAGE(error,
+                      "column %s is known in advance, so there is nothing to predict; "
+                      "leave it out of --target or of --known",
+                      QUOTED(target->column.name));
+}
+
 bool goal_bind(Goal *goal, const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
-    if (!columns_keep_apart(spec, goal, fields, error))
-        return false;
-    for (size_t i = 0; i < goal->target_count; i++) {
+    HashIndex input_slots = {0}, taken = {0};
+    bool ok = columns_keep_apart(spec, goal, fields, error);
+    for (size_t i = 0; ok && i < goal->target_count; i++) {
         Target *target = &goal->targets[i];
-        if (!fields_want(fields, &target->column, COLUMN_REQUIRED, &slots[i], error) ||
-            (target->column.lookup == COLUMN_AS_TYPED &&
-             !settle_target(target, spec, fields, slots[i], error)))
-            return false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (slots[earlier] == slots[i])
-                return FAIL_USAGE(error, "column %s is a target twice; name it once in --target",
-                                  QUOTED(target->column.name));
-        if (target->input != NOT_AN_INPUT && spec->inputs[target->input].known)
-            return FAIL_USAGE(error,
-                              "column %s is known in advance, so there is nothing to predict; "
-                              "leave it out of --target or of --known",
-                              QUOTED(target->column.name));
-        if (!target_check_horizon(target, goal, error))
-            return false;
+        ok = fields_want(fields, &target->column, COLUMN_REQUIRED, &slots[i], error) &&
+             (target->column.lookup != COLUMN_AS_TYPED ||
+              settle_target(target, spec, fields, slots[i], &input_slots, error)) &&
+             (!hash_index_has(&taken, (uint32_t)slots[i]) ||
+              FAIL_USAGE(error, "column %s is a target twice; name it once in --target",
+                         QUOTED(target->column.name))) &&
+             hash_index_add(&taken, (uint32_t)slots[i], error) &&
+             check_unknown(target, spec, error) && target_check_horizon(target, goal, error);
     }
-    return angle_targets_find(goal, spec, error);
+    hash_index_free(&input_slots);
+    hash_index_free(&taken);
+    return ok && angle_targets_find(goal, spec, error);
 }

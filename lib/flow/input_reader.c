@@ -21,17 +21,16 @@ bool columns_keep_apart(const Spec *spec, const Goal *goal, Fields *fields, Erro
 
 bool inputs_bind(const Spec *spec, Fields *fields, size_t *slots, Error *error)
 {
-    if (!columns_keep_apart(spec, NULL, fields, error))
-        return false;
-    for (size_t i = 0; i < spec->input_count; i++) {
-        if (!fields_want(fields, &spec->inputs[i].column, COLUMN_REQUIRED, &slots[i], error))
-            return false;
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (slots[earlier] == slots[i])
-                return FAIL(error, "column %s is an input twice; name it once in --inputs",
-                            QUOTED(fields_name(fields, slots[i])));
-    }
-    return true;
+    HashIndex taken = {0};
+    bool ok = columns_keep_apart(spec, NULL, fields, error);
+    for (size_t i = 0; ok && i < spec->input_count; i++)
+        ok = fields_want(fields, &spec->inputs[i].column, COLUMN_REQUIRED, &slots[i], error) &&
+             (!hash_index_has(&taken, (uint32_t)slots[i]) ||
+              FAIL(error, "column %s is an input twice; name it once in --inputs",
+                   QUOTED(fields_name(fields, slots[i])))) &&
+             hash_index_add(&taken, (uint32_t)slots[i], error);
+    hash_index_free(&taken);
+    return ok;
 }
 
 bool input_reader_open(InputReader *reader, const Spec *spec, Input *input,

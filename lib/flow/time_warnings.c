@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/memory.h"
 #include "flow/faults.h"
 #include "text/scan.h"
 #include "text/times.h"
@@ -65,19 +66,23 @@ static const char *likely_key(const TimeWarnings *warnings, const Records *recor
     Fields *first = fields_open(records->layout, NULL, &ignored);
     Fields *now = fields_open(records->layout, NULL, &ignored);
     const char *found = NULL;
-    size_t slot;
-    bool ok = first && now && warnings->first_record.data;
+    size_t *slots = allocate(names->count, sizeof *slots, &ignored);
+    bool ok = first && now && slots && warnings->first_record.data;
+    for (size_t i = 0; ok && i < names->count; i++) {
+        Column column = {names->items[i], COLUMN_BY_POSITION, (uint32_t)i + 1};
+        ok = fields_want(first, &column, COLUMN_OPTIONAL, &slots[i], &ignored) &&
+             fields_want(now, &column, COLUMN_OPTIONAL, &slots[i], &ignored);
+    }
+    ok = ok && fields_split(first, buffer_span(&warnings->first_record), &ignored) &&
+         fields_split(now, records->record.text, &ignored);
     for (size_t i = 0; ok && !found && i < names->count; i++) {
         Column column = {names->items[i], COLUMN_BY_POSITION, (uint32_t)i + 1};
-        ok = fields_want(first, &column, COLUMN_OPTIONAL, &slot, &ignored) &&
-             fields_want(now, &column, COLUMN_OPTIONAL, &slot, &ignored) &&
-             fields_split(first, buffer_span(&warnings->first_record), &ignored) &&
-             fields_split(now, records->record.text, &ignored);
-        if (ok && !column_same(&column, &time->column) && !column_same(&column, &time->clock) &&
-            text_of(now, slot).length > 0 && text_of(first, slot).length > 0 &&
-            !span_equal(text_of(now, slot), text_of(first, slot)))
+        Span is = text_of(now, slots[i]), was = text_of(first, slots[i]);
+        if (!column_same(&column, &time->column) && !column_same(&column, &time->clock) &&
+            is.length > 0 && was.length > 0 && !span_equal(is, was))
             found = names->items[i];
     }
+    free(slots);
     fields_close(first);
     fields_close(now);
     return found;

@@ -68,7 +68,7 @@ static bool parse_time(const TimeColumn *rules, char *format, const char *text, 
     column.column = (Column){rules->column.name, COLUMN_BY_POSITION, 1};
     column.clock = (Column){0};
     column.format = format;
-    const Layout layout = {FORMAT_DELIMITED, {&column.column.name, 1}, .separator = '\t'};
+    const Layout layout = {FORMAT_DELIMITED, {&column.column.name, .count = 1}, .separator = '\t'};
     const TextList no_markers = {0};
     Error unreadable;
     TimeReader reader;

@@ -45,13 +45,14 @@ void screen_close(Screen *screen)
     free(screen->values);
 }
 
-static bool is_target(const Screen *screen, size_t column)
+/* The goal learns which targets are inputs from the first text, after the screen is opened. */
+static void mark_targets(Screen *screen)
 {
-    const Goal *goal = screen->goal;
-    bool found = column >= screen->spec->input_count;
-    for (size_t i = 0; !goal->classify && i < goal->target_count; i++)
-        found |= goal->targets[i].input == column;
-    return found;
+    size_t first = screen->spec->input_count;
+    for (size_t i = first; i < column_count(screen->spec, screen->goal); i++) {
+        uint32_t input = screen->goal->targets[i - first].input;
+        screen->columns[input == NOT_AN_INPUT ? i : input].is_target = true;
+    }
 }
 
 static bool was_calibrated(const Screen *screen, size_t column, double value)
@@ -71,7 +72,7 @@ static double benefit_of_doubt(const Screen *screen, size_t column, double value
     const Moments *seen = &screen->spec->inputs[column].seen;
     bool usual = was_calibrated(screen, column, value) &&
                  (value - seen->mean) * (value - seen->mean) < seen->squares / FEW_JUMPS;
-    return !usual ? 1 : is_target(screen, column) ? 4 : INFINITY;
+    return !usual ? 1 : screen->columns[column].is_target ? 4 : INFINITY;
 }
 
 /* A season lengthens the washout, but not the reservoir's memory. */
@@ -107,7 +108,7 @@ static double take(Screen *screen, ScreenedKey *key, const Row *row, TextPlace p
             key->spoiled_until = row->age + memory_of(screen->spec);
     }
     /* No row before the jump could have foretold those after it. */
-    if (belief == VALUE_ENDS_JUMP && is_target(screen, column))
+    if (belief == VALUE_ENDS_JUMP && screen->columns[column].is_target)
         key->blank_until =
             row->age + goal_reach(screen->goal) + (screen->goal->banded ? LASTING_JUMP_ROWS : 0);
     return belief == VALUE_DOUBTED ? NAN : value;
@@ -130,6 +131,8 @@ Row screen_row(Screen *screen, void *key_state, const Row *row, const char *text
     const Goal *goal = screen->goal;
     ScreenedKey *key = key_state;
     TextPlace place = {text_name, row->line};
+    if (screen->rows == 0)
+        mark_targets(screen);
     screen->doubts_input = false;
     for (size_t i = 0; i < spec->input_count; i++) {
         double value = row->values ? row->values[i] : NAN;
@@ -163,7 +166,9 @@ void screen_report(const Screen *screen, const Reporter *reporter)
         const Column *column = i < spec->input_count
                                    ? &spec->inputs[i].column
                                    : &screen->goal->targets[i - spec->input_count].column;
-        jumps_report(&screen->columns[i].jumps, column->name, is_target(screen, i), reporter);
-        stalls_report(&screen->columns[i].stalls, column->name, is_target(screen, i), reporter);
+        jumps_report(&screen->columns[i].jumps, column->name, screen->columns[i].is_target,
+                     reporter);
+        stalls_report(&screen->columns[i].stalls, column->name, screen->columns[i].is_target,
+                      reporter);
     }
 }

@@ -14,6 +14,7 @@
 typedef struct {
     Jumps jumps;
     Stalls stalls;
+    bool is_target;
 } ScreenedColumn;
 
 /* Start from {0}. */

@@ -229,7 +229,8 @@ bool selection_read(Selection *selection, Input *input, const AlignOptions *opti
 {
     *selection = (Selection){.choice = choice, .stamp.seconds = NAN};
     Aligner *aligner = &selection->aligner;
-    PairSink sink = {wants_panel, take_pair, selection, sizeof(Downsampler), find_watched};
+    PairSink sink = {wants_panel,         take_pair,    selection,
+                     sizeof(Downsampler), find_watched, .takes_future = true};
     if (!aligner_open(aligner, input, options, sink, error))
         return false;
     if (options->only_key && aligner->keys.count == 0)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "detect/labels.h"
 #include "text/scan.h"
 
@@ -25,14 +26,11 @@ static bool is_time_or_key(const Aligner *aligner, const TimeColumn *time, Span 
     return found;
 }
 
-static bool starts_with_number(Records *records, size_t slot)
+static bool holds_number(const Fields *fields, size_t slot)
 {
-    Fields *fields = records->fields;
     double value;
     Error ignored;
-    return records->first == READ_OK && slot != NO_SLOT &&
-           fields_split(fields, records->record.text, &ignored) &&
-           (!fields->syntax->walk || fields->named[slot].kind == PART_FIELD) &&
+    return slot != NO_SLOT && (!fields->syntax->walk || fields->named[slot].kind == PART_FIELD) &&
            fields_number(fields, slot, &value, &ignored) && !isnan(value);
 }
 
@@ -41,18 +39,22 @@ bool watched_columns(Aligner *aligner, const TextList *targets, const TimeColumn
 {
     Records *records = &aligner->records;
     const TextList *names = targets->count > 0 ? targets : &records->layout->names;
-    for (size_t i = 0, slot; i < names->count; i++) {
+    size_t *slots = allocate(names->count, sizeof *slots, error);
+    bool ok = slots != NULL;
+    for (size_t i = 0; ok && i < names->count; i++)
+        ok = records_want(records, &(Column){names->items[i], .lookup = COLUMN_BY_NAME},
+                          targets->count > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slots[i], error);
+    bool has_row = ok && targets->count == 0 && records->first == READ_OK &&
+                   fields_split(records->fields, records->record.text, &(Error){0});
+    for (size_t i = 0; ok && i < names->count; i++) {
         Span name = span_of(names->items[i]);
-        if (!records_want(records, &(Column){names->items[i], .lookup = COLUMN_BY_NAME},
-                          targets->count > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slot, error))
-            return false;
-        bool drawn = targets->count > 0 || (!name_is_label(name) && !span_starts(name, "esn_") &&
-                                            !is_time_or_key(aligner, time, name, slot) &&
-                                            starts_with_number(records, slot));
-        if (drawn && !text_list_add(columns, name, error))
-            return false;
+        if (targets->count > 0 || (has_row && !name_is_label(name) && !span_starts(name, "esn_") &&
+                                   !is_time_or_key(aligner, time, name, slots[i]) &&
+                                   holds_number(records->fields, slots[i])))
+            ok = text_list_add(columns, name, error);
     }
-    return true;
+    free(slots);
+    return ok;
 }
 
 WatchMarks watched_marks(const WatchSlots *slots, const Fields *fields, const char *column)

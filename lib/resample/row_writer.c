@@ -46,7 +46,7 @@ void row_writer_begin(RowWriter *writer)
     }
     for (size_t i = 0; i < columns->written_count; i++) {
         buffer_add_char(out, ',');
-        names_add_quoted(out, columns->items[columns->written[i]].name);
+        names_add_quoted(out, columns->written[i]->name);
     }
     buffer_add_char(out, '\n');
     writer->header_is_out = true;
@@ -63,8 +63,9 @@ static void add_csv_row(const RowWriter *writer, Span key, const double *cells, 
         buffer_add_span(out, key); /* several are joined as CSV already */
     for (size_t i = 0; i < columns->written_count; i++) {
         buffer_add_char(out, ',');
-        if (isfinite(cells[columns->written[i]]))
-            number_add_double(out, cells[columns->written[i]]);
+        double cell = cells[columns->written[i] - columns->items];
+        if (isfinite(cell))
+            number_add_double(out, cell);
     }
     buffer_add_char(out, '\n');
 }
@@ -75,12 +76,11 @@ static void add_fields(const RowWriter *writer, const double *cells, Buffer *out
     const Fields *fields = writer->keys->fields;
     const ValueColumns *columns = writer->columns;
     for (size_t i = 0; i < columns->written_count; i++) {
-        double cell = cells[columns->written[i]];
+        double cell = cells[columns->written[i] - columns->items];
         const char *empty = isfinite(cell) ? "" : fields->syntax->no_value;
         if (!empty)
             continue;
-        fields->syntax->add_label(fields->layout, span_of(columns->items[columns->written[i]].name),
-                                  out);
+        fields->syntax->add_label(fields->layout, span_of(columns->written[i]->name), out);
         if (*empty)
             buffer_add_text(out, empty);
         else

@@ -13,23 +13,20 @@ static bool want(SampleReader *reader, char *name, ColumnNeed need, size_t *slot
     return records_want(&reader->records, &(Column){.name = name}, need, slot, error);
 }
 
-static bool is_bound(const SampleReader *reader, size_t slot, const ValueColumn *column)
+static bool *is_bound(SampleReader *reader, const ValueColumn *column)
 {
-    for (size_t i = 0; i < reader->bound_count; i++)
-        if (reader->bound[i].slot == slot || reader->bound[i].column == column)
-            return true;
-    return false;
+    return &reader->column_is_bound[column - reader->columns->items];
 }
 
 /* A name that the header has twice becomes NAME.1 the second time, as in pandas. */
 static bool bind_column(SampleReader *reader, size_t slot, bool asked, Error *error)
 {
     const Fields *fields = reader->records.fields;
-    if (is_bound(reader, slot, NULL))
+    if (hash_index_has(&reader->bound_slots, (uint32_t)slot))
         return true;
     ValueColumn *column =
         value_columns_find(reader->columns, span_of(fields_name(fields, slot)), error);
-    for (unsigned copy = 1; column && is_bound(reader, slot, column); copy++) {
+    for (unsigned copy = 1; column && *is_bound(reader, column); copy++) {
         Buffer name = {0};
         buffer_printf(&name, "%s.%u", fields_name(fields, slot), copy);
         column = buffer_check(&name, error)
@@ -37,8 +34,9 @@ static bool bind_column(SampleReader *reader, size_t slot, bool asked, Error *er
                      : NULL;
         buffer_free(&name);
     }
-    if (!column)
+    if (!column || !hash_index_add(&reader->bound_slots, (uint32_t)slot, error))
         return false;
+    *is_bound(reader, column) = true;
     column->asked |= asked;
     column->expected |= !fields->syntax->walk;
     reader->bound[reader->bound_count++] = (BoundColumn){slot, column};
@@ -56,22 +54,21 @@ static bool is_time_or_key(const SampleReader *reader, size_t slot)
 /* A rule may give a column's number, and may not name one that the header lacks. */
 static bool settle_rules(SampleReader *reader, Error *error)
 {
-    TextList *names = &reader->options->rules.names;
-    for (size_t i = 0; i < names->count; i++) {
-        size_t slot;
-        bool first_text = reader->columns->count == 0;
-        if (!want(reader, names->items[i], first_text ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slot,
-                  error))
-            return false;
-        if (slot == NO_SLOT)
-            continue;
-        char *name = copy_text(span_of(fields_name(reader->records.fields, slot)), error);
-        if (!name)
-            return false;
-        free(names->items[i]);
-        names->items[i] = name;
+    HowRules *rules = &reader->options->rules;
+    TextList *names = &rules->names, settled = {0};
+    ColumnNeed need = reader->columns->count == 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL;
+    bool ok = true;
+    for (size_t i = 0, slot; ok && i < names->count; i++) {
+        const char *name = names->items[i];
+        ok = want(reader, names->items[i], need, &slot, error);
+        if (ok && slot != NO_SLOT)
+            name = fields_name(reader->records.fields, slot);
+        ok = ok && text_list_add(&settled, span_of(name), error);
     }
-    return true;
+    text_list_free(names);
+    *names = settled;
+    hash_index_free(&rules->alike);
+    return ok && names_index_alike(names, &rules->alike, error);
 }
 
 static void notice_field(void *context, Span name)
@@ -150,6 +147,7 @@ void sample_reader_close(SampleReader *reader)
     key_reader_close(&reader->keys);
     records_close(&reader->records);
     text_list_free(&reader->unbound);
+    hash_index_free(&reader->bound_slots);
     buffer_free(&reader->cache.text);
 }
 

@@ -33,6 +33,8 @@ typedef struct {
     size_t name_slot, value_slot; /* NO_SLOT for wide rows */
     BoundColumn bound[MAX_COLUMNS];
     size_t bound_count;
+    HashIndex bound_slots;
+    bool column_is_bound[MAX_COLUMNS];
     TextList unbound;               /* fields that the current record is the first to have */
     uint64_t split, timed, untimed; /* records; the last had numbers and no time */
     bool warned_of_key, may_run;

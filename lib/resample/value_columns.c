@@ -17,8 +17,8 @@ bool value_columns_open(ValueColumns *columns, Error *error)
 
 void value_columns_close(ValueColumns *columns)
 {
-    for (size_t i = 0; i < columns->count; i++)
-        free(columns->items[i].name);
+    text_list_free(&columns->names);
+    hash_index_free(&columns->alike);
     free(columns->items);
     keys_close(columns->numbers_by_name);
     text_list_free(&columns->reserved);
@@ -28,19 +28,22 @@ void value_columns_close(ValueColumns *columns)
 static How how_for(const ValueColumns *columns, Span name)
 {
     const HowRules *rules = columns->rules;
-    for (size_t i = rules->names.count; i-- > 0;) {
+    How how = rules->usual;
+    for (uint32_t i = NO_ITEM;
+         (i = names_next_alike(&rules->names, &rules->alike, name, i)) != NO_ITEM;) {
         Span ruled = span_of(rules->names.items[i]);
-        if (span_equal(ruled, name) ||
-            (names_alike(ruled, name) && !value_columns_has(columns, ruled)))
-            return rules->hows[i];
+        if (span_equal(ruled, name) || !value_columns_has(columns, ruled))
+            how = rules->hows[i];
     }
-    return rules->usual;
+    return how;
 }
 
 /* For when such a column turns up only after its namesake. */
-static void take_rule_back(ValueColumns *columns)
+static void take_rule_back(ValueColumns *columns, Span name)
 {
-    for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
+    for (uint32_t i = NO_ITEM;
+         (i = names_next_alike(&columns->names, &columns->alike, name, i)) != NO_ITEM;) {
+        ValueColumn *column = &columns->items[i];
         How how = how_for(columns, span_of(column->name));
         if (column->numbers == 0 && column->earlier != CONTENT_NUMBERS)
             column->how = how;
@@ -81,13 +84,13 @@ ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
     }
     uint64_t *number = keys_find(columns->numbers_by_name, name, error);
     if (number && *number == 0) {
-        char *copy = copy_text(name, error);
-        if (!copy)
+        if (!text_list_add(&columns->names, name, error) ||
+            !names_index_alike(&columns->names, &columns->alike, error))
             return NULL;
-        columns->items[columns->count] =
-            (ValueColumn){copy, name.length, .how = how_for(columns, name)};
+        columns->items[columns->count] = (ValueColumn){columns->names.items[columns->count],
+                                                       name.length, .how = how_for(columns, name)};
         if (text_list_find(&columns->rules->names, name) < columns->rules->names.count)
-            take_rule_back(columns);
+            take_rule_back(columns, name);
         *number = ++columns->count;
     }
     if (!number)
@@ -123,19 +126,14 @@ bool value_columns_deserves(const ValueColumns *columns, const ValueColumn *colu
            (content == CONTENT_NONE && (column->expected || columns->all_expected));
 }
 
-static void insert_written(ValueColumns *columns, ValueColumn *column)
+static int compare_names(const void *a, const void *b)
 {
-    size_t at = columns->written_count++;
-    for (; at > 0 && columns->by_name && !columns->only_asked &&
-           strcmp(columns->items[columns->written[at - 1]].name, column->name) > 0;
-         at--)
-        columns->written[at] = columns->written[at - 1];
-    columns->written[at] = (uint16_t)(column - columns->items);
-    column->written = true;
+    return strcmp((*(const ValueColumn *const *)a)->name, (*(const ValueColumn *const *)b)->name);
 }
 
 void value_columns_choose(ValueColumns *columns, bool header_is_out)
 {
+    size_t before = columns->written_count;
     for (ValueColumn *column = columns->items; column < columns->items + columns->count; column++) {
         if (column->written || column->too_late || !value_columns_deserves(columns, column) ||
             is_reserved(columns, column))
@@ -147,7 +145,8 @@ void value_columns_choose(ValueColumns *columns, bool header_is_out)
                                "%s is a column that the last run lacked; to keep them the "
                                "same, " NAME_THEM,
                                QUOTED(column->name));
-            insert_written(columns, column);
+            columns->written[columns->written_count++] = column;
+            column->written = true;
         } else if (column->numbers > 0) {
             column->too_late = true;
             report_warning(columns->reporter,
@@ -155,6 +154,8 @@ void value_columns_choose(ValueColumns *columns, bool header_is_out)
                            QUOTED(column->name));
         }
     }
+    if (columns->written_count > before && columns->by_name && !columns->only_asked)
+        qsort(columns->written, columns->written_count, sizeof(ValueColumn *), compare_names);
 }
 
 static void report_column(const ValueColumns *columns, const ValueColumn *column)
@@ -197,9 +198,8 @@ void value_columns_report(const ValueColumns *columns)
 
     const TextList *ruled = &columns->rules->names;
     for (size_t i = 0; i < ruled->count; i++) {
-        bool met = false;
-        for (size_t j = 0; j < columns->count; j++)
-            met |= names_alike(span_of(ruled->items[i]), span_of(columns->items[j].name));
+        bool met = names_next_alike(&columns->names, &columns->alike, span_of(ruled->items[i]),
+                                    NO_ITEM) != NO_ITEM;
         if (!met && columns->count > 0)
             report_warning(columns->reporter, "--by: there was no column %s; check its spelling",
                            QUOTED(ruled->items[i]));

@@ -29,6 +29,7 @@ typedef struct ValueColumn {
 typedef struct {
     How usual;
     TextList names;
+    HashIndex alike;
     How hows[MAX_COLUMNS];
 } HowRules;
 
@@ -42,11 +43,13 @@ typedef struct {
     size_t count;
     ValueColumn *expected, *latest; /* of the next look-up, and of the last */
     KeyTable *numbers_by_name;
+    TextList names; /* of the items */
+    HashIndex alike;
     TextList reserved; /* the output's other columns */
     bool by_name;      /* no header gives them an order */
     bool all_expected; /* in a feed, a sensor that has no number yet may get one */
     bool resumed;      /* an earlier run wrote rows */
-    uint16_t written[MAX_COLUMNS];
+    const ValueColumn *written[MAX_COLUMNS];
     size_t written_count;
 } ValueColumns;
 

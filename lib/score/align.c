@@ -4,14 +4,17 @@
 
 #include "base/memory.h"
 #include "format/container.h"
-#include "online/history.h"
 
 /* The reader's buffers, and a key state's links in the table. */
 #define READING_BYTES 0x1p21
 #define KEY_OVERHEAD 256
 
-/* One prediction column of one key. All zero at first, and followed by a History of Waiting. */
+/* Thousands of rings outgrow the cache, so each is fetched this many outputs before its turn. */
+enum { FETCH_AHEAD = 8 };
+
+/* One prediction column of one key. All zero at first. It has a ring of `horizon` Waiting. */
 typedef struct {
+    uint64_t next_age, held;              /* rows, since the last jump in age */
     double known;                         /* the last true value */
     double final_actual, final_predicted; /* the sequence's latest classes, with `has_final` */
     uint64_t lost_records;                /* of the whole text, as of this track's last row */
@@ -19,14 +22,20 @@ typedef struct {
     bool aged, predicting, has_final;
 } Track;
 
-/* A prediction whose row has not yet arrived. */
+/* A prediction whose row has not yet arrived. H horizons have H * H / 2 of them, so it is small. */
 typedef struct {
-    double predicted, low, high, persisted;
+    double predicted, persisted;
+    double bounds[]; /* low and high, if the text can have them */
 } Waiting;
 
-static HistoryShape shape_of(const Prediction *prediction)
+static bool has_bounds(const Prediction *prediction)
 {
-    return (HistoryShape){(size_t)prediction->horizon + 1, sizeof(Waiting)};
+    return prediction->slots.low != NO_SLOT || prediction->slots.high != NO_SLOT;
+}
+
+static size_t waiting_bytes(const Prediction *prediction)
+{
+    return sizeof(Waiting) + (has_bounds(prediction) ? 2 * sizeof(double) : 0);
 }
 
 static Track *track_in(void *key_state, const Prediction *prediction)
@@ -34,26 +43,38 @@ static Track *track_in(void *key_state, const Prediction *prediction)
     return (Track *)((char *)key_state + prediction->track_offset);
 }
 
-static History *history_of(Track *track)
+/* It holds what is due at this age, and then what is predicted at it. */
+static Waiting *waiting_at(Track *track, const Prediction *prediction, uint64_t age)
 {
-    return (History *)(track + 1);
+    size_t slot = prediction->horizon ? age % prediction->horizon : 0;
+    return (Waiting *)((char *)track + prediction->ring_offset + slot * waiting_bytes(prediction));
 }
 
 /* Takes a row's cells, and gives its true value with the prediction made a horizon before. */
 static Pair track_push(Track *track, const Prediction *prediction, uint64_t age, const Pair *cells)
 {
-    History *history = history_of(track);
-    Waiting *newest = history_push(history, shape_of(prediction), age);
-    if (history->held == 1 || !isnan(cells->actual))
+    track->held = age == track->next_age ? track->held + 1 : 1;
+    track->next_age = age + 1;
+    if (track->held == 1 || !isnan(cells->actual))
         track->known = cells->actual;
-    *newest = (Waiting){cells->predicted, cells->low, cells->high,
-                        prediction->horizon ? track->known : NAN};
     track->predicting = !isnan(cells->predicted);
+    if (prediction->horizon == 0)
+        return (Pair){cells->actual, cells->predicted, cells->low, cells->high, NAN, cells->alarm};
 
-    const Waiting *due = history_back(history, shape_of(prediction), prediction->horizon);
-    if (!due)
-        return (Pair){cells->actual, NAN, NAN, NAN, NAN, cells->alarm};
-    return (Pair){cells->actual, due->predicted, due->low, due->high, due->persisted, cells->alarm};
+    Waiting *waiting = waiting_at(track, prediction, age);
+    bool due = track->held > prediction->horizon, bounded = has_bounds(prediction);
+    Pair pair = {cells->actual,
+                 due ? waiting->predicted : NAN,
+                 due && bounded ? waiting->bounds[0] : NAN,
+                 due && bounded ? waiting->bounds[1] : NAN,
+                 due ? waiting->persisted : NAN,
+                 cells->alarm};
+    *waiting = (Waiting){cells->predicted, track->known};
+    if (bounded) {
+        waiting->bounds[0] = cells->low;
+        waiting->bounds[1] = cells->high;
+    }
+    return pair;
 }
 
 static bool keyed(const Aligner *aligner)
@@ -90,11 +111,11 @@ static bool finish_track(Aligner *aligner, size_t output, Track *track, Error *e
 {
     if (by_sequence(aligner, output))
         return give_final(aligner, output, track, error);
+    if (!aligner->at_end || !aligner->sink.takes_future)
+        return true;
     const Prediction *prediction = &aligner->outputs[output];
-    const History *history = history_of(track);
-    for (uint32_t i = 0; aligner->at_end && history->held > 0 && i < prediction->horizon; i++)
-        if (!give(aligner, output, track_push(track, prediction, history->next_age, &NO_PAIR),
-                  error))
+    for (uint32_t i = 0; track->held > 0 && i < prediction->horizon; i++)
+        if (!give(aligner, output, track_push(track, prediction, track->next_age, &NO_PAIR), error))
             return false;
     return true;
 }
@@ -107,7 +128,7 @@ static void finish_key_state(void *context, void *key_state)
             !finish_track(aligner, i, track_in(key_state, &aligner->outputs[i]), &aligner->failure);
 }
 
-/* A key state is one track after another, so those of new outputs go at its end. */
+/* The tracks and rings of new outputs go at the end of a key state. */
 static bool widen_key_states(Aligner *aligner, size_t old_bytes, Error *error)
 {
     const AlignOptions *options = aligner->options;
@@ -147,7 +168,7 @@ static bool add_output(Aligner *aligner, Span name, Error *error)
     if (aligner->is_table)
         aligner->key_state_bytes = sizeof(OriginTrack);
     else
-        aligner->key_state_bytes += sizeof(Track) + history_bytes(shape_of(prediction));
+        aligner->key_state_bytes += sizeof(Track);
     return ok;
 }
 
@@ -171,7 +192,7 @@ static void meet_name(void *context, Span name)
 static bool add_outputs(Aligner *aligner, Error *error)
 {
     const PairSink *sink = &aligner->sink;
-    size_t old_bytes = aligner->key_state_bytes;
+    size_t old_bytes = aligner->key_state_bytes, first = aligner->output_count;
     while (aligner->names_weighed < aligner->names_met.count) {
         Span name = span_of(aligner->names_met.items[aligner->names_weighed++]);
         Span target;
@@ -180,6 +201,12 @@ static bool add_outputs(Aligner *aligner, Error *error)
         if ((!sink->wants || sink->wants(sink->context, target, horizon)) &&
             !add_output(aligner, name, error))
             return false;
+    }
+    /* Every row visits every track, so they lie together. */
+    for (size_t i = first; !aligner->is_table && i < aligner->output_count; i++) {
+        Prediction *prediction = &aligner->outputs[i];
+        prediction->ring_offset = aligner->key_state_bytes - prediction->track_offset;
+        aligner->key_state_bytes += prediction->horizon * waiting_bytes(prediction);
     }
     return aligner->key_state_bytes == old_bytes || widen_key_states(aligner, old_bytes, error);
 }
@@ -294,7 +321,7 @@ static bool read_age(Aligner *aligner, double *age, Error *error)
 static uint64_t age_of_row(Aligner *aligner, size_t output, Track *track, double stated,
                            const Pair *cells)
 {
-    uint64_t next = history_of(track)->next_age;
+    uint64_t next = track->next_age;
     uint32_t horizon = aligner->outputs[output].horizon;
     bool matters = horizon > 0 || by_sequence(aligner, output);
     bool lost = horizon > 0 && track->lost_records != aligner->lost_records;
@@ -325,15 +352,12 @@ static bool pair_output(Aligner *aligner, size_t output, void *key_state, double
     if (!prediction_read(prediction, &aligner->records, &cells, error))
         return false;
     uint64_t age = age_of_row(aligner, output, track, stated_age, &cells);
-    if ((age == 0 || age < history_of(track)->next_age) &&
-        !give_final(aligner, output, track, error))
+    if ((age == 0 || age < track->next_age) && !give_final(aligner, output, track, error))
         return false;
     /* The ages that are left out are bridged steps, or rows that were lost. */
-    const History *history = history_of(track);
-    while (history->held > 0 && age > history->next_age &&
-           age - history->next_age <= prediction->horizon)
-        track_push(track, prediction, history->next_age, &NO_PAIR);
-    if (history->held == 0 || age < history->next_age)
+    while (track->held > 0 && age > track->next_age && age - track->next_age <= prediction->horizon)
+        track_push(track, prediction, track->next_age, &NO_PAIR);
+    if (track->held == 0 || age < track->next_age)
         track->sequence = ++aligner->sequences;
     aligner->place =
         (Place){aligner->place.key, track->sequence, age, .horizon = prediction->horizon};
@@ -403,9 +427,15 @@ static bool pair_record(Aligner *aligner, Error *error)
     aligner->place.key = key;
     if (aligner->is_table)
         return give_table_row(aligner, key_state, error);
-    for (size_t i = 0; i < aligner->output_count; i++)
+    for (size_t i = 0; i < aligner->output_count; i++) {
+        if (i + FETCH_AHEAD < aligner->output_count) {
+            const Prediction *ahead = &aligner->outputs[i + FETCH_AHEAD];
+            Track *track = track_in(key_state, ahead);
+            __builtin_prefetch(waiting_at(track, ahead, track->next_age));
+        }
         if (!pair_output(aligner, i, key_state, age, error))
             return false;
+    }
     return true;
 }
 

@@ -25,14 +25,15 @@ typedef struct {
      */
     bool (*wants)(void *context, Span target, uint32_t horizon);
     /*
-     * Called for every row, even with no values, and after the last for the rows that were only
-     * predicted. With keys, classes come once a sequence instead: from its last row.
+     * Called for every row, even with no values. With keys, classes come once a sequence instead:
+     * from its last row.
      */
     bool (*take)(void *context, size_t output, const Pair *pair, Error *error);
     void *context;
     double memory_bytes;
     /* May be NULL. Where the text begins with no prediction, it lists columns to be taken alone. */
     bool (*opened)(void *context, bool predicted, TextList *alone, Error *error);
+    bool takes_future; /* the rows after the last, which were only predicted */
 } PairSink;
 
 typedef struct {

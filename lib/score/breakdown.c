@@ -79,15 +79,28 @@ static Series *find_series(Breakdown *breakdown, size_t output, Error *error)
     return outputs ? element_at(breakdown, outputs, output, sizeof(Series), error) : NULL;
 }
 
+/* A new one is given the next place. */
+static bool find_group(Breakdown *breakdown, size_t output, uint32_t horizon, size_t *place,
+                       Error *error)
+{
+    HashIndex *index = &breakdown->group_index;
+    uint32_t hash = hash_step(hash_step(0, horizon), (uint32_t)output);
+    uint32_t i = hash_index_first(index, hash);
+    while (i != NO_ITEM &&
+           (group_at(breakdown, i)->output != output || group_at(breakdown, i)->horizon != horizon))
+        i = hash_index_next(index, i);
+    *place = i == NO_ITEM ? index->count : i;
+    return i != NO_ITEM || hash_index_add(index, hash, error);
+}
+
 static bool join_group(Breakdown *breakdown, size_t output, Share *share, Error *error)
 {
     const Aligner *aligner = breakdown->aligner;
     uint32_t horizon =
         aligner->is_table && breakdown->by != BY_HORIZON ? ALL_HORIZONS : aligner->place.horizon;
-    size_t count = group_count(breakdown), i = breakdown->by == BY_KEY ? count : 0;
-    while (i < count &&
-           (group_at(breakdown, i)->output != output || group_at(breakdown, i)->horizon != horizon))
-        i++;
+    size_t i = group_count(breakdown);
+    if (breakdown->by != BY_KEY && !find_group(breakdown, output, horizon, &i, error))
+        return false;
     Group *group = element_at(breakdown, &breakdown->groups, i, sizeof *group, error);
     if (!group)
         return false;
@@ -158,4 +171,5 @@ void breakdown_free(Breakdown *breakdown)
     for (size_t i = 0; i < group_count(breakdown); i++)
         free(group_at(breakdown, i)->key);
     buffer_free(&breakdown->groups);
+    hash_index_free(&breakdown->group_index);
 }

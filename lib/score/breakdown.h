@@ -24,6 +24,7 @@ typedef struct {
     uint32_t season; /* 0 is none */
 
     Buffer groups;
+    HashIndex group_index; /* by output and horizon, unless they are by key */
     KeyTable *key_table;
     double bytes; /* beyond the table's own */
 } Breakdown;

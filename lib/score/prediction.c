@@ -10,7 +10,8 @@ static bool keep_cases_apart(Fields *fields, char *name, Error *error)
 {
     const TextList *names = &fields->layout->names;
     bool ok = true;
-    for (size_t i = 0; ok && i < names->count; i++)
+    for (uint32_t i = NO_ITEM;
+         ok && (i = names_next_alike(names, &fields->alike, span_of(name), i)) != NO_ITEM;)
         if (strcasecmp(names->items[i], name) == 0 && strcmp(names->items[i], name) != 0)
             ok = fields_keep_apart(fields, &(Column){.name = names->items[i]}, error) &&
                  fields_keep_apart(fields, &(Column){.name = name}, error);

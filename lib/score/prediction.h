@@ -20,6 +20,7 @@ typedef struct {
     } slots;
     TextList labels;     /* the classes, in the order met */
     size_t track_offset; /* where the aligner keeps it in a key state */
+    size_t ring_offset;  /* from there */
 } Prediction;
 
 /* `name` must be a prediction's. Free it even if this fails. */

@@ -24,34 +24,31 @@ static bool add_classes(Scores *scores, OutputScore *score, const Pair *pair, Er
     return true;
 }
 
-static bool is_target(const Aligner *aligner, const char *name)
+static bool list_targets(Scores *scores, Error *error)
 {
-    bool found = false;
-    for (size_t output = 0; output < aligner->output_count; output++)
-        found |= strcmp(aligner->outputs[output].target, name) == 0;
-    return found;
+    TextList *targets = &scores->targets;
+    bool ok = true;
+    for (size_t i = targets->count; ok && i < scores->aligner.output_count; i++)
+        ok = text_list_add(targets, span_of(scores->aligner.outputs[i].target), error);
+    return ok && names_index_alike(targets, &scores->targets_alike, error);
 }
 
 static bool is_angle(const Scores *scores, size_t output)
 {
+    const TextList *angles = &scores->choice->angles;
     const char *target = scores->aligner.outputs[output].target;
-    bool angle = false;
-    for (size_t i = 0; i < scores->choice->angles.count; i++) {
-        const char *name = scores->choice->angles.items[i];
-        angle |= strcmp(name, target) == 0 || (names_alike(span_of(name), span_of(target)) &&
-                                               !is_target(&scores->aligner, name));
-    }
-    return angle;
+    for (uint32_t i = NO_ITEM;
+         (i = names_next_alike(angles, &scores->angles_alike, span_of(target), i)) != NO_ITEM;)
+        if (name_stands_for(angles->items[i], target, &scores->targets))
+            return true;
+    return false;
 }
 
 static bool check_angles(const Scores *scores, Error *error)
 {
     for (size_t i = 0; i < scores->choice->angles.count; i++) {
         Span name = span_of(scores->choice->angles.items[i]);
-        bool found = false;
-        for (size_t output = 0; output < scores->aligner.output_count; output++)
-            found |= names_alike(name, span_of(scores->aligner.outputs[output].target));
-        if (!found)
+        if (names_next_alike(&scores->targets, &scores->targets_alike, name, NO_ITEM) == NO_ITEM)
             return FAIL(error, "%s: nothing predicts %s; give --angle the name of a target",
                         scores->aligner.records.name, quoted(name).text);
     }
@@ -69,14 +66,19 @@ static bool take_pair(void *context, size_t output, const Pair *pair, Error *err
     Scores *scores = context;
     if (scores->aligner.outputs[output].kind == PREDICTS_CLASSES)
         return add_classes(scores, &scores->items[output], pair, error);
-    bool angle = is_angle(scores, output);
-    Pair scored = angle ? pair_beside_actual(*pair) : *pair;
     OutputScore *score = &scores->items[output];
+    if (score->outputs_known < scores->aligner.output_count) {
+        if (!list_targets(scores, error))
+            return false;
+        score->outputs_known = scores->aligner.output_count;
+        score->is_angle = is_angle(scores, output);
+    }
+    Pair scored = score->is_angle ? pair_beside_actual(*pair) : *pair;
     if (fabs(scored.predicted - scored.actual) > score->sums.largest)
         score->worst_line = scores->aligner.records.record.line;
     error_sums_add(&score->sums, &scored);
-    return !scores_are_broken_down(scores) || scores->aligner.at_end ||
-           breakdown_add(&scores->breakdown, output, *pair, angle, error);
+    return !scores_are_broken_down(scores) ||
+           breakdown_add(&scores->breakdown, output, *pair, score->is_angle, error);
 }
 
 static void name_outlier(const Scores *scores)
@@ -191,12 +193,13 @@ bool scores_read(Scores *scores, Input *input, const AlignOptions *options,
                        .items = allocate(MAX_OUTPUTS, sizeof(OutputScore), error),
                        .breakdown = {aligner, choice->by, .season = choice->season}};
     PairSink sink = {.take = take_pair, .context = scores, .memory_bytes = sizeof(Confusion)};
-    if (!scores->items || !aligner_open(aligner, input, options, sink, error))
+    if (!scores->items || !names_index_alike(&choice->angles, &scores->angles_alike, error) ||
+        !aligner_open(aligner, input, options, sink, error))
         return false;
     if (choice->by == BY_KEY && aligner->keys.count == 0)
         return FAIL_USAGE(error, "--by key needs keys; name their columns with --key");
-    bool ok = aligner_run(aligner, error) && check_angles(scores, error) &&
-              keep_those_with_targets(scores, error);
+    bool ok = aligner_run(aligner, error) && list_targets(scores, error) &&
+              check_angles(scores, error) && keep_those_with_targets(scores, error);
     if (ok)
         name_outlier(scores);
     ok = ok && (!scores_are_broken_down(scores) || take_groups(scores, error));
@@ -210,6 +213,9 @@ void scores_free(Scores *scores)
     for (size_t i = 0; i < (scores->count ? scores->count : scores->aligner.output_count); i++)
         free(scores->items[i].confusion);
     breakdown_free(&scores->breakdown);
+    text_list_free(&scores->targets);
+    hash_index_free(&scores->targets_alike);
+    hash_index_free(&scores->angles_alike);
     free(scores->items);
     aligner_close(&scores->aligner);
 }

@@ -16,6 +16,8 @@ typedef struct {
     const char *key;  /* NULL for all */
     ErrorSums sums;
     uint64_t worst_line;
+    bool is_angle;
+    size_t outputs_known; /* when that was settled: a later one may be the angle that was meant */
     Confusion *confusion; /* only for classes, and once one has been scored */
 } OutputScore;
 
@@ -24,6 +26,8 @@ typedef struct {
     size_t count;
     size_t confusion_count;
     const ScoreOptions *choice;
+    TextList targets; /* by output */
+    HashIndex targets_alike, angles_alike;
     Aligner aligner;
     Breakdown breakdown;
 } Scores;

@@ -92,6 +92,32 @@ bool names_alike(Span a, Span b)
     }
 }
 
+static uint32_t folded_hash(Span name)
+{
+    NameFolding folding = folding_of(name);
+    uint32_t hash = 0;
+    for (uint32_t character; (character = next_folded(&folding)) != 0;)
+        hash = hash_step(hash, character);
+    return hash;
+}
+
+bool names_index_alike(const TextList *names, HashIndex *alike, Error *error)
+{
+    bool ok = true;
+    for (size_t i = alike->count; ok && i < names->count; i++)
+        ok = hash_index_add(alike, folded_hash(span_of(names->items[i])), error);
+    return ok;
+}
+
+uint32_t names_next_alike(const TextList *names, const HashIndex *alike, Span name, uint32_t after)
+{
+    uint32_t item = after == NO_ITEM ? hash_index_first(alike, folded_hash(name))
+                                     : hash_index_next(alike, after);
+    while (item != NO_ITEM && !names_alike(span_of(names->items[item]), name))
+        item = hash_index_next(alike, item);
+    return item;
+}
+
 bool name_stands_for(const char *name, const char *column, const TextList *columns)
 {
     return strcmp(name, column) == 0 || (names_alike(span_of(name), span_of(column)) &&

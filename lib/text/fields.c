@@ -55,6 +55,7 @@ Fields *fields_open(const Layout *layout, const TextList *markers, Error *error)
     fields->needed_cells = layout->least_cells;
     fields->cells = extend(&fields->cell_room, layout_width(layout) * sizeof(Span), error);
     if (fields->cells && add_units(fields, layout_width(layout), error) &&
+        names_index_alike(&layout->names, &fields->alike, error) &&
         fields_set_markers(fields, markers ? markers : &no_markers, error))
         return fields;
     fields_close(fields);
@@ -68,6 +69,7 @@ void fields_close(Fields *fields)
     walk_free(&fields->walk);
     text_list_free(&fields->names);
     text_list_free(&fields->apart);
+    hash_index_free(&fields->alike);
     buffer_free(&fields->named_room);
     buffer_free(&fields->cell_room);
     buffer_free(&fields->unit_room);
@@ -93,12 +95,26 @@ typedef struct {
     size_t first, second;
 } Matches;
 
-static Matches match_names(const TextList *names, Span name, bool (*same)(Span, Span))
+static void add_match(Matches *matches, size_t index)
+{
+    *(matches->count++ == 0 ? &matches->first : &matches->second) = index;
+}
+
+static Matches match_exactly(const TextList *names, Span name)
 {
     Matches matches = {0};
-    for (size_t i = 0; i < names->count; i++)
-        if (same(span_of(names->items[i]), name))
-            *(matches.count++ == 0 ? &matches.first : &matches.second) = i;
+    for (size_t i = text_list_find(names, name); i < names->count;
+         i = text_list_find_again(names, i))
+        add_match(&matches, i);
+    return matches;
+}
+
+static Matches match_alike(const Fields *fields, Span name)
+{
+    Matches matches = {0};
+    for (uint32_t i = NO_ITEM;
+         (i = names_next_alike(&fields->layout->names, &fields->alike, name, i)) != NO_ITEM;)
+        add_match(&matches, i);
     return matches;
 }
 
@@ -120,9 +136,9 @@ static Matches match_column(const Fields *fields, const Column *column)
     uint64_t position = column->position;
     if (column->lookup != COLUMN_BY_POSITION) {
         Span name = span_of(column->name);
-        Matches matches = match_names(names, name, span_equal);
+        Matches matches = match_exactly(names, name);
         if (matches.count == 0) {
-            matches = match_names(names, name, names_alike);
+            matches = match_alike(fields, name);
             if (matches.count == 1 && is_apart(fields, column->name) &&
                 is_apart(fields, names->items[matches.first]))
                 matches.count = 0;

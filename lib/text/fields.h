@@ -43,7 +43,8 @@ typedef struct {
     DecimalMemory *decimal; /* points at `decimal_memory`, which even readers of cells update */
     DecimalMemory decimal_memory;
 
-    TextList apart; /* see fields_keep_apart */
+    TextList apart;  /* see fields_keep_apart */
+    HashIndex alike; /* of the layout's names */
 
     Span record;
     Span *cells;       /* by slot; delimited ones are as written */

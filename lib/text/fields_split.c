@@ -90,26 +90,35 @@ static inline bool is_same_name(Span a, Span b)
     return true;
 }
 
+/* As text_list_find, without its calls. */
+static inline uint32_t find_slot(const Fields *fields, Span name)
+{
+    const HashIndex *index = &fields->names.index;
+    uint32_t slot = hash_index_first(index, span_hash(name));
+    while (slot != NO_ITEM && !is_same_name(fields->named[slot].name, name))
+        slot = hash_index_next(index, slot);
+    return slot;
+}
+
 static void keep_if_wanted(void *context, Span name, Span value, PartKind kind)
 {
     Fields *fields = context;
-    for (size_t slot = 0; slot < fields->names.count; slot++) {
-        NamedSlot *named = &fields->named[slot];
-        if (kind < named->kind || !is_same_name(named->name, name))
-            continue;
-        if (kind == named->kind)
-            fields->repeated = slot;
-        named->last = fields->walk.form;
-        named->kind = named->last.kind = kind;
-        if (!named->numbered)
-            named->numbered = named->last.bare && value.length > 0 && is_digit(span_end(value)[-1]);
-        fields->cells[slot] = value;
-        if (fields->walk.unit.length > 0)
-            fields_ignore_unit(fields, slot, fields->walk.unit);
+    uint32_t slot = find_slot(fields, name);
+    if (slot == NO_ITEM || kind < fields->named[slot].kind) {
+        if (fields->notice && kind == PART_FIELD)
+            fields->notice(fields->notice_context, name);
         return;
     }
-    if (fields->notice && kind == PART_FIELD)
-        fields->notice(fields->notice_context, name);
+    NamedSlot *named = &fields->named[slot];
+    if (kind == named->kind)
+        fields->repeated = slot;
+    named->last = fields->walk.form;
+    named->kind = named->last.kind = kind;
+    if (!named->numbered)
+        named->numbered = named->last.bare && value.length > 0 && is_digit(span_end(value)[-1]);
+    fields->cells[slot] = value;
+    if (fields->walk.unit.length > 0)
+        fields_ignore_unit(fields, slot, fields->walk.unit);
 }
 
 void fields_on_unwanted(Fields *fields, void (*notice)(void *context, Span name), void *context)

@@ -69,6 +69,10 @@ bool names_split(const char *list, TextList *names, Error *error);
 void names_add_quoted(Buffer *out, const char *name);
 /* The same but for letter case, spaces or ' around them, a leading # and accents' encoding. */
 bool names_alike(Span a, Span b);
+/* For names_next_alike: adds the names that `alike` lacks. Free it even if this fails. */
+bool names_index_alike(const TextList *names, HashIndex *alike, Error *error);
+/* The first of them after `after` that is alike to `name`, or NO_ITEM. Start with NO_ITEM. */
+uint32_t names_next_alike(const TextList *names, const HashIndex *alike, Span name, uint32_t after);
 /* Is `name` this column's, or alike to it without being that of another of `columns`? */
 bool name_stands_for(const char *name, const char *column, const TextList *columns);
 

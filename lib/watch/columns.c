@@ -97,11 +97,11 @@ static void settle_roles(WatchColumns *columns)
 static bool bind_slot(WatchColumns *columns, size_t slot, bool asked, Error *error)
 {
     const char *name = fields_name(columns->records->fields, slot);
-    size_t at = 0, count = columns->names.count;
-    while (at < count && columns->items[at].slot != slot)
-        at++;
-    for (size_t i = 0; at == count && i < count; i++)
-        if (columns->items[i].slot == NO_SLOT && strcmp(columns->names.items[i], name) == 0)
+    const TextList *names = &columns->names;
+    size_t count = names->count, at = count;
+    for (size_t i = text_list_find(names, span_of(name)); i < count;
+         i = text_list_find_again(names, i))
+        if (columns->items[i].slot == slot || (at == count && columns->items[i].slot == NO_SLOT))
             at = i;
     if (at == count && count == MAX_COLUMNS)
         return true;

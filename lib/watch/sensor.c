@@ -14,12 +14,13 @@ enum { WORSE_BY = 3, PEAK_ROWS = 100 };
 Station *sensor_station(Sensor *sensor, size_t column, double sensitivity, Error *error)
 {
     if (column >= sensor->station_count) {
-        Station *stations = allocate(column + 1, sizeof *stations, error);
-        if (!stations)
+        Station *stations = realloc(sensor->stations, (column + 1) * sizeof *stations);
+        if (!stations) {
+            (void)FAIL_MEMORY(error);
             return NULL;
-        if (sensor->stations)
-            memcpy(stations, sensor->stations, sensor->station_count * sizeof *stations);
-        free(sensor->stations);
+        }
+        memset(stations + sensor->station_count, 0,
+               (column + 1 - sensor->station_count) * sizeof *stations);
         sensor->stations = stations;
         sensor->station_count = column + 1;
     }

@@ -47,7 +47,7 @@ static bool open_echo(Watcher *watcher, Error *error)
     if (!(first ? layout_copy(&watcher->first_layout, records->layout, error)
                 : layout_continues(&watcher->first_layout, records->layout, error)))
         return false;
-    watcher->echo = echo_open(records->fields, &(TextList){names, COUNT_OF(names)}, error);
+    watcher->echo = echo_open(records->fields, &(TextList){names, .count = COUNT_OF(names)}, error);
     if (watcher->echo && first)
         echo_header(watcher->echo, &watcher->output->buffer);
     watcher->header_is_out = true;

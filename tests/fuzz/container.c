@@ -41,7 +41,7 @@ static void train(Span bytes, bool names_target)
     Spec spec = {0};
     static char *names[] = {"y"};
     static GoalRequest goal = {.horizons = {1}, .washout = UNSET};
-    goal.targets = (TextList){names, names_target};
+    goal.targets = (TextList){names, .count = names_target};
     goal.horizon_count = names_target;
     const KeyOptions keys = {0};
     Trainer trainer;

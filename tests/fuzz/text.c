@@ -80,7 +80,7 @@ static void try_keys(Span text, Setup setup, const char *columns)
     TextOptions options = {setup.options, .keep_going = true};
     if (records_open(&records, &input, &options, &names, NULL, &error) && records.fields &&
         key_reader_open(&keys, records.fields, &key, &error))
-        echo = echo_open(records.fields, &(TextList){&added, 1}, &error);
+        echo = echo_open(records.fields, &(TextList){&added, .count = 1}, &error);
     while (echo && records_next(&records, &error) == READ_OK)
         try_key(&records, &keys, echo);
     echo_close(echo);

@@ -2,6 +2,7 @@
 #include "base/cpu.h"
 #include "base/digest.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "check.h"
 
 static uint32_t crc_by_bits(const unsigned char *bytes, size_t count)
@@ -56,11 +57,54 @@ static void sizes_that_overflow_are_refused(void)
     free(memory);
 }
 
+static void check_against_a_scan(const TextList *list, const char *text)
+{
+    size_t found = text_list_find(list, span_of(text));
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0) {
+            CHECK(found == i);
+            found = text_list_find_again(list, i);
+        }
+    CHECK(found == list->count);
+}
+
+static void lists_find_every_copy_in_order(void)
+{
+    TextList list = {0};
+    Error error;
+    char text[16];
+    for (unsigned i = 0; i < 1000; i++) {
+        (void)snprintf(text, sizeof text, "%.*u", (int)(i % 7), i * i % 257);
+        check_against_a_scan(&list, text);
+        CHECK(text_list_add(&list, span_of(text), &error));
+        check_against_a_scan(&(TextList){list.items, .count = list.count}, text);
+    }
+    CHECK(text_list_sort(&list, &error));
+    for (size_t i = 1; i < list.count; i++) {
+        CHECK(strcmp(list.items[i - 1], list.items[i]) <= 0);
+        check_against_a_scan(&list, list.items[i]);
+    }
+    text_list_free(&list);
+}
+
+static void texts_with_one_hash_stay_apart(void)
+{
+    /* The last word is taken as a number, in which a leading NUL counts for nothing. */
+    Span a = span_of("a"), twin = {"\0a", 2};
+    TextList list = {0};
+    Error error;
+    CHECK(span_hash(a) == span_hash(twin) && text_list_add(&list, a, &error));
+    CHECK(text_list_find(&list, a) == 0 && text_list_find(&list, twin) == list.count);
+    text_list_free(&list);
+}
+
 int main(void)
 {
     checksum_matches_its_definition();
     digest_has_the_known_answer();
     quoting_tames_users_text();
     sizes_that_overflow_are_refused();
+    lists_find_every_copy_in_order();
+    texts_with_one_hash_stay_apart();
     return checks_finish();
 }

@@ -22,7 +22,7 @@ typedef struct {
 /* With no hint, as esn-score does, the echo gives back its rows and its predictions. */
 static inline bool reads_back(const Transcript *direct, const char *marker)
 {
-    TextList markers = {(char **)&marker, marker != NULL};
+    TextList markers = {(char **)&marker, .count = marker != NULL};
     Error error;
     Input input;
     input_open_memory(&input, "echo", buffer_span(&direct->echo));

@@ -65,13 +65,14 @@ static void check_added(const char *text, const char *expected)
                       {VALUE_INTEGER, .integer = 7},
                       {VALUE_TEXT, .text = span_of("a \"b\"\\")}};
     input_open_memory(&input, "text", span_of(text));
-    Reader *reader = reader_open(&input, &(ReaderOptions){0}, &(TextList){wanted, 2}, &error);
+    Reader *reader =
+        reader_open(&input, &(ReaderOptions){0}, &(TextList){wanted, .count = 2}, &error);
     REQUIRE(reader && reader_next(reader, &record, &error) == READ_OK);
     Fields *fields = fields_open(reader_layout(reader), NULL, &error);
     REQUIRE(fields &&
             fields_want(fields, &(Column){.name = wanted[0]}, COLUMN_REQUIRED, &slot, &error));
     REQUIRE(fields_split(fields, record.text, &error));
-    Echo *echo = echo_open(fields, &(TextList){names, COUNT_OF(names)}, &error);
+    Echo *echo = echo_open(fields, &(TextList){names, .count = COUNT_OF(names)}, &error);
     REQUIRE(echo != NULL);
     echo_header(echo, &out);
     CHECK(echo_record(echo, values, &out, &error));

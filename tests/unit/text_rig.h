@@ -65,7 +65,7 @@ static inline bool rig_begin(Rig *rig, const Layout *layout)
         good = fields_want(rig->fields, &(Column){.name = rig->columns.items[i]}, COLUMN_REQUIRED,
                            &rig->slots[i], error);
     char *added = "y_pred";
-    rig->echo = good ? echo_open(rig->fields, &(TextList){&added, 1}, error) : NULL;
+    rig->echo = good ? echo_open(rig->fields, &(TextList){&added, .count = 1}, error) : NULL;
     if (!rig->echo)
         return false;
     echo_header(rig->echo, &rig->out->echo);
