@@ -28,7 +28,8 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	detect/footer.c detect/reader.c format/container.c format/stream_file.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
-	key_reader.c keys.c records.c routine_run.c stamp_cache.c state_writer.c stepper.c time_reader.c))
+	keys.c routine_run.c state_writer.c stepper.c) \
+	$(addprefix record/,key_reader.c records.c stamp_cache.c time_reader.c))
 optimised = $(if $(filter $(PER_ROW),$1),$(CFLAGS),$(CFLAGS:-O2=-Os)) $(if $(filter -static,$(LDFLAGS)),-fno-pie)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^ $(SODIUM_LIB) -lm -pthread
 

@@ -3,7 +3,7 @@
 #define ESN_CHECK_DIAGNOSE_TEXT_H
 
 #include "check/diagnosis.h"
-#include "flow/records.h"
+#include "record/records.h"
 
 /* Stops at the text's end, at divergence, or after `most_rows` unless that is 0. */
 bool diagnose_text(Diagnosis *diagnosis, const Spec *spec, Input *input, const TextOptions *options,

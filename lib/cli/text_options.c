@@ -1,6 +1,6 @@
 #include "cli/text_options.h"
 
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 
 void text_options_add(Tool *tool, TextOptions *text)
 {

@@ -4,7 +4,7 @@
 
 #include "cli/tool.h"
 #include "flow/keys.h"
-#include "flow/records.h"
+#include "record/records.h"
 
 /* Also points `text` at the tool's reporter. */
 void text_options_add(Tool *tool, TextOptions *text);

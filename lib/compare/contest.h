@@ -4,7 +4,7 @@
 
 #include "compare/tally.h"
 #include "flow/keys.h"
-#include "flow/records.h"
+#include "record/records.h"
 
 typedef struct {
     const char *readout_paths[SIDES], *rows_path;

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "flow/input_reader.h"
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 #include "reservoir/input_clock.h"
 #include "text/scan.h"
 

@@ -5,8 +5,8 @@
 #include "clock/cadence.h"
 #include "clock/season_sample.h"
 #include "flow/keys.h"
-#include "flow/records.h"
 #include "glitch/extremes.h"
+#include "record/records.h"
 #include "reservoir/spec.h"
 
 /* Makes the spec's inputs from their names as typed. */

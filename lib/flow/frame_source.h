@@ -3,9 +3,9 @@
 #define ESN_FLOW_FRAME_SOURCE_H
 
 #include "flow/keys.h"
-#include "flow/records.h"
 #include "flow/sink.h"
-#include "flow/time_reader.h"
+#include "record/records.h"
+#include "record/time_reader.h"
 #include "reservoir/spec.h"
 
 typedef enum { AHEAD_NOTHING, AHEAD_TEXT, AHEAD_TEXT_FRAMES, AHEAD_BINARY } Ahead;

@@ -3,7 +3,7 @@
 #define ESN_FLOW_INPUT_READER_H
 
 #include "fit/goal.h"
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 #include "reservoir/input_stage.h"
 
 /* Start from {0}. */

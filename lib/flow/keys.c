@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "flow/faults.h"
+#include "record/faults.h"
 
 #define DEFAULT_CAP 0x1p27
 

@@ -10,7 +10,7 @@
 #define SLOT_ROUNDING 1.25
 
 typedef struct {
-    Column column; /* of all its columns (flow/key_reader.h); no name: one key state */
+    Column column; /* of all its columns (record/key_reader.h); no name: one key state */
     uint64_t cap;  /* in bytes; 0 is the default */
 } KeyOptions;
 

@@ -2,10 +2,10 @@
 #ifndef ESN_FLOW_SINK_H
 #define ESN_FLOW_SINK_H
 
-#include "flow/faults.h"
-#include "flow/key_reader.h"
-#include "flow/time_reader.h"
 #include "format/row.h"
+#include "record/faults.h"
+#include "record/key_reader.h"
+#include "record/time_reader.h"
 #include "reservoir/spec.h"
 #include "text/fields.h"
 

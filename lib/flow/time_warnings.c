@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "flow/faults.h"
+#include "record/faults.h"
 #include "text/scan.h"
 #include "text/times.h"
 

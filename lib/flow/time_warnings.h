@@ -4,7 +4,7 @@
 
 #include "clock/cadence.h"
 #include "clock/stamp.h"
-#include "flow/records.h"
+#include "record/records.h"
 #include "reservoir/input_clock.h"
 
 /* Holds the distances between rows against those that a model was made for. Start from {0}. */

@@ -3,8 +3,8 @@
 #define ESN_FORECAST_FUTURE_H
 
 #include "flow/keys.h"
-#include "flow/records.h"
 #include "forecast/timeline.h"
+#include "record/records.h"
 
 #define FUTURE_UNUSED "the readout needs no --known inputs, so %s is not read"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 #include "text/number.h"
 #include "text/output_names.h"
 

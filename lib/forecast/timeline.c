@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 #include "text/number.h"
 #include "text/times_write.h"
 

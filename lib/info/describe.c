@@ -5,8 +5,8 @@
 
 #include "cli/model_options.h"
 #include "cli/summary.h"
-#include "flow/key_reader.h"
 #include "outlook/outlook.h"
+#include "record/key_reader.h"
 
 enum { SHOWN_DIGITS = 7 };
 

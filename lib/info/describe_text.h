@@ -2,7 +2,7 @@
 #ifndef ESN_INFO_DESCRIBE_TEXT_H
 #define ESN_INFO_DESCRIBE_TEXT_H
 
-#include "flow/records.h"
+#include "record/records.h"
 
 /* Is the input neither empty nor one of our binary files, whole or damaged? */
 bool text_ahead(Input *input, bool *text, Error *error);

@@ -2,9 +2,9 @@
 #ifndef ESN_PLOT_SELECT_H
 #define ESN_PLOT_SELECT_H
 
-#include "flow/time_reader.h"
 #include "plot/panel.h"
 #include "plot/watched.h"
+#include "record/time_reader.h"
 
 enum { MAX_LAST_ROWS = 1000000 };
 

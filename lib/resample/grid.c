@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "clock/duration.h"
-#include "flow/faults.h"
+#include "record/faults.h"
 #include "text/times_write.h"
 
 #define YEAR (INT64_C(366) * SECONDS_PER_DAY * MICROS_PER_SECOND)

@@ -2,7 +2,7 @@
 #ifndef ESN_RESAMPLE_LONG_RUN_H
 #define ESN_RESAMPLE_LONG_RUN_H
 
-#include "flow/records.h"
+#include "record/records.h"
 #include "resample/sample.h"
 #include "resample/value_columns.h"
 

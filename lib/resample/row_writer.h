@@ -3,7 +3,7 @@
 #define ESN_RESAMPLE_ROW_WRITER_H
 
 #include "base/output.h"
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 #include "resample/value_columns.h"
 
 #define TIME_NAME "time"

@@ -2,9 +2,9 @@
 #ifndef ESN_RESAMPLE_SAMPLE_READER_H
 #define ESN_RESAMPLE_SAMPLE_READER_H
 
-#include "flow/key_reader.h"
-#include "flow/stamp_cache.h"
-#include "flow/time_reader.h"
+#include "record/key_reader.h"
+#include "record/stamp_cache.h"
+#include "record/time_reader.h"
 #include "resample/sample.h"
 #include "resample/value_columns.h"
 

@@ -2,8 +2,8 @@
 #ifndef ESN_SCORE_ALIGN_H
 #define ESN_SCORE_ALIGN_H
 
-#include "flow/key_reader.h"
 #include "flow/keys.h"
+#include "record/key_reader.h"
 #include "score/forecast_table.h"
 #include "score/prediction.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 #include "text/output_names.h"
 
 static size_t column_of(const Layout *layout, const char *name)

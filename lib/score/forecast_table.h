@@ -2,7 +2,7 @@
 #ifndef ESN_SCORE_FORECAST_TABLE_H
 #define ESN_SCORE_FORECAST_TABLE_H
 
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 
 /* Where a pair lies. */
 typedef struct {

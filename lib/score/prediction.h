@@ -2,7 +2,7 @@
 #ifndef ESN_SCORE_PREDICTION_H
 #define ESN_SCORE_PREDICTION_H
 
-#include "flow/records.h"
+#include "record/records.h"
 #include "score/metrics.h"
 #include "text/output_names.h"
 

@@ -2,8 +2,8 @@
 #ifndef ESN_WATCH_COLUMNS_H
 #define ESN_WATCH_COLUMNS_H
 
-#include "flow/key_reader.h"
-#include "flow/time_reader.h"
+#include "record/key_reader.h"
+#include "record/time_reader.h"
 #include "watch/channel.h"
 
 typedef struct {

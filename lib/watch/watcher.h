@@ -3,7 +3,7 @@
 #define ESN_WATCH_WATCHER_H
 
 #include "base/output.h"
-#include "flow/stamp_cache.h"
+#include "record/stamp_cache.h"
 #include "text/echo.h"
 #include "watch/columns.h"
 #include "watch/roster.h"

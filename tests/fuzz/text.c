@@ -1,6 +1,6 @@
 /* libFuzzer target for the reader, the fields, keys, the echo and text frames. */
 #include "../unit/text_rig.h"
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 #include "text/unicode.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 #include "text/scan.h"
 #include "text/times_format.h"
 #include "text/times_write.h"

@@ -4,7 +4,7 @@
 
 #include "cli/text_options.h"
 #include "cli/time_options.h"
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 #include "text/times_write.h"
 
 static const About about = {.name = "time_echo", .usage = "--time COLS [FILE]", .most_operands = 1};

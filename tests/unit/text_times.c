@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "check.h"
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 
 static bool read_column(char *name, const char *text, double *seconds)
 {

@@ -1,4 +1,4 @@
-#include "flow/faults.h"
+#include "record/faults.h"
 
 #include <inttypes.h>
 

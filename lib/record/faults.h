@@ -1,6 +1,6 @@
 /* What happens to a malformed row: it ends the run or, with --keep-going, is reported. */
-#ifndef ESN_FLOW_FAULTS_H
-#define ESN_FLOW_FAULTS_H
+#ifndef ESN_RECORD_FAULTS_H
+#define ESN_RECORD_FAULTS_H
 
 #include <stdint.h>
 

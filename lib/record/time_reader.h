@@ -1,8 +1,8 @@
 /* Reads the time of a text's current record, by the rules of a TimeColumn. See esn-time(5). */
-#ifndef ESN_FLOW_TIME_READER_H
-#define ESN_FLOW_TIME_READER_H
+#ifndef ESN_RECORD_TIME_READER_H
+#define ESN_RECORD_TIME_READER_H
 
-#include "flow/records.h"
+#include "record/records.h"
 #include "text/times.h"
 
 /* Owns nothing. What it is bound to must outlive it, and stay in place. */

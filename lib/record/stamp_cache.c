@@ -1,4 +1,4 @@
-#include "flow/stamp_cache.h"
+#include "record/stamp_cache.h"
 
 #include <math.h>
 

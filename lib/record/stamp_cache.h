@@ -1,8 +1,8 @@
 /* A time is dear to read, and mostly has its neighbour's hour, or all its text. */
-#ifndef ESN_FLOW_STAMP_CACHE_H
-#define ESN_FLOW_STAMP_CACHE_H
+#ifndef ESN_RECORD_STAMP_CACHE_H
+#define ESN_RECORD_STAMP_CACHE_H
 
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 
 /* Start from {0}, and free `text`. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "flow/time_reader.h"
+#include "record/time_reader.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
  * Reads each record's key from one column or several. One column's key is its text; several are
  * joined as a row of CSV. In line protocol, "series" is the measurement with all its tags.
  */
-#ifndef ESN_FLOW_KEY_READER_H
-#define ESN_FLOW_KEY_READER_H
+#ifndef ESN_RECORD_KEY_READER_H
+#define ESN_RECORD_KEY_READER_H
 
-#include "flow/records.h"
+#include "record/records.h"
 #include "text/made_record.h"
 
 /*

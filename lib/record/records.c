@@ -1,4 +1,4 @@
-#include "flow/records.h"
+#include "record/records.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "flow/key_reader.h"
+#include "record/key_reader.h"
 
 #include "base/memory.h"
 #include "text/line_protocol.h"

@@ -1,10 +1,10 @@
 /* The well-formed records of one text, split into fields. Every tool reads text through this. */
-#ifndef ESN_FLOW_RECORDS_H
-#define ESN_FLOW_RECORDS_H
+#ifndef ESN_RECORD_RECORDS_H
+#define ESN_RECORD_RECORDS_H
 
 #include "detect/reader.h"
 #include "detect/reader_memory.h"
-#include "flow/faults.h"
+#include "record/faults.h"
 #include "text/fields.h"
 
 typedef struct {
