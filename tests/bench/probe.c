@@ -122,7 +122,8 @@ static void gram(unsigned units)
 {
     Error error;
     Spec spec = {.recipe.units = units, .input_count = 1, .inputs = &(SpecInput){.scale = 1}};
-    Goal goal = {1, &(Target){{.name = "y"}, NOT_AN_INPUT}, 1, .horizons = &(uint32_t){0}};
+    Target target = {.column.name = "y", .input = NOT_AN_INPUT};
+    Goal goal = {1, &target, 1, .horizons = &(uint32_t){0}};
     float *values = allocate(DISTINCT_ROWS + units, sizeof *values, &error);
     Sums *one = sums_open(&spec, &goal, FOLDS_ONE, 1, &error);
     Sums *two = sums_open(&spec, &goal, FOLDS_ONE, 2, &error);
@@ -151,21 +152,21 @@ static void gram(unsigned units)
 
 static void pipe_bandwidth(void)
 {
-    enum { BLOCK = 1 << 16, BLOCKS = 1 << 15 };
-    static char block[BLOCK];
+    enum { CHUNK = 1 << 16, CHUNKS = 1 << 15 };
+    static char chunk[CHUNK];
     int ends[2];
     require(pipe(ends) == 0, "pipe");
     (void)fcntl(ends[1], F_SETPIPE_SZ, 1 << 20);
     double start = seconds_now();
     if (fork() == 0) {
-        for (int i = 0; i < BLOCKS; i++)
-            require(write(ends[1], block, BLOCK) == BLOCK, "write");
+        for (int i = 0; i < CHUNKS; i++)
+            require(write(ends[1], chunk, CHUNK) == CHUNK, "write");
         _exit(0);
     }
     (void)close(ends[1]);
-    while (read(ends[0], block, BLOCK) > 0)
+    while (read(ends[0], chunk, CHUNK) > 0)
         continue;
-    printf("%g\n", (double)BLOCK * BLOCKS / (seconds_now() - start) / 1e9);
+    printf("%g\n", (double)CHUNK * CHUNKS / (seconds_now() - start) / 1e9);
 }
 
 typedef struct {
