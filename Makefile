@@ -151,7 +151,7 @@ reproduce: all
 	@PATH="$(ESN_BUILD)/bin:$$PATH" tests/reproduce/run $(BUILD)/reproduce
 
 bench: all $(BUILD)/bench/probe
-	@tests/bench/run
+	@tests/bench/run $(PARTS)
 
 clean:
 	rm -rf $(BUILD)
