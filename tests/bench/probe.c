@@ -2,6 +2,7 @@
  * The measurements that are too fine for Python. Each prints numbers on one line.
  *
  *   probe gram UNITS           GFLOP/s of the FMA peak and the Gram update: one core, then two
+ *   probe step UNITS           seconds a row for esn-apply's arithmetic alone, with --taps 0
  *   probe pipe                 GB/s through a pipe between two processes
  *   probe live COMMAND...      median microseconds: to its first answer, a round trip, and cat's
  */
@@ -16,6 +17,8 @@
 #include "cli/signals.h"
 #include "fit/sums.h"
 #include "num/random.h"
+#include "reservoir/generate.h"
+#include "reservoir/reservoir.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -150,6 +153,36 @@ static void gram(unsigned units)
     free(values);
 }
 
+static void step_and_weigh(unsigned units)
+{
+    enum { RUN_ROWS = 12, RUNS = 16000 };
+    Error error;
+    Spec spec = {.recipe = recipe_blank(), .input_count = 1, .inputs = &(SpecInput){.scale = 1}};
+    spec.recipe.units = units;
+    spec.recipe.taps = 0;
+    require(recipe_settle(&spec.recipe, 1, NULL, &error) && spec_generate(&spec, NULL, &error),
+            "generating");
+    size_t stride = reservoir_row_stride(&spec);
+    Reservoir *reservoir = reservoir_open(&spec, &error);
+    char *states = allocate_vectors(RUN_ROWS + 1, stride, &error);
+    double *weights = allocate_vectors(units, sizeof *weights, &error);
+    require(reservoir && states && weights, "allocating");
+    const float inputs[RUN_ROWS] = {1, -0.5F, 0.25F, -1, 0.75F};
+    Dot *dot = dense_kernels()->dot[PRECISION_F32];
+    double start = seconds_now();
+    for (size_t run = 0; run < RUNS; run++) {
+        require(reservoir_step_rows(reservoir, states + RUN_ROWS * stride, inputs, RUN_ROWS, states,
+                                    stride) == RUN_ROWS,
+                "stepping");
+        for (size_t row = 1; row <= RUN_ROWS; row++)
+            (void)dot(weights, states + row * stride, units);
+    }
+    printf("%g\n", (seconds_now() - start) / RUNS / RUN_ROWS);
+    reservoir_close(reservoir);
+    free(states);
+    free(weights);
+}
+
 static void pipe_bandwidth(void)
 {
     enum { CHUNK = 1 << 16, CHUNKS = 1 << 15 };
@@ -241,6 +274,8 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "gram") == 0)
         gram((unsigned)strtoul(argv[2], NULL, 10));
+    else if (argc == 3 && strcmp(argv[1], "step") == 0)
+        step_and_weigh((unsigned)strtoul(argv[2], NULL, 10));
     else if (argc == 2 && strcmp(argv[1], "pipe") == 0)
         pipe_bandwidth();
     else if (argc > 2 && strcmp(argv[1], "live") == 0)

@@ -45,7 +45,7 @@ from timing import (
 ROWS, VALIDATION_ROWS = rows_of(200_000), rows_of(50_000)
 TUNED_SIZES = (*range(100, 400, 50), 400, 500, 600)
 
-SHIFT, SPARSE = "esn, shift", "esn, sparse"
+SHIFT, SPARSE, BARE = "esn, shift", "esn, sparse", "arithmetic"
 OURS = {
     SHIFT: ("--taps 0", "--ridge 1e-3"),
     SPARSE: ("--kind sparse --taps 0", "--ridge 1e-3"),
@@ -102,6 +102,8 @@ def measure(units: int, rows: int, peers: Sequence[str], rounds: int) -> Results
             predictions[name] = apply_job(readout, rows)
             pipe = f"esn-run -q {readout}.spec {test} | esn-apply -q {readout} >out.csv"
             predictions[f"{name} piped"] = command_job(pipe, rows)
+        if units == UNITS:
+            predictions[BARE] = lambda: float(shell(f"probe step {units}"))
         return Results(
             race(fits, rounds),
             race(predictions, rounds),
@@ -167,6 +169,7 @@ def usual_size() -> Iterator[Target]:
     print_equal_size({UNITS: found})
     for work, ours, peer, least in (
         ("`esn-apply`, `--taps 0`", SHIFT, NUMPY, 50),
+        ("its arithmetic alone, without text", BARE, NUMPY, 50),
         ("`esn-apply`, `--taps 0`", SHIFT, JAX, 10),
         ("`esn-apply`, `--taps 0`", SHIFT, THIN_JAX, 10),
         ("`esn-apply`, `--taps 0`", SHIFT, RCLIB, 10),

@@ -34,6 +34,8 @@ PARTS: dict[str, Callable[[], Iterable[Target] | None]] = {
     "tuning": costs.tuning,
     "forecast": load.forecast,
     "binaries": costs.binaries,
+    "checkpoint": script("checkpoint_wait.py"),
+    "scaling": script("scaling.py"),
     "watch": load.watch,
     "sizes": reservoirs.other_sizes,
     "kernels": costs.kernels,
