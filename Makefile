@@ -26,6 +26,7 @@ PER_ROW := $(addprefix lib/,kernel/% resample/% forecast/% score/% check/% signa
 	reservoir/block_% reservoir/input_stage.c reservoir/reservoir.c fit/readout.c \
 	$(addprefix online/,adapt.c covariance.c forecaster.c monitor.c window.c) \
 	detect/footer.c detect/reader.c format/container.c format/stream_file.c \
+	fit/alignment.c fit/sums.c glitch/% flow/example_maker.c flow/shards.c flow/trainer.c \
 	$(addprefix text/,cells.c delimited.c echo.c fields_% json% line% number_p% times.c times_write.c) \
 	$(addprefix flow/,answer_writer.c applier.c frame_source.c input_reader.c \
 	keys.c routine_run.c state_writer.c stepper.c) \

@@ -31,6 +31,9 @@ typedef Vector Unaligned __attribute__((aligned(8), may_alias));
 /* The right panel streams past the left ones, from a farther cache. */
 enum { PREFETCH_CELLS = 32 * PANEL };
 
+/* Narrow vectors pass over a tile several times, so they take what stays in the nearest cache. */
+enum { STRETCH_CELLS = 64 * PANEL };
+
 typedef enum { ADD, ADD_EXACT, SUBTRACT } Update;
 
 INLINE Vector load(const double *cells)
@@ -63,57 +66,80 @@ INLINE Vector multiply_add(Update update, Vector left, double right, Vector sum)
     return sum + left * right;
 }
 
-/* The part of a tile that fits in the registers. */
-INLINE void update_part(const Tile *tile, Update update, size_t count, size_t row, size_t column)
+/* What fits in the registers: a few vectors of a tile's rows, by TILE_COLUMNS of its columns. */
+typedef struct {
+    size_t first, column; /* `first` counts vectors down the panels */
+    size_t start, end;    /* a stretch of the depth, in cells */
+    const double *ahead;  /* a panel to fetch meanwhile */
+    Vector *carried;      /* the sums, from one stretch to the next */
+} Part;
+
+INLINE void update_part(const Tile *tile, Update update, size_t count, Part part)
 {
-    Vector sums[TILE_PANELS][TILE_COLUMNS];
+    const double *left[TILE_PANELS];
+    double *cells[TILE_PANELS];
+    Vector sums[TILE_PANELS * TILE_COLUMNS];
     UNROLLED
-    for (size_t p = 0; p < count; p++) {
-        UNROLLED
-        for (size_t j = 0; j < TILE_COLUMNS; j++) {
-            sums[p][j] = (Vector){0};
-            __builtin_prefetch(tile->blocks[p] + (column + j) * PANEL, 1);
-        }
-    }
-    for (size_t at = 0; at < tile->depth * PANEL; at += PANEL) {
-        Vector left[TILE_PANELS];
-        __builtin_prefetch(tile->right + at + PREFETCH_CELLS);
-        UNROLLED
-        for (size_t p = 0; p < count; p++)
-            left[p] = load(tile->left[p] + at + row);
-        UNROLLED
-        for (size_t j = 0; j < TILE_COLUMNS; j++) {
-            double right = tile->right[at + column + j];
-            UNROLLED
-            for (size_t p = 0; p < count; p++) {
-                /* An unfused product needs a register, and a spilled sum would halve the speed. */
-                if (TILE_COLUMNS < PANEL && update != ADD_EXACT && p == TILE_PANELS - 1)
-                    left[p] = load_now(tile->left[p] + at + row);
-                sums[p][j] = multiply_add(update, left[p], right, sums[p][j]);
-            }
-        }
+    for (size_t v = 0; v < count; v++) {
+        size_t row = (part.first + v) * LANES;
+        left[v] = tile->left[row / PANEL] + row % PANEL;
+        cells[v] = tile->blocks[row / PANEL] + part.column * PANEL + row % PANEL;
     }
     UNROLLED
-    for (size_t p = 0; p < count; p++) {
-        double *cells = tile->blocks[p] + column * PANEL + row;
+    for (size_t i = 0; i < count * TILE_COLUMNS; i++) {
+        sums[i] = part.start > 0 ? part.carried[i] : (Vector){0};
+        if (part.start == 0)
+            __builtin_prefetch(cells[i % count] + i / count * PANEL, 1);
+    }
+    for (size_t at = part.start; at < part.end; at += PANEL) {
+        __builtin_prefetch(part.ahead + at);
         UNROLLED
-        for (size_t j = 0; j < TILE_COLUMNS; j++, cells += PANEL)
-            store(cells, update == SUBTRACT ? load(cells) - sums[p][j] : load(cells) + sums[p][j]);
+        for (size_t i = 0; i < count * TILE_COLUMNS; i++)
+            sums[i] = multiply_add(update, load(left[i % count] + at),
+                                   tile->right[at + part.column + i / count], sums[i]);
+    }
+    UNROLLED
+    for (size_t i = 0; i < count * TILE_COLUMNS; i++) {
+        double *cell = cells[i % count] + i / count * PANEL;
+        if (part.end < tile->depth * PANEL)
+            part.carried[i] = sums[i];
+        else
+            store(cell, update == SUBTRACT ? load(cell) - sums[i] : load(cell) + sums[i]);
+    }
+}
+
+/* Each of the first parts fetches another panel for the next stretch. */
+INLINE void update_stretch(const Tile *tile, Update update, Part part)
+{
+    /* A product that is not fused needs a register too, and of 16 there is none left. */
+    size_t most = TILE_COLUMNS == 4 && update != ADD_EXACT ? 2 : TILE_PANELS;
+    size_t vectors = tile->count * PANEL / LANES, turn = 0;
+    for (part.first = 0; part.first < vectors; part.first += most) {
+        size_t count = min_size(vectors - part.first, most);
+        for (part.column = 0; part.column < PANEL; part.column += TILE_COLUMNS, turn++) {
+            part.ahead = turn > 0 && turn <= tile->count ? tile->left[turn - 1] + STRETCH_CELLS
+                                                         : tile->right + PREFETCH_CELLS;
+            if (count == 3)
+                update_part(tile, update, 3, part);
+            else if (count == 2)
+                update_part(tile, update, 2, part);
+            else
+                update_part(tile, update, 1, part);
+            part.carried += count * TILE_COLUMNS;
+        }
     }
 }
 
 INLINE void update_tile(const Tile *tile, Update update)
 {
-    for (size_t row = 0; row < PANEL; row += LANES) {
-        for (size_t column = 0; column < PANEL; column += TILE_COLUMNS) {
-            if (tile->count == 3)
-                update_part(tile, update, 3, row, column);
-            else if (tile->count == 2)
-                update_part(tile, update, 2, row, column);
-            else
-                update_part(tile, update, 1, row, column);
-        }
-    }
+    Vector carried[TILE_PANELS * BLOCK / LANES];
+    size_t depth = tile->depth * PANEL;
+    Part part = {.carried = carried};
+    do {
+        part.start = part.end;
+        part.end = VECTOR_SIZE == 64 ? depth : min_size(part.start + STRETCH_CELLS, depth);
+        update_stretch(tile, update, part);
+    } while (part.end < depth);
 }
 
 static void add_products(const Tile *tile)
