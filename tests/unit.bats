@@ -16,6 +16,7 @@ unit() {
 
 @test "activation" { unit; }
 @test "adaptation" { unit; }
+@test "arena" { unit; }
 @test "base" { unit; }
 @test "cholesky" { unit; }
 @test "classic_kinds" { unit; }

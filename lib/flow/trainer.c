@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "fit/solve_by_band.h"
 #include "reservoir/generate.h"
@@ -60,6 +61,7 @@ static bool open_bands(Trainer *trainer, Error *error)
     const Goal *goal = &trainer->goal;
     if (!goal->banded || trainer->examples.band_sums)
         return true;
+    arena_open(options->max_memory); /* each band is refitted many times */
     if (!outlook_open(&trainer->outlook, options->spec, goal, error) ||
         !band_sums_open(&trainer->band_sums, options->spec, goal, options->folding,
                         options->threads, error))

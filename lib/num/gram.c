@@ -1,5 +1,6 @@
 #include "num/gram.h"
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "kernel/dense.h"
 
@@ -21,7 +22,7 @@ struct Gram {
     const DenseKernels *kernels;
     Pool *pool;
     size_t batch_rows, stride;
-    void *memory;
+    double *cells; /* of all the batches */
     Triangle into; /* of the batch that the pool has */
     Batch working;
     Batch filling[];
@@ -62,7 +63,7 @@ Gram *gram_open(GramShape shape, Pool *pool, Error *error)
                    .batch_rows = batch_rows(shape),
                    .stride = panel_stride(shape)};
     size_t batch_cells = panel_count(shape) * gram->stride;
-    gram->working.cells = panels_allocate((shape.queues + 1) * batch_cells, &gram->memory, error);
+    gram->working.cells = gram->cells = cells_allocate((shape.queues + 1) * batch_cells, error);
     if (!gram->working.cells) {
         free(gram);
         return NULL;
@@ -77,7 +78,7 @@ void gram_close(Gram *gram)
     if (!gram)
         return;
     pool_finish(gram->pool);
-    free(gram->memory);
+    cells_free(gram->cells);
     free(gram);
 }
 

@@ -1,5 +1,6 @@
 #include "num/triangle.h"
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "kernel/dense.h"
 
@@ -14,22 +15,16 @@ double triangle_bytes(size_t size, size_t extra)
     return (double)block_count(size, extra) * BLOCK * sizeof(double);
 }
 
-double *panels_allocate(size_t cells, void **memory, Error *error)
-{
-    double *start = *memory = allocate(cells + PANEL, sizeof(double), error);
-    return start ? start + (PANEL - (uintptr_t)start / sizeof(double) % PANEL) : NULL;
-}
-
 bool triangle_allocate(Triangle *triangle, size_t size, size_t extra, Error *error)
 {
     *triangle = (Triangle){.size = size, .extra = extra};
-    triangle->cells = panels_allocate(block_count(size, extra) * BLOCK, &triangle->memory, error);
+    triangle->cells = cells_allocate(block_count(size, extra) * BLOCK, error);
     return triangle->cells != NULL;
 }
 
 void triangle_free(Triangle *triangle)
 {
-    free(triangle->memory);
+    cells_free(triangle->cells);
     *triangle = (Triangle){0};
 }
 

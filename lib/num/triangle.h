@@ -12,11 +12,7 @@ typedef struct {
     size_t size;  /* rows and columns of the square part, which is padded to whole panels */
     size_t extra; /* rows in use below it; may be anything up to the number allocated */
     double *cells;
-    void *memory;
 } Triangle;
-
-/* Zeroed and aligned cells, whose pages take no room until they are used. Free `*memory`. */
-double *panels_allocate(size_t cells, void **memory, Error *error);
 
 bool triangle_allocate(Triangle *triangle, size_t size, size_t extra, Error *error);
 void triangle_free(Triangle *triangle);

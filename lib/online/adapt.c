@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "num/error_code.h"
 #include "online/covariance.h"
@@ -54,7 +55,6 @@ typedef struct {
     double *standard_miss;
     double *inverse_deviations, *standard, *gain; /* padded with zeros to whole panels */
     double *predictions;
-    void *memory;
 } Learner;
 
 struct Adapter {
@@ -63,7 +63,6 @@ struct Adapter {
     Learner *learners;
     char *learned; /* each learner's in turn, and then each one's standard miss */
     char *lately;  /* each learner's window, or else the losses of its covariance */
-    void *lately_memory;
 };
 
 static size_t triangle_cells(size_t size)
@@ -159,7 +158,7 @@ static bool learner_open(Learner *learner, Readout *readout, double forget, Wind
         .size = size,
         .learned = learned,
     };
-    double *vectors = panels_allocate(3 * shape.length + outputs, &learner->memory, error);
+    double *vectors = cells_allocate(3 * shape.length + outputs, error);
     if (!vectors)
         return false;
     learner->inverse_deviations = vectors;
@@ -191,8 +190,7 @@ Adapter *adapter_open(const Readout *trained, double forget, Error *error)
                          lately,
                          allocate(count, sizeof(Learner), error),
                          .learned = allocate(count, bytes + sizeof(double), error)};
-    adapter->lately =
-        (char *)panels_allocate(count * lately / sizeof(double), &adapter->lately_memory, error);
+    adapter->lately = (char *)cells_allocate(count * lately / sizeof(double), error);
     Readout *parts = &adapter->readout;
     if (trained->bands)
         parts = adapter->readout.bands = allocate(count, sizeof *parts, error);
@@ -215,11 +213,11 @@ void adapter_close(Adapter *adapter)
     if (!adapter)
         return;
     for (size_t i = 0; adapter->learners && i < adapter->count; i++) {
-        free(adapter->learners[i].memory);
+        cells_free(adapter->learners[i].inverse_deviations); /* the first of its vectors */
         covariance_close(&adapter->learners[i].covariance);
         window_close(&adapter->learners[i].window);
     }
-    free(adapter->lately_memory);
+    cells_free((void *)adapter->lately);
     free(adapter->learners);
     free(adapter->learned);
     free(adapter->readout.bands);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/arena.h"
+
 /* More would be subtracted faster, but slow every product. Checkpoints have room for so many. */
 enum { MOST_LOSSES = 24 };
 
@@ -19,7 +21,7 @@ bool covariance_open(Covariance *covariance, size_t size, void *losses, Error *e
 {
     size_t length = round_up(size, PANEL);
     *covariance = (Covariance){.kernels = dense_kernels(), .length = length, .losses = losses};
-    covariance->panels = panels_allocate(MOST_LOSSES * length, &covariance->memory, error);
+    covariance->panels = cells_allocate(MOST_LOSSES * length, error);
     if (!covariance->panels || !triangle_allocate(&covariance->triangle, size, 0, error))
         return false;
     covariance_set_identity(covariance);
@@ -29,7 +31,7 @@ bool covariance_open(Covariance *covariance, size_t size, void *losses, Error *e
 void covariance_close(Covariance *covariance)
 {
     triangle_free(&covariance->triangle);
-    free(covariance->memory);
+    cells_free(covariance->panels);
 }
 
 static double *loss_at(const Covariance *covariance, size_t index)

@@ -20,7 +20,6 @@ typedef struct {
     size_t length; /* of a vector */
     Losses *losses;
     double *panels; /* the losses again, while they are subtracted */
-    void *memory;
 } Covariance;
 
 size_t covariance_losses_bytes(size_t size);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arena.h"
 #include "base/limits.h"
 #include "fit/ridge.h"
 #include "num/cholesky.h"
@@ -150,10 +151,10 @@ bool sequence_trial_run(const Sample *sample, InputStage *stage, Reservoir *rese
 {
     Dual dual = {.feature_count = spec_feature_count(stage->spec),
                  .class_count = sample->labels.count};
-    dual.features = allocate(dual.feature_count + 1, MOST_SEQUENCES * sizeof(double), error);
+    dual.features = cells_allocate((dual.feature_count + 1) * MOST_SEQUENCES, error);
     bool ok = dual.features && pool_sequences(&dual, sample, stage, reservoir, state, error) &&
               (dual.count < FEWEST_SEQUENCES || score_penalties(&dual, score, error));
-    free(dual.features);
+    cells_free(dual.features);
     triangle_free(&dual.products);
     triangle_free(&dual.system);
     return ok;

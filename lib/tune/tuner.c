@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "fit/solve.h"
 #include "flow/calibrate.h"
@@ -120,6 +121,7 @@ bool tuner_search(Tuner *tuner, Error *error)
     const TunerOptions *options = &tuner->options;
     QuietCorpus quiet;
     const Corpus *corpus = corpus_quieten(&options->corpus, &quiet);
+    arena_open(options->max_memory);
     /* Modes are counted only in calibration, but most bad options need not wait for that. */
     return sample_search_check(options, error) && calibrate(tuner, corpus, error) &&
            (options->goal->classify ? search_plain : search_both)(tuner, corpus, error);
