@@ -70,6 +70,16 @@ load common
     cmp <(esn-info --dump Wout searched) <(esn-info --dump Wout restated)
 }
 
+@test "a search among thousands of units, by scouts and bounds, still reports exact errors" {
+    need_plain_build
+    esn-signal narma10 --rows 6000 >data.csv
+    esn-gen --inputs u --units 2056 --taps 12 --calibrate data.csv >spec
+    esn-fit -q --spec spec --target y --sums data.csv >sums
+    esn-fit sums >searched 2>report
+    holds "$(sed -n 's/.*NRMSE \([0-9.]*\) .*linear /\1 < 0.8 * /p' report)"
+    esn-fit -q --threads 3 --penalty "$(sed -n 's/.*--penalty \([^ ]*\).*/\1/p' report)" sums | cmp - searched
+}
+
 @test "a fit that leaves everything out is not called linear" {
     esn-signal tanks --rows 300 >train.csv
     esn-gen --inputs u --units 20 --calibrate train.csv >spec

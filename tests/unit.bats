@@ -22,6 +22,7 @@ unit() {
 @test "classic_kinds" { unit; }
 @test "damage" { unit; }
 @test "dense" { unit; }
+@test "downdate" { unit; }
 @test "elementary" { unit; }
 @test "loop_net" { unit; }
 @test "paper_kinds" { unit; }

@@ -14,6 +14,8 @@ enum {
     RUNGS_BELOW = 14 * DECADE,
     MOST_TRIALS = 64,
     USUAL_TRIALS = 20,
+    FEWEST_SCOUTS = 512, /* fewer units are too unlike the whole */
+    UNITS_PER_SCOUT = 4,
 };
 
 /* A small penalty lets in weights that fail when the data drifts, so each decade must earn this. */
@@ -46,11 +48,13 @@ typedef struct {
     double errors[MAX_FOLDS];
     double merit; /* the logarithm of an error: lower is better */
     double toll;  /* the part of it that is for cancellation */
+    bool bounded; /* the errors are only lower bounds */
 } PenaltyTrial;
 
 typedef struct {
     Validation *validation;
     const Reporter *reporter;
+    bool takes_bounds;
     PenaltyLadder ladders[GROUP_COUNT];
     size_t count;
     PenaltyTrial trials[MOST_TRIALS];
@@ -137,6 +141,47 @@ static double cancellation_toll(const Validation *validation, double log_error)
     return portable_log(1 + fmin(share, DBL_MAX)) / 10;
 }
 
+static void judge(const Search *search, PenaltyTrial *trial)
+{
+    double decades = fmax(trial->rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
+    double log_error = mean_log_error(trial->errors, search->validation->fold_count);
+    trial->toll = cancellation_toll(search->validation, log_error);
+    trial->merit = log_error + TOLL_PER_DECADE * decades + trial->toll;
+    /* So that a near tie does not have every party to it scored exactly. */
+    trial->merit += trial->bounded ? NEGLIGIBLE : 0;
+}
+
+static void score_exactly(const Search *search, PenaltyTrial *trial)
+{
+    validation_run(search->validation, penalty_of(search, trial), trial->errors);
+    trial->bounded = false;
+    judge(search, trial);
+}
+
+static bool is_beaten(const Search *search, const PenaltyTrial *trial)
+{
+    for (size_t i = 0; i < search->count; i++)
+        if (search->trials[i].rungs[GROUP_UNITS] > 0 && search->trials[i].merit < trial->merit)
+            return true;
+    return false;
+}
+
+/* Bounds will do if they are close, or if they already show that the trial is not the best. */
+static bool score_by_bounds(const Search *search, PenaltyTrial *trial)
+{
+    Penalty penalty = penalty_of(search, trial);
+    if (!validation_start_bounds(search->validation, penalty))
+        return false;
+    trial->bounded = true;
+    for (DowndateState state = DOWNDATE_MOVING; state == DOWNDATE_MOVING;) {
+        state = validation_raise_bounds(search->validation, penalty, trial->errors);
+        judge(search, trial);
+        if (state == DOWNDATE_ARRIVED || is_beaten(search, trial))
+            return true;
+    }
+    return false;
+}
+
 /* NULL when the rungs are off the ladders, or the trials have run out. */
 static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
 {
@@ -153,11 +198,8 @@ static const PenaltyTrial *try_rungs(Search *search, const int *rungs)
     PenaltyTrial *trial = &search->trials[search->count++];
     *trial = (PenaltyTrial){0};
     memcpy(trial->rungs, rungs, sizeof trial->rungs);
-    validation_run(search->validation, penalty_of(search, trial), trial->errors);
-    double decades = fmax(rungs[GROUP_UNITS] - RUNGS_ABOVE, 0) / DECADE;
-    double log_error = mean_log_error(trial->errors, search->validation->fold_count);
-    trial->toll = cancellation_toll(search->validation, log_error);
-    trial->merit = log_error + TOLL_PER_DECADE * decades + trial->toll;
+    if (!search->takes_bounds || !score_by_bounds(search, trial))
+        score_exactly(search, trial);
     return trial;
 }
 
@@ -206,8 +248,9 @@ Penalty search_linear(Validation *validation)
 }
 
 /* NULL if the units are all constant. */
-static const PenaltyTrial *search_afresh(Search *search, int taps)
+static const PenaltyTrial *search_afresh(Search *search, const int *start)
 {
+    int taps = start[GROUP_TAPS];
     const PenaltyTrial *best =
         sweep(search, (int[GROUP_COUNT]){taps, RUNGS_ABOVE + 1}, (int[GROUP_COUNT]){0, 2 * DECADE});
     if (!best)
@@ -218,11 +261,68 @@ static const PenaltyTrial *search_afresh(Search *search, int taps)
     return walk(search, best, GROUP_UNITS, 1);
 }
 
-static const PenaltyTrial *search_from(Search *search, int taps, int units)
+static const PenaltyTrial *search_from(Search *search, const int *start)
 {
-    const PenaltyTrial *best = try_rungs(search, (int[GROUP_COUNT]){taps, units});
-    best = walk(search, best, GROUP_UNITS, DECADE);
+    const PenaltyTrial *best = walk(search, try_rungs(search, start), GROUP_UNITS, DECADE);
     return walk(search, best, GROUP_TAPS, 2 * DECADE);
+}
+
+static const PenaltyTrial *search_units_from(Search *search, const int *start)
+{
+    const PenaltyTrial *best = walk(search, try_rungs(search, start), GROUP_UNITS, DECADE);
+    return walk(search, best, GROUP_UNITS, 1);
+}
+
+/* The best of `linear` and of the trials whose gain over it holds. */
+static PenaltyTrial *choose(Search *search, const PenaltyTrial *linear)
+{
+    const PenaltyTrial *best = linear;
+    for (size_t i = 0; i < search->count; i++)
+        if (gain_holds(search->trials[i].errors, linear->errors, search->validation->fold_count))
+            best = better(best, &search->trials[i]);
+    return &search->trials[best - search->trials];
+}
+
+/* Gives the best trial that it meets. */
+typedef const PenaltyTrial *Route(Search *search, const int *start);
+
+/*
+ * Bounds flatter, so a trial that is chosen on them is scored exactly, and the route is followed
+ * again. A choice that beats the others' bounds beats their errors too.
+ */
+static const PenaltyTrial *follow(Search *search, Route *route, const int *start,
+                                  const PenaltyTrial *linear, SearchLead *lead)
+{
+    for (const PenaltyTrial *best; (best = route(search, start));) {
+        lead->units_rung =
+            best->rungs[GROUP_UNITS] > RUNGS_ABOVE ? best->rungs[GROUP_UNITS] : RUNGS_ABOVE + 1;
+        PenaltyTrial *choice = choose(search, linear);
+        if (!choice->bounded)
+            return choice;
+        score_exactly(search, choice);
+    }
+    return linear;
+}
+
+/*
+ * Where the units are thousands, the first quarter of them scout the ladders, at a 64th of the
+ * cost. False if they are fewer, or the scouts gain nothing over `linear`.
+ */
+static bool scout(const Search *search, const PenaltyTrial *linear, int *rungs)
+{
+    const Sums *sums = search->validation->sums;
+    size_t scouts = sums->blocks.in_group[GROUP_UNITS] / UNITS_PER_SCOUT;
+    if (scouts <= FEWEST_SCOUTS)
+        return false;
+    Search small = *search;
+    small.reporter = NULL;
+    small.takes_bounds = false;
+    validation_use_slots(search->validation,
+                         round_up(sums->slots.group_end[GROUP_TAPS] + scouts, PANEL));
+    search_afresh(&small, linear->rungs);
+    validation_use_slots(search->validation, sums->slot_count);
+    memcpy(rungs, choose(&small, small.trials)->rungs, sizeof linear->rungs);
+    return rungs[GROUP_UNITS] > 0;
 }
 
 Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *lead,
@@ -233,18 +333,16 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *
     int taps = 0;
     while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
-    const PenaltyTrial *linear = try_rungs(&search, (int[GROUP_COUNT]){taps, 0});
-    const PenaltyTrial *best = lead->units_rung > 0 ? search_from(&search, taps, lead->units_rung)
-                                                    : search_afresh(&search, taps);
-    if (!best)
-        return linear_penalty;
-    lead->units_rung =
-        best->rungs[GROUP_UNITS] > RUNGS_ABOVE ? best->rungs[GROUP_UNITS] : RUNGS_ABOVE + 1;
-    best = linear;
-    for (size_t i = 0; i < search.count; i++)
-        if (gain_holds(search.trials[i].errors, linear->errors, validation->fold_count))
-            best = better(best, &search.trials[i]);
-    return penalty_of(&search, best);
+    const PenaltyTrial *linear = try_rungs(&search, (int[GROUP_COUNT]){taps, 0}), *choice = linear;
+    search.takes_bounds = true;
+    int start[GROUP_COUNT] = {taps, lead->units_rung};
+    if (lead->units_rung > 0)
+        return penalty_of(&search, follow(&search, search_from, start, linear, lead));
+    if (scout(&search, linear, start))
+        choice = follow(&search, search_units_from, start, linear, lead);
+    if (choice == linear)
+        choice = follow(&search, search_afresh, linear->rungs, linear, lead);
+    return penalty_of(&search, choice);
 }
 
 Penalty search_around(Validation *validation, int *decades, bool moves)

@@ -11,7 +11,7 @@
 
 bool ridge_allocate(Ridge *ridge, const Sums *sums, Error *error)
 {
-    *ridge = (Ridge){.sums = sums};
+    *ridge = (Ridge){.sums = sums, .most_slots = sums->slot_count};
     if (!triangle_allocate(&ridge->system, sums->slot_count, sums->output_count + 1, error))
         return false;
     ridge->totals = allocate(triangle_panel_count(&ridge->system), PANEL * sizeof(double), error);
@@ -61,13 +61,19 @@ static double slot_penalty(const Sums *sums, Penalty penalty, size_t slot)
     return group == GROUP_COUNT ? INFINITY : penalty.on[group];
 }
 
+size_t ridge_slot_count(const Ridge *ridge, Penalty penalty)
+{
+    const Sums *sums = ridge->sums;
+    return isinf(penalty.on[GROUP_UNITS]) && sums->blocks.in_group[GROUP_MIXERS] == 0
+               ? round_up(sums->slots.group_end[GROUP_TAPS], PANEL)
+               : ridge->most_slots;
+}
+
 /* A constant feature is left out, because all that centring leaves of it is rounding. */
 static void choose_rows(Ridge *ridge, const Training *training, Penalty penalty)
 {
     const Sums *sums = ridge->sums;
-    ridge->system.size = isinf(penalty.on[GROUP_UNITS]) && sums->blocks.in_group[GROUP_MIXERS] == 0
-                             ? round_up(sums->slots.group_end[GROUP_TAPS], PANEL)
-                             : sums->slot_count;
+    ridge->system.size = ridge_slot_count(ridge, penalty);
     ridge->rows = training->all->weight - training->share * training->out->weight;
     for (size_t slot = 0; slot < sums->slot_count; slot++) {
         ridge->totals[slot] = product(training, round_up(sums->slot_count, PANEL), slot);
@@ -178,6 +184,23 @@ bool ridge_fit(Ridge *ridge, const Fold *all, const Fold *left_out, Penalty pena
     return true;
 }
 
+void ridge_adopt(Ridge *ridge, const Fold *all, const Fold *left_out, Penalty penalty,
+                 const double *weights)
+{
+    choose_rows(ridge, &(Training){all, left_out, 1}, penalty);
+    memset(triangle_extra_at(&ridge->system, 0, 0), 0,
+           panels_for(ridge->system.extra) * panels_for(ridge->system.size) * BLOCK *
+               sizeof(double));
+    for (size_t output = 0; output < ridge->sums->output_count; output++)
+        for (size_t slot = 0; slot < ridge->system.size; slot++)
+            *weight_at(ridge, output, slot) = *weights++;
+}
+
+double ridge_output_total(const Ridge *ridge, size_t output)
+{
+    return ridge->totals[output_row(ridge->sums, output)];
+}
+
 double ridge_weight(const Ridge *ridge, size_t output, size_t slot)
 {
     /* Adding 0 turns -0 into 0. */
@@ -186,7 +209,7 @@ double ridge_weight(const Ridge *ridge, size_t output, size_t slot)
 
 double ridge_intercept(const Ridge *ridge, size_t output)
 {
-    double total = ridge->totals[output_row(ridge->sums, output)];
+    double total = ridge_output_total(ridge, output);
     for (size_t slot = 0; slot < ridge->system.size; slot++)
         total -= *weight_at(ridge, output, slot) * ridge->totals[slot];
     return total / ridge->rows;

@@ -104,13 +104,13 @@ static double root_mean(double squares, uint64_t rows)
 static void score_training(Validation *validation, Readout *readout)
 {
     const Goal *goal = &readout->goal;
-    ridge_score(&validation->ridges[0], validation->all, validation->squares);
+    ridge_score(&validation->ridges[0], validation->all, validation->training_squares);
     for (size_t i = 0; i < readout->output_count; i++) {
         size_t output = summed_output(validation->sums, readout, i);
         const OutputSums *summed = &validation->all->outputs[output];
         OutputErrors *errors = &readout->errors[i];
         errors->deviation = sqrt(validation_output_variance(validation, output));
-        errors->training = root_mean(validation->squares[output], readout->rows);
+        errors->training = root_mean(validation->training_squares[output], readout->rows);
         if (goal->horizons[i % goal->horizon_count] > 0)
             errors->persistence = root_mean(summed->persistence_squares, summed->persistence_rows);
     }
@@ -123,12 +123,13 @@ static void score_folds(Validation *validation, Penalty linear, Readout *readout
     folds->count = validation->fold_count;
     for (size_t i = 0; i < folds->count; i++)
         folds->rows[i] = validation->folds[i]->rows;
-    validation_run(validation, linear, folds->linear);
-    for (size_t i = 0; i < readout->output_count; i++)
-        readout->errors[i].linear = validation_error(validation, summed_output(sums, readout, i));
+    /* First, since the search may have ended with this very run. */
     validation_run(validation, readout->penalty, folds->held_out);
     for (size_t i = 0; i < readout->output_count; i++)
         readout->errors[i].held_out = validation_error(validation, summed_output(sums, readout, i));
+    validation_run(validation, linear, folds->linear);
+    for (size_t i = 0; i < readout->output_count; i++)
+        readout->errors[i].linear = validation_error(validation, summed_output(sums, readout, i));
 }
 
 static bool fit_and_score(Validation *validation, SearchLead *lead, Readout *readout,
@@ -202,10 +203,10 @@ bool solve_around(Sums *sums, Penalty penalty, int *decades, bool moves, Readout
         readout->penalty = search_around(&validation, decades, moves);
     ok = ok && fit_weights(&validation, NULL, readout, NULL, error);
     if (ok) {
-        ridge_score(&validation.ridges[0], validation.all, validation.squares);
-        readout->errors[0] =
-            (OutputErrors){sqrt(validation_output_variance(&validation, 0)),
-                           sqrt(validation.squares[0] / validation.all->weight), NAN, NAN, NAN};
+        ridge_score(&validation.ridges[0], validation.all, validation.training_squares);
+        readout->errors[0] = (OutputErrors){
+            sqrt(validation_output_variance(&validation, 0)),
+            sqrt(validation.training_squares[0] / validation.all->weight), NAN, NAN, NAN};
     }
     validation_close(&validation);
     return ok;

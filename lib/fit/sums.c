@@ -57,10 +57,11 @@ double sums_solving_bytes(const Spec *spec, const Blocks *blocks, const Goal *go
                           unsigned threads)
 {
     GramShape shape = gram_shape(spec, blocks, goal, folding);
-    /* The folds' total, and one for each thread that scores them. */
-    size_t triangles = folding == FOLDS_MANY ? 1 + min_size(threads, MAX_FOLDS) : 1;
+    /* The folds' total, one for each thread that scores them, and a fifth at most for a downdate.
+     */
+    double triangles = folding == FOLDS_MANY ? 1.2 + fmin(threads, MAX_FOLDS) : 1;
     double weights = (double)shape.size * (double)shape.extra * sizeof(double);
-    return (double)triangles * triangle_bytes(shape.size, shape.extra) + weights;
+    return triangles * triangle_bytes(shape.size, shape.extra) + weights;
 }
 
 double sums_memory_bytes(const Spec *spec, const Goal *goal, Folding folding, unsigned threads)

@@ -29,10 +29,17 @@ bool validation_open(Validation *validation, const Sums *sums, Error *error)
     for (size_t i = 0; i < min_size(pool_size(sums->pool), validation->fold_count); i++)
         if (!ridge_allocate(&validation->ridges[i], sums, error))
             return false;
-    validation->squares = allocate((MAX_FOLDS + 1) * sums->output_count, sizeof(double), error);
+    if (validation->fold_count > 1 && downdate_pays(sums->slot_count, sums->output_count)) {
+        validation->downdate =
+            downdate_open(sums, validation->folds, validation->fold_count, error);
+        if (!validation->downdate)
+            return false;
+    }
+    validation->squares = allocate((MAX_FOLDS + 2) * sums->output_count, sizeof(double), error);
     if (!validation->squares)
         return false;
-    validation->inverse_variances = validation->squares + MAX_FOLDS * sums->output_count;
+    validation->training_squares = validation->squares + MAX_FOLDS * sums->output_count;
+    validation->inverse_variances = validation->training_squares + sums->output_count;
     for (size_t i = 0; i < sums->output_count; i++) {
         double spread = validation_output_variance(validation, i);
         validation->inverse_variances[i] = spread > 0 ? 1 / spread : 0;
@@ -45,6 +52,7 @@ void validation_close(Validation *validation)
     fold_free(&validation->total);
     for (size_t i = 0; i < MAX_FOLDS; i++)
         ridge_free(&validation->ridges[i]);
+    downdate_close(validation->downdate);
     free(validation->squares);
     *validation = (Validation){0};
 }
@@ -70,6 +78,7 @@ double validation_slot_variance(const Validation *validation, size_t slot)
 typedef struct {
     Validation *validation;
     Penalty penalty;
+    bool downdated;
 } FoldJob;
 
 /* It does not count for classes, whose votes are bounded. */
@@ -99,11 +108,15 @@ static void score_fold(void *context, size_t index, unsigned worker)
     bool few_workers = pool_size(validation->sums->pool) < validation->fold_count;
     Ridge *ridge = &validation->ridges[few_workers ? worker : index];
     double *squares = validation->squares + index * outputs;
+    const Fold *fold = validation->folds[index];
+    if (run->downdated)
+        ridge_adopt(ridge, validation->all, fold, run->penalty,
+                    downdate_weights(validation->downdate, index));
     bool fitted =
-        ridge_fit(ridge, validation->all, validation->folds[index], run->penalty, NULL, NULL);
+        run->downdated || ridge_fit(ridge, validation->all, fold, run->penalty, NULL, NULL);
     validation->cancellation[index] = fitted ? cancellation_of(validation, ridge) : 0;
     if (fitted)
-        ridge_score(ridge, validation->folds[index], squares);
+        ridge_score(ridge, fold, squares);
     else
         for (size_t i = 0; i < outputs; i++)
             squares[i] = INFINITY;
@@ -121,12 +134,52 @@ static double fold_error(const Validation *validation, size_t fold)
     return isfinite(sum) ? sum : INFINITY;
 }
 
-void validation_run(Validation *validation, Penalty penalty, double *fold_errors)
+static bool is_latest(const Validation *validation, Penalty penalty)
 {
-    pool_run(validation->sums->pool, score_fold, &(FoldJob){validation, penalty},
-             validation->fold_count);
+    bool same = validation->latest.mode == penalty.mode;
+    for (PenaltyGroup group = 0; group < GROUP_COUNT; group++)
+        same = same && validation->latest.on[group] == penalty.on[group];
+    return same;
+}
+
+static void score_folds(FoldJob *job, double *fold_errors)
+{
+    Validation *validation = job->validation;
+    if (job->downdated || !is_latest(validation, job->penalty))
+        pool_run(validation->sums->pool, score_fold, job, validation->fold_count);
+    validation->latest = job->downdated ? (Penalty){0} : job->penalty;
     for (size_t fold = 0; fold < validation->fold_count; fold++)
         fold_errors[fold] = fold_error(validation, fold);
+}
+
+void validation_run(Validation *validation, Penalty penalty, double *fold_errors)
+{
+    score_folds(&(FoldJob){validation, penalty, false}, fold_errors);
+}
+
+bool validation_start_bounds(Validation *validation, Penalty penalty)
+{
+    const Sums *sums = validation->sums;
+    Ridge *whole = &validation->ridges[0];
+    if (!downdate_pays(ridge_slot_count(whole, penalty), sums->output_count) ||
+        !ridge_fit(whole, validation->all, NULL, penalty, sums->pool, NULL))
+        return false;
+    downdate_start(validation->downdate, whole);
+    return true;
+}
+
+DowndateState validation_raise_bounds(Validation *validation, Penalty penalty, double *fold_errors)
+{
+    DowndateState state = downdate_advance(validation->downdate);
+    score_folds(&(FoldJob){validation, penalty, true}, fold_errors);
+    return state;
+}
+
+void validation_use_slots(Validation *validation, size_t count)
+{
+    validation->latest = (Penalty){0};
+    for (size_t i = 0; i < MAX_FOLDS; i++)
+        validation->ridges[i].most_slots = count;
 }
 
 bool transfer_errors(const Sums *sums, Penalty penalty, double *errors, Error *error)

@@ -2,7 +2,7 @@
 #ifndef ESN_FIT_VALIDATION_H
 #define ESN_FIT_VALIDATION_H
 
-#include "fit/ridge.h"
+#include "fit/downdate.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -12,6 +12,9 @@ typedef struct {
     const Fold *all;              /* their total */
     Fold total;                   /* holds that, if there are several */
     Ridge ridges[MAX_FOLDS];      /* at least one */
+    Downdate *downdate;           /* if it can pay */
+    Penalty latest;               /* whose exact scores these are, if its mode is no search */
+    double *training_squares;     /* [output]; room for the caller's own */
     double *inverse_variances;    /* [output]; 0 for a constant one */
     double *squares;              /* [fold][output] squared errors in the latest validation */
     /*
@@ -31,6 +34,12 @@ double validation_slot_variance(const Validation *validation, size_t slot);
 
 /* Needs two folds. Fills in FoldErrors.held_out; a fold that cannot be fitted gets infinity. */
 void validation_run(Validation *validation, Penalty penalty, double *fold_errors);
+/* False if bounds would not come much sooner than the errors. The penalties must be above 0. */
+bool validation_start_bounds(Validation *validation, Penalty penalty);
+/* After that, gives lower bounds on the errors, which are closer with each call. */
+DowndateState validation_raise_bounds(Validation *validation, Penalty penalty, double *fold_errors);
+/* From now on, fits take only the first slots: all of them, or whole panels that hold the taps. */
+void validation_use_slots(Validation *validation, size_t count);
 /* An output's root mean square error in the latest run, or NaN. */
 double validation_error(const Validation *validation, size_t output);
 

@@ -60,6 +60,15 @@ static void substitute(double *panel, const double *block, const double *factor,
             panel[cell] -= block[k * PANEL + cell % PANEL] * factor[cell / PANEL * PANEL + k];
 }
 
+static void add_mirrored(const double *panel, size_t columns, const double *values,
+                         const double *own, double *sums, double *mirrored)
+{
+    for (size_t cell = 0; cell < columns * PANEL; cell++) {
+        sums[cell % PANEL] += panel[cell] * values[cell / PANEL];
+        mirrored[cell] += panel[cell] * own[cell % PANEL];
+    }
+}
+
 static void add(double *panel, const double *more, size_t columns)
 {
     for (size_t cell = 0; cell < columns * PANEL; cell++)

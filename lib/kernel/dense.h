@@ -39,6 +39,13 @@ typedef struct {
     void (*divide)(const Tile *tile, const double *factor);
     /* From `columns` columns of `panel`, subtracts `block` times the same columns of `factor`. */
     void (*substitute)(double *panel, const double *block, const double *factor, size_t columns);
+    /*
+     * Both halves of a symmetric product, in one pass over `columns` columns of `panel`. Each
+     * column times its one of `values` is added to `sums`, and times `own`, row by row, to its
+     * place in `mirrored`.
+     */
+    void (*add_mirrored)(const double *panel, size_t columns, const double *values,
+                         const double *own, double *sums, double *mirrored);
     void (*add)(double *panel, const double *more, size_t columns);
     /* values += factor * more, for any count and any alignment of doubles. */
     void (*add_multiple)(double *values, double factor, const double *more, size_t count);

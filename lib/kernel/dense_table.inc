@@ -29,6 +29,7 @@ const DenseKernels KERNEL_NAME = {
     .subtract_products = subtract_products,
     .divide = divide,
     .substitute = substitute,
+    .add_mirrored = add_mirrored,
     .add = add,
     .add_multiple = add_multiple,
     .add_multiples = add_multiples,

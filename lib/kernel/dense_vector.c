@@ -212,6 +212,21 @@ static void substitute(double *panel, const double *block, const double *factor,
     }
 }
 
+static void add_mirrored(const double *panel, size_t columns, const double *values,
+                         const double *own, double *sums, double *mirrored)
+{
+    for (size_t row = 0; row < PANEL; row += LANES) {
+        Vector sum = load(sums + row), factors = load(own + row);
+        for (size_t column = 0, at = row; column < columns; column++, at += PANEL) {
+            __builtin_prefetch(panel + at + PREFETCH_CELLS);
+            Vector cells = load(panel + at);
+            sum += cells * values[column];
+            store(mirrored + at, load(mirrored + at) + cells * factors);
+        }
+        store(sums + row, sum);
+    }
+}
+
 static void add(double *panel, const double *more, size_t columns)
 {
     for (size_t at = 0; at < columns * PANEL; at += LANES)

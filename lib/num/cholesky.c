@@ -100,16 +100,33 @@ static void substitute_block(double *restrict block, const double *restrict fact
     }
 }
 
+static void substitute_panel(const Triangle *system, double *sides)
+{
+    const DenseKernels *kernels = dense_kernels();
+    for (size_t row = panels_for(system->size); row-- > 0;) {
+        const double *factor = triangle_panel(system, row);
+        substitute_block(sides + row * BLOCK, factor + row * BLOCK);
+        kernels->substitute(sides, sides + row * BLOCK, factor, row * PANEL);
+    }
+}
+
 void cholesky_substitute(Triangle *system)
 {
-    size_t square = panels_for(system->size);
+    for (size_t panel = panels_for(system->size); panel < triangle_panel_count(system); panel++)
+        substitute_panel(system, triangle_panel(system, panel));
+}
+
+void cholesky_solve(const Triangle *system, double *sides)
+{
     const DenseKernels *kernels = dense_kernels();
-    for (size_t panel = square; panel < triangle_panel_count(system); panel++) {
-        double *sides = triangle_panel(system, panel);
-        for (size_t row = square; row-- > 0;) {
-            const double *factor = triangle_panel(system, row);
-            substitute_block(sides + row * BLOCK, factor + row * BLOCK);
-            kernels->substitute(sides, sides + row * BLOCK, factor, row * PANEL);
-        }
+    for (size_t column = 0; column < panels_for(system->size); column++) {
+        Tile tile = {.count = 1,
+                     .depth = column * PANEL,
+                     .left = {sides},
+                     .right = triangle_panel(system, column),
+                     .blocks = {sides + column * BLOCK}};
+        kernels->subtract_products(&tile);
+        kernels->divide(&tile, tile.right + column * BLOCK);
     }
+    substitute_panel(system, sides);
 }

@@ -14,5 +14,7 @@
  */
 bool cholesky_factor(Triangle *system, Pool *pool, const Reporter *reporter);
 void cholesky_substitute(Triangle *system);
+/* Solves for further b, which are the rows of the panel `sides`, once A is factored. */
+void cholesky_solve(const Triangle *system, double *sides);
 
 #endif

@@ -37,3 +37,25 @@ void triangle_add(Triangle *sum, const Triangle *more)
 {
     dense_kernels()->add(sum->cells, more->cells, block_count(more->size, more->extra) * PANEL);
 }
+
+void triangle_multiply(const Triangle *triangle, size_t size, const double *values, double *product,
+                       double *scratch)
+{
+    const DenseKernels *kernels = dense_kernels();
+    memset(scratch, 0, size * PANEL * sizeof *scratch);
+    for (size_t first = 0; first < size; first += PANEL) {
+        const double *panel = triangle_panel(triangle, first / PANEL);
+        const double *diagonal = panel + first * PANEL;
+        size_t rows = min_size(size - first, PANEL);
+        double own[PANEL] = {0}, sums[PANEL] = {0};
+        memcpy(own, values + first, rows * sizeof *own);
+        kernels->add_mirrored(panel, first, values, own, sums, scratch);
+        for (size_t i = 0; i < rows; i++) {
+            for (size_t j = 0; j < rows; j++)
+                sums[i] += diagonal[min_size(i, j) * PANEL + max_size(i, j)] * own[j];
+            product[first + i] = sums[i];
+        }
+    }
+    for (size_t cell = 0; cell < size * PANEL; cell++)
+        product[cell / PANEL] += scratch[cell];
+}

@@ -20,6 +20,9 @@ double triangle_bytes(size_t size, size_t extra);
 
 void triangle_clear(Triangle *triangle);
 void triangle_add(Triangle *sum, const Triangle *more);
+/* The symmetric matrix's first `size` rows and columns, times `values`. `scratch` is a panel. */
+void triangle_multiply(const Triangle *triangle, size_t size, const double *values, double *product,
+                       double *scratch);
 
 static inline size_t panels_for(size_t rows)
 {
