@@ -39,6 +39,7 @@ typedef struct {
     /* Of the rows in training, as far as is known. */
     double step; /* their usual distance in seconds, or 0 */
     Column key;
+    size_t most_classes; /* that they can have, or 0 */
 } Goal;
 
 /* Output i is target i / horizon_count at horizon i % horizon_count. */

@@ -18,7 +18,9 @@ static size_t most_folds(Folding folding)
 
 static size_t most_outputs(const Goal *goal)
 {
-    return goal->classify ? MAX_CLASSES : goal_output_count(goal);
+    if (!goal->classify)
+        return goal_output_count(goal);
+    return goal->most_classes > 0 ? min_size(goal->most_classes, MAX_CLASSES) : MAX_CLASSES;
 }
 
 static Slots slots_of(Blocks blocks)
@@ -305,7 +307,7 @@ bool sums_find_label(Sums *sums, Span label, size_t *output, Error *error)
     TextList *labels = &sums->labels;
     if (labels->count == 0 || !span_equal(span_of(labels->items[sums->last_label]), label)) {
         size_t found = text_list_find(labels, label);
-        if (found == MAX_CLASSES)
+        if (found == most_outputs(sums->goal))
             return FAIL(error,
                         "the label %s makes more than %d classes; merge some, or leave out "
                         "--classify if the column holds numbers",

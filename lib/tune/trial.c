@@ -77,7 +77,8 @@ static bool add_rows(Fitting *fitting, size_t most_folds, Error *error)
 bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialScore *score,
                Error *error)
 {
-    const Goal *goal = setting->sample->goal;
+    Goal goal = *setting->sample->goal;
+    goal.most_classes = setting->sample->labels.count; /* in the arena, room for more is not free */
     Fitting fitting = {.sample = setting->sample};
     const Spec *spec = &fitting.spec;
     Readout fit = {0};
@@ -86,10 +87,10 @@ bool trial_run(const TrialSetting *setting, const Candidate *candidate, TrialSco
     bool ok =
         candidate_make_spec(candidate, setting->inputs, &fitting.spec, error) &&
         (fitting.reservoir = reservoir_open(spec, error)) &&
-        (pools || (fitting.sums = sums_open(spec, goal, FOLDS_MANY, setting->threads, error))) &&
+        (pools || (fitting.sums = sums_open(spec, &goal, FOLDS_MANY, setting->threads, error))) &&
         (fitting.state = allocate_vectors(reservoir_state_bytes(spec), 1, error)) &&
         input_stage_open(&fitting.stage, spec, candidate->noise, spec->recipe.seed, error) &&
-        (fitting.wanted = allocate(goal_output_count(goal), sizeof(double), error));
+        (fitting.wanted = allocate(goal_output_count(&goal), sizeof(double), error));
     if (fitting.sums)
         fitting.sums->allows_cancelling = !setting->tolls_cancelling;
     if (ok && pools) {
