@@ -135,7 +135,7 @@ is_dead() {
 # Nobody reads the pipe "stuck", so the first save, by $SAVER, stops there after a checkpoint.
 start_stuck_save() {
     mkfifo stuck
-    start_live out esn-apply --adapt 0.99 --save stuck --state state --state-every 1ms m.readout
+    start_live out "$@" esn-apply --adapt 0.99 --save stuck --state state --state-every 1ms m.readout
     rows 1 30 train.csv >first.csv
     cat first.csv >&7
     eventually has_saved 30
@@ -164,6 +164,22 @@ start_stuck_save() {
     wait "$LIVE" || (($? == 137))
     rows 31 60 train.csv | esn-apply --adapt 0.99 --state state m.readout | sed 1d | cmp - <(sed 1,31d out)
     eventually is_dead "$SAVER"
+}
+
+@test "a closed pipe lets a save finish" {
+    prepare
+    start_stuck_save env --default-signal=PIPE
+    kill -PIPE "$LIVE"
+    timeout 10 cat stuck >saved
+    wait "$LIVE" || (($? == 141))
+    esn-info saved
+}
+
+@test "the end of a save is noticed even if SIGCHLD was blocked" {
+    prepare
+    start_stuck_save env --block-signal=CHLD
+    exec 8<>stuck
+    eventually has_saved 60
 }
 
 @test "a restart waits for an orphan that the disk holds up" {

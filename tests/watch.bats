@@ -150,4 +150,6 @@ frozen() {
     run ! grep -E 'fault|alarm' outside.txt
     [[ $(esn-plot watched.csv | grep -cE '^ *(power|outside)$') == 2 ]]
     frozen | awk -F, 'NR > 1 { print "office,floor=1 power=" $2 " " NR }' | esn-watch | esn-plot | grep 'x fault'
+    frozen | awk -F, 'NR > 1 { print "{\"power\":" $2 "}" }' | esn-watch | sed '1s/{/{"b":1,"b":2,/' |
+        esn-plot --keep-going | grep 'x fault'
 }

@@ -35,7 +35,7 @@ static bool flush(void *context, Error *error)
     return output_flush(&((Job *)context)->tool.output, error);
 }
 
-static void follow_model(Job *job)
+static void point_saves_at_model(Job *job)
 {
     SinkState *kept = &job->live.model->applier.kept;
     struct iovec *changed_by_save = job->service.saving.results;
@@ -54,7 +54,7 @@ static bool reload(void *context, Error *error)
     bool taken;
     if (!live_model_reload(&job->live, job->service.stepper, &taken, error))
         return false;
-    follow_model(job);
+    point_saves_at_model(job);
     if (saver->path && taken)
         saver_follow(saver, &loaded);
     return true;
@@ -160,7 +160,7 @@ static bool apply(Job *job)
     if (!settle_options(job, error) || !tool_open_output(tool, OUTPUT_TEXT) ||
         !live_model_open(&job->live, error) || (needs_text(job) && !open_stepper(job)))
         return false;
-    follow_model(job);
+    point_saves_at_model(job);
     if (!service_start(service) || !service_read_all(service, 1, read_input) ||
         !service_take_checkpoint(service))
         return false;

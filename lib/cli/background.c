@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Infinite if unknown. getrusage would count the program that started us as well. */
+#include "cli/signals.h"
+
+/* Infinite if unknown. getrusage's peak would include the program that exec'd us. */
 static double resident_bytes(void)
 {
     char pages[64] = "";
@@ -36,6 +38,16 @@ static void let_go(const int *fds, size_t count, int stand_in)
             (void)dup2(stand_in, fds[i]);
 }
 
+/* If the copied pages use up the memory, the service must not be the one that is killed. */
+static void volunteer_for_killing(void)
+{
+    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        (void)!write(fd, "1000", 4);
+        (void)close(fd);
+    }
+}
+
 bool background_start(Background *background, bool (*work)(void *context), void *context,
                       const int *unshared, size_t unshared_count, uint64_t max_memory)
 {
@@ -48,6 +60,7 @@ bool background_start(Background *background, bool (*work)(void *context), void 
     pid_t parent = getpid(), child = fork();
     if (child == 0) {
         let_go(unshared, unshared_count, ends[0]);
+        volunteer_for_killing();
         bool ok = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && work(context);
         ok &= writev(ends[1], background->results, BACKGROUND_RESULTS) >= 0;
         _exit(ok ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -58,7 +71,7 @@ bool background_start(Background *background, bool (*work)(void *context), void 
         (void)close(ends[0]);
         return false;
     }
-    background->child = child;
+    signals_await_on_closed_pipe(background->child = child);
     background->results_fd = ends[0];
     return true;
 }
@@ -75,7 +88,7 @@ WorkStatus background_collect(Background *background, bool wait)
     /* So short a write to a pipe arrives whole or not at all. */
     (void)!readv(background->results_fd, background->results, BACKGROUND_RESULTS);
     (void)close(background->results_fd);
-    background->child = 0;
+    signals_await_on_closed_pipe(background->child = 0);
     if (ended < 0 || !WIFEXITED(status))
         return WORK_KILLED;
     return WEXITSTATUS(status) == EXIT_SUCCESS ? WORK_DONE : WORK_FAILED;

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/eventfd.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@
 enum { STOP_DEADLINE_SECONDS = 10 };
 
 static const Output *volatile doomed_output;
-static volatile sig_atomic_t stop_wanted, reload_wanted;
+static volatile sig_atomic_t stop_wanted, reload_wanted, awaited_child;
 static int wake_fd = -1; /* a signal that comes just before poll still ends the wait */
 
 double seconds_now(void)
@@ -42,6 +43,8 @@ static void die(int number)
     const Output *output = doomed_output;
     if (output && output->temporary)
         (void)unlink(output->temporary);
+    if (number == SIGPIPE && awaited_child)
+        (void)waitpid(awaited_child, NULL, 0);
     handle(number, SIG_DFL, 0);
     (void)raise(number);
 }
@@ -56,6 +59,11 @@ void signals_remove_on_death(const Output *output)
     handle_unless_ignored(SIGHUP, die);
     handle_unless_ignored(SIGPIPE, die);
     handle(SIGXFSZ, SIG_IGN, 0); /* the write fails instead, and is reported */
+}
+
+void signals_await_on_closed_pipe(pid_t child)
+{
+    awaited_child = child;
 }
 
 static void wake(void)
@@ -96,6 +104,10 @@ bool signals_catch(bool reloads, Error *error)
                     strerror(errno));
     handle(SIGALRM, die, 0);
     handle(SIGCHLD, note_child, SA_RESTART);
+    sigset_t child; /* a supervisor may have left it blocked */
+    (void)sigemptyset(&child);
+    (void)sigaddset(&child, SIGCHLD);
+    (void)sigprocmask(SIG_UNBLOCK, &child, NULL);
     handle(SIGTERM, ask_to_stop, 0);
     handle(SIGINT, ask_to_stop, 0);
     if (reloads)

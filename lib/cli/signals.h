@@ -2,6 +2,8 @@
 #ifndef ESN_CLI_SIGNALS_H
 #define ESN_CLI_SIGNALS_H
 
+#include <sys/types.h>
+
 #include "base/output.h"
 
 /* Monotonic. */
@@ -17,6 +19,9 @@ bool signals_want_stop(void);
 bool signals_take_reload(void);
 /* We have stopped reading and writing, so the wait for a stuck reader downstream is over. */
 void signals_stop_deadline(void);
+
+/* The child, or 0, that must finish its files before SIGPIPE kills us, and so it. */
+void signals_await_on_closed_pipe(pid_t child);
 
 /* True when `fd` can be read; false after a signal, a child's end or `seconds`, even infinite. */
 bool signals_wait_for(int fd, double seconds);

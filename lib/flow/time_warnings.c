@@ -73,8 +73,8 @@ static const char *likely_key(const TimeWarnings *warnings, const Records *recor
         ok = fields_want(first, &column, COLUMN_OPTIONAL, &slots[i], &ignored) &&
              fields_want(now, &column, COLUMN_OPTIONAL, &slots[i], &ignored);
     }
-    ok = ok && fields_split(first, buffer_span(&warnings->first_record), &ignored) &&
-         fields_split(now, records->record.text, &ignored);
+    ok = ok && fields_split_leniently(first, buffer_span(&warnings->first_record)) &&
+         fields_split_leniently(now, records->record.text);
     for (size_t i = 0; ok && !found && i < names->count; i++) {
         Column column = {names->items[i], COLUMN_BY_POSITION, (uint32_t)i + 1};
         Span is = text_of(now, slots[i]), was = text_of(first, slots[i]);

@@ -30,7 +30,8 @@ static bool holds_number(const Fields *fields, size_t slot)
 {
     double value;
     Error ignored;
-    return slot != NO_SLOT && (!fields->syntax->walk || fields->named[slot].kind == PART_FIELD) &&
+    return slot != NO_SLOT && slot != fields->repeated &&
+           (!fields->syntax->walk || fields->named[slot].kind == PART_FIELD) &&
            fields_number(fields, slot, &value, &ignored) && !isnan(value);
 }
 
@@ -45,7 +46,7 @@ bool watched_columns(Aligner *aligner, const TextList *targets, const TimeColumn
         ok = records_want(records, &(Column){names->items[i], .lookup = COLUMN_BY_NAME},
                           targets->count > 0 ? COLUMN_REQUIRED : COLUMN_OPTIONAL, &slots[i], error);
     bool has_row = ok && targets->count == 0 && records->first == READ_OK &&
-                   fields_split(records->fields, records->record.text, &(Error){0});
+                   fields_split_leniently(records->fields, records->record.text);
     for (size_t i = 0; ok && i < names->count; i++) {
         Span name = span_of(names->items[i]);
         if (targets->count > 0 || (has_row && !name_is_label(name) && !span_starts(name, "esn_") &&

@@ -13,7 +13,7 @@ static bool want(SampleReader *reader, char *name, ColumnNeed need, size_t *slot
     return records_want(&reader->records, &(Column){.name = name}, need, slot, error);
 }
 
-static bool *is_bound(SampleReader *reader, const ValueColumn *column)
+static bool *bound_mark(SampleReader *reader, const ValueColumn *column)
 {
     return &reader->column_is_bound[column - reader->columns->items];
 }
@@ -26,7 +26,7 @@ static bool bind_column(SampleReader *reader, size_t slot, bool asked, Error *er
         return true;
     ValueColumn *column =
         value_columns_find(reader->columns, span_of(fields_name(fields, slot)), error);
-    for (unsigned copy = 1; column && *is_bound(reader, column); copy++) {
+    for (unsigned copy = 1; column && *bound_mark(reader, column); copy++) {
         Buffer name = {0};
         buffer_printf(&name, "%s.%u", fields_name(fields, slot), copy);
         column = buffer_check(&name, error)
@@ -36,7 +36,7 @@ static bool bind_column(SampleReader *reader, size_t slot, bool asked, Error *er
     }
     if (!column || !hash_index_add(&reader->bound_slots, (uint32_t)slot, error))
         return false;
-    *is_bound(reader, column) = true;
+    *bound_mark(reader, column) = true;
     column->asked |= asked;
     column->expected |= !fields->syntax->walk;
     reader->bound[reader->bound_count++] = (BoundColumn){slot, column};

@@ -2,6 +2,7 @@
 #ifndef ESN_RESAMPLE_SAMPLE_READER_H
 #define ESN_RESAMPLE_SAMPLE_READER_H
 
+#include "flow/keys.h"
 #include "record/key_reader.h"
 #include "record/stamp_cache.h"
 #include "record/time_reader.h"

@@ -11,8 +11,7 @@ enum { LISTED_BYTES = 400 };
 bool value_columns_open(ValueColumns *columns, Error *error)
 {
     columns->items = allocate(MAX_COLUMNS, sizeof *columns->items, error);
-    columns->numbers_by_name = keys_open(sizeof(uint64_t), UINT64_MAX, NULL, error);
-    return columns->items && columns->numbers_by_name;
+    return columns->items != NULL;
 }
 
 void value_columns_close(ValueColumns *columns)
@@ -20,7 +19,6 @@ void value_columns_close(ValueColumns *columns)
     text_list_free(&columns->names);
     hash_index_free(&columns->alike);
     free(columns->items);
-    keys_close(columns->numbers_by_name);
     text_list_free(&columns->reserved);
 }
 
@@ -71,19 +69,19 @@ bool value_columns_apply_rules(ValueColumns *columns, Error *error)
 
 bool value_columns_has(const ValueColumns *columns, Span name)
 {
-    return keys_has(columns->numbers_by_name, name);
+    return text_list_find(&columns->names, name) < columns->names.count;
 }
 
 ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
 {
-    if (columns->count == MAX_COLUMNS && !value_columns_has(columns, name)) {
+    size_t at = text_list_find(&columns->names, name);
+    if (at == MAX_COLUMNS) {
         error_set(error, ERROR_ROW,
                   "%s would be column %d; " NAME_THEM ", or use --key for sensors",
                   quoted(name).text, MAX_COLUMNS + 1);
         return NULL;
     }
-    uint64_t *number = keys_find(columns->numbers_by_name, name, error);
-    if (number && *number == 0) {
+    if (at == columns->count) {
         if (!text_list_add(&columns->names, name, error) ||
             !names_index_alike(&columns->names, &columns->alike, error))
             return NULL;
@@ -91,11 +89,9 @@ ValueColumn *value_columns_find(ValueColumns *columns, Span name, Error *error)
                                                        name.length, .how = how_for(columns, name)};
         if (text_list_find(&columns->rules->names, name) < columns->rules->names.count)
             take_rule_back(columns, name);
-        *number = ++columns->count;
+        columns->count++;
     }
-    if (!number)
-        return NULL;
-    ValueColumn *column = &columns->items[*number - 1];
+    ValueColumn *column = &columns->items[at];
     if (columns->latest)
         columns->latest->successor = column;
     columns->latest = column;

@@ -3,7 +3,6 @@
 #define ESN_RESAMPLE_VALUE_COLUMNS_H
 
 #include "base/limits.h"
-#include "flow/keys.h"
 #include "resample/aggregate.h"
 #include "text/chunk.h"
 #include "text/fields.h"
@@ -42,8 +41,7 @@ typedef struct {
     ValueColumn *items; /* room for MAX_COLUMNS, so they never move */
     size_t count;
     ValueColumn *expected, *latest; /* of the next look-up, and of the last */
-    KeyTable *numbers_by_name;
-    TextList names; /* of the items */
+    TextList names;                 /* of the items */
     HashIndex alike;
     TextList reserved; /* the output's other columns */
     bool by_name;      /* no header gives them an order */

@@ -94,6 +94,8 @@ bool fields_settle(const Fields *fields, size_t slot, Column *column, Error *err
 
 /* Makes `record`, which must stay valid, the current one. A malformed record is an ERROR_ROW. */
 bool fields_split(Fields *fields, Span record, Error *error);
+/* For a look at every column: a name that the record repeats has its last value. */
+bool fields_split_leniently(Fields *fields, Span record);
 /* Is each cell ended by one separator? */
 static inline bool fields_are_separated(const Fields *fields)
 {

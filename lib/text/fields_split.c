@@ -168,6 +168,12 @@ bool fields_split(Fields *fields, Span record, Error *error)
     return fields->cell_count >= fields->needed_cells || refuse_count(fields, error);
 }
 
+bool fields_split_leniently(Fields *fields, Span record)
+{
+    fields->repeated = NO_SLOT;
+    return fields_split(fields, record, &(Error){0}) || fields->repeated != NO_SLOT;
+}
+
 bool fields_split_whole(Fields *fields, Span record)
 {
     fields->record = record;
