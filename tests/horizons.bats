@@ -79,6 +79,7 @@ rough_load() {
 
 @test "a released readout of neighbouring horizons resumes its checkpoint" {
     cp "$ROOT"/tests/golden/1/{tanks.csv,horizons.*} .
+    # The golden output has every message but the advice about --na.
     sed 2,21d tanks.csv | esn-apply --key id --interval 0.9 --alarm --adapt 0.99 \
         --state horizons.checkpoint horizons.readout 2>&1 | grep -v 'counts as missing here' >resumed
     oracle pipeline rounded_alike resumed horizons.resumed

@@ -329,6 +329,18 @@ sys.exit(restart.wait())' esn-apply --state state m.readout train.csv
     cmp out <(esn-apply m.readout train.csv | sed -n 1,24p && esn-apply new.readout train.csv | sed -n 25p)
 }
 
+@test "SIGHUP with the same readout costs --adapt nothing" {
+    prepare
+    start_live out esn-apply --adapt 0.99 m.readout
+    rows 1 100 train.csv >&7
+    eventually has_lines 101 out
+    kill -HUP "$LIVE"
+    eventually has_lines 1 out.err
+    sed -n 102,201p train.csv >&7
+    eventually has_lines 201 out
+    rows 1 200 train.csv | esn-apply --adapt 0.99 m.readout | cmp - out
+}
+
 @test "a stream with keys may follow one without" {
     prepare
     esn-run m.spec k0.csv >plain

@@ -25,9 +25,9 @@ static double resident_bytes(void)
 }
 
 /* Each page that changes while the child lives is held twice. */
-static bool copy_fits(uint64_t max_memory)
+static bool copy_fits(size_t work_bytes, uint64_t max_memory)
 {
-    return max_memory == 0 || 2 * resident_bytes() <= (double)max_memory;
+    return max_memory == 0 || 2 * resident_bytes() + (double)work_bytes <= (double)max_memory;
 }
 
 /* Their numbers stay taken, so that no file is mistaken for stdin or stdout. */
@@ -49,10 +49,11 @@ static void volunteer_for_killing(void)
 }
 
 bool background_start(Background *background, bool (*work)(void *context), void *context,
-                      const int *unshared, size_t unshared_count, uint64_t max_memory)
+                      const int *unshared, size_t unshared_count, size_t work_bytes,
+                      uint64_t max_memory)
 {
     int ends[2];
-    if (!copy_fits(max_memory) || pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+    if (!copy_fits(work_bytes, max_memory) || pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return false;
     sigset_t all, before;
     (void)sigfillset(&all);

@@ -23,10 +23,12 @@ typedef enum { WORK_GOES_ON, WORK_DONE, WORK_FAILED, WORK_KILLED } WorkStatus;
 
 /*
  * The child lets go of `unshared` descriptors, heeds no signal but SIGKILL, and dies with us.
- * False if there can be none, as when a copy of our memory might not fit in `max_memory`.
+ * False if there can be none, as when a copy of our memory and the `work_bytes` that the child adds
+ * might not fit in `max_memory`.
  */
 bool background_start(Background *background, bool (*work)(void *context), void *context,
-                      const int *unshared, size_t unshared_count, uint64_t max_memory);
+                      const int *unshared, size_t unshared_count, size_t work_bytes,
+                      uint64_t max_memory);
 /* There must be a child. Unless its work goes on, there is none afterwards. */
 WorkStatus background_collect(Background *background, bool wait);
 

@@ -102,6 +102,7 @@ static void save_meanwhile(Service *service)
     service->save_due = INFINITY;
     if (service->saves_alone ||
         !background_start(&service->saving, save_or_say_why, service, unshared, COUNT_OF(unshared),
+                          checkpoint_staging_bytes(&service->checkpoint),
                           service->tool->max_memory))
         note_end_of_save(service, save_or_say_why(service));
 }

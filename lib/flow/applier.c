@@ -425,9 +425,7 @@ bool applier_take_readout(Applier *applier, Applier *fresh, Error *error)
         return false;
     Digest weights = readout_fingerprint(&next->readout);
     if (applier->kept.adapter && digest_equal(&weights, &applier->kept.readout) &&
-        !adapter_restore(forecaster_adapter(next->forecaster),
-                         adapter_learned(applier->kept.adapter),
-                         adapter_lately(applier->kept.adapter), error))
+        !adapter_succeed(forecaster_adapter(next->forecaster), applier->kept.adapter, error))
         return false;
     put_in_use(applier, next);
     fresh->predictor = old;

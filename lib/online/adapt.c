@@ -88,8 +88,8 @@ static double noise_of(const Readout *readout)
 }
 
 /*
- * For every part. No rows where the covariance is quicker, which takes 3 passes for a row and 1 for
- * an observation.
+ * The window that serves every part. It has no rows if a covariance would be quicker, which takes 3
+ * passes over its triangle for each row, and 1 for each observation of a weight.
  */
 static WindowShape window_for(const Readout *readout, double forget)
 {
@@ -456,5 +456,25 @@ bool adapter_restore(Adapter *adapter, Span learned, Span lately, Error *error)
     if (!sound)
         return FAIL(error, "what --adapt learned is damaged; remove the checkpoint to start cold");
     memcpy(adapter->learned + parts_end, learned.text + parts_end, learned.length - parts_end);
+    return true;
+}
+
+bool adapter_succeed(Adapter *adapter, Adapter *old, Error *error)
+{
+    if (adapter->learners->window.state || adapter->lately_bytes != old->lately_bytes ||
+        adapter_learned_bytes(adapter) != adapter_learned_bytes(old))
+        return adapter_restore(adapter, adapter_learned(old), adapter_lately(old), error);
+    size_t bytes = adapter->part_bytes, weights_at = intercepts_offset(adapter);
+    memcpy(adapter->lately, old->lately, adapter_lately(old).length);
+    for (size_t i = 0; i < adapter->count; i++) {
+        Learner *to = &adapter->learners[i], *from = &old->learners[i];
+        *to->learned = *from->learned;
+        *to->standard_miss = *from->standard_miss;
+        memcpy((char *)to->learned + weights_at, (char *)from->learned + weights_at,
+               bytes - weights_at);
+        Triangle unused = to->covariance.triangle;
+        to->covariance.triangle = from->covariance.triangle;
+        from->covariance.triangle = unused;
+    }
     return true;
 }

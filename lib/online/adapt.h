@@ -43,6 +43,8 @@ Span adapter_lately(const Adapter *adapter);
 size_t adapter_learned_bytes(const Adapter *adapter);
 /* These trust nothing. After a failed restore, it may only be closed. */
 bool adapter_restore(Adapter *adapter, Span learned, Span lately, Error *error);
+/* Goes on from `old`, which may then only be closed, without a copy of its covariance. */
+bool adapter_succeed(Adapter *adapter, Adapter *old, Error *error);
 bool adapter_has_weights_of(const Adapter *adapter, Span learned);
 
 #endif

@@ -24,7 +24,8 @@ bool covariance_open(Covariance *covariance, size_t size, void *losses, Error *e
     covariance->panels = cells_allocate(MOST_LOSSES * length, error);
     if (!covariance->panels || !triangle_allocate(&covariance->triangle, size, 0, error))
         return false;
-    covariance_set_identity(covariance);
+    for (size_t i = 0; i < size; i++) /* the rest is zero, and takes no memory until it is used */
+        *triangle_at(&covariance->triangle, i, i) = 1;
     return true;
 }
 

@@ -140,7 +140,8 @@ bool window_restore(Window *window, const void *saved)
 {
     const WindowState *state = memcpy(window->state, saved, window_state_bytes(window->shape));
     size_t rows = window->shape.rows;
-    bool sound = state->information > 0 && state->next >= 0 && state->next < (double)rows;
+    bool sound = state->information > 0 && state->next >= 0 && state->next < (double)rows &&
+                 state->next == floor(state->next);
     for (size_t slot = 0; slot < rows; slot++) {
         sound &= state->values[slot] > 0 && shifts_of(window)[slot] >= 0;
         multiply_by_rows(window, slot, slot + 1);

@@ -310,3 +310,8 @@ bool checkpoint_open(Checkpoint *checkpoint, Error *error)
     checkpoint->file = (StateFile){checkpoint->path, read_file, write_file, .context = checkpoint};
     return state_file_open(&checkpoint->file, error);
 }
+
+size_t checkpoint_staging_bytes(const Checkpoint *checkpoint)
+{
+    return checkpoint->path ? adapter_learned_bytes(checkpoint->sink->adapter) : 0;
+}

@@ -18,5 +18,7 @@ typedef struct {
 
 /* Takes the lock, and fills the key states from the file if there is one. Close `file`. */
 bool checkpoint_open(Checkpoint *checkpoint, Error *error);
+/* What a save fills before it writes. */
+size_t checkpoint_staging_bytes(const Checkpoint *checkpoint);
 
 #endif
