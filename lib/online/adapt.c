@@ -375,10 +375,8 @@ size_t adapter_learned_bytes(const Adapter *adapter)
     return adapter ? adapter->count * (adapter->part_bytes + sizeof(double)) : 0;
 }
 
-Span adapter_learned(Adapter *adapter)
+static Span fill_triangles(Adapter *adapter)
 {
-    if (!adapter)
-        return (Span){0};
     for (Learner *each = adapter->learners; each < adapter->learners + adapter->count; each++) {
         double *cells = each->learned->values;
         if (!each->window.state)
@@ -388,6 +386,11 @@ Span adapter_learned(Adapter *adapter)
             cells[triangle_cells(i) - 1] = 1;
     }
     return (Span){adapter->learned, adapter_learned_bytes(adapter)};
+}
+
+Span adapter_learned(Adapter *adapter)
+{
+    return adapter ? fill_triangles(adapter) : (Span){0};
 }
 
 Span adapter_lately(const Adapter *adapter)
@@ -463,7 +466,7 @@ bool adapter_succeed(Adapter *adapter, Adapter *old, Error *error)
 {
     if (adapter->learners->window.state || adapter->lately_bytes != old->lately_bytes ||
         adapter_learned_bytes(adapter) != adapter_learned_bytes(old))
-        return adapter_restore(adapter, adapter_learned(old), adapter_lately(old), error);
+        return adapter_restore(adapter, fill_triangles(old), adapter_lately(old), error);
     size_t bytes = adapter->part_bytes, weights_at = intercepts_offset(adapter);
     memcpy(adapter->lately, old->lately, adapter_lately(old).length);
     for (size_t i = 0; i < adapter->count; i++) {
