@@ -133,7 +133,7 @@ test-sanitized: | $(filter deps,$(MAKECMDGOALS))
 
 test-races: | $(filter deps,$(MAKECMDGOALS))
 	$(MAKE) BUILD=$(BUILD)/races CC=gcc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS= \
-		all $(BUILD)/races/unit/parallel
+		all $(addprefix $(BUILD)/races/unit/,arena downdate parallel)
 	@ESN_BUILD=$(ESN_BUILD)/races tests/races/run
 
 test-cluster: all

@@ -80,6 +80,14 @@ load common
     esn-fit -q --threads 3 --penalty "$(sed -n 's/.*--penalty \([^ ]*\).*/\1/p' report)" sums | cmp - searched
 }
 
+@test "a large fit to few rows is no worse than a linear one" {
+    need_plain_build
+    esn-signal lorenz --rows 130 >data.csv
+    esn-gen -q --inputs x --units 1200 --calibrate data.csv >spec
+    esn-fit --spec spec --target z --washout 100 data.csv >readout 2>report
+    holds "$(sed -n 's/.*NRMSE \([0-9.]*\) .*linear /\1 <= /p' report)"
+}
+
 @test "a fit that leaves everything out is not called linear" {
     esn-signal tanks --rows 300 >train.csv
     esn-gen --inputs u --units 20 --calibrate train.csv >spec

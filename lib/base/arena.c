@@ -40,10 +40,18 @@ static void map_arena(void)
     arena.end = memory + ARENA_BYTES;
 }
 
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
 void arena_open(uint64_t max_memory)
 {
-    struct rlimit space;
-    if (max_memory > 0 || getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY)
+#ifdef __SANITIZE_ADDRESS__
+    max_memory = 1; /* it can see overruns only on the heap */
+#endif
+    if (max_memory > 0 || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
         return;
     pthread_mutex_lock(&arena.lock);
     if (!arena.start)

@@ -16,7 +16,7 @@ void cells_free(double *cells);
 
 /*
  * It lasts as long as the process, and the heap takes the arrays that do not fit in it. No estimate
- * counts its gaps, so it stays shut under a limit: `max_memory`, or one on the address space.
+ * counts its gaps, so it stays shut under a limit: `max_memory`, or the process's own.
  */
 void arena_open(uint64_t max_memory);
 

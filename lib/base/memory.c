@@ -14,15 +14,20 @@ static void *out_of_memory(size_t count, size_t size, Error *error)
     return NULL;
 }
 
+static bool is_absurd(size_t count, size_t size)
+{
+    return size != 0 && count > SIZE_MAX / 2 / size;
+}
+
 void *allocate(size_t count, size_t size, Error *error)
 {
-    void *memory = calloc(max_size(count, 1), max_size(size, 1));
+    void *memory = is_absurd(count, size) ? NULL : calloc(max_size(count, 1), max_size(size, 1));
     return memory ? memory : out_of_memory(count, size, error);
 }
 
 void *allocate_vectors(size_t count, size_t size, Error *error)
 {
-    if (size != 0 && count > SIZE_MAX / 2 / size)
+    if (is_absurd(count, size))
         return out_of_memory(count, size, error);
     size_t bytes = round_up(count * size, VECTOR_BYTES) + VECTOR_BYTES;
     void *memory = aligned_alloc(VECTOR_BYTES, bytes);

@@ -6,7 +6,7 @@
 enum {
     SLOTS_PER_STEP = 128, /* for one output: so many steps cost about three factors */
     STEPS_AT_ONCE = 4,
-    FEWEST_STEPS = 2 * STEPS_AT_ONCE,
+    FEWEST_STEPS = FEWEST_DOWNDATED_SLOTS / SLOTS_PER_STEP,
 };
 
 /* The share of its first squared residual at which a descent has arrived. */

@@ -267,10 +267,9 @@ static const PenaltyTrial *search_from(Search *search, const int *start)
     return walk(search, best, GROUP_TAPS, 2 * DECADE);
 }
 
-static const PenaltyTrial *search_units_from(Search *search, const int *start)
+static const PenaltyTrial *search_finely_from(Search *search, const int *start)
 {
-    const PenaltyTrial *best = walk(search, try_rungs(search, start), GROUP_UNITS, DECADE);
-    return walk(search, best, GROUP_UNITS, 1);
+    return walk(search, search_from(search, start), GROUP_UNITS, 1);
 }
 
 /* The best of `linear` and of the trials whose gain over it holds. */
@@ -288,7 +287,7 @@ typedef const PenaltyTrial *Route(Search *search, const int *start);
 
 /*
  * Bounds flatter, so a trial that is chosen on them is scored exactly, and the route is followed
- * again. A choice that beats the others' bounds beats their errors too.
+ * again.
  */
 static const PenaltyTrial *follow(Search *search, Route *route, const int *start,
                                   const PenaltyTrial *linear, SearchLead *lead)
@@ -334,12 +333,13 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *
     while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
     const PenaltyTrial *linear = try_rungs(&search, (int[GROUP_COUNT]){taps, 0}), *choice = linear;
-    search.takes_bounds = true;
+    /* Where a fold's fit can pass through its rows, the bounds stay near 0 and only mislead. */
+    search.takes_bounds = validation->all->rows > 2 * validation->sums->slot_count;
     int start[GROUP_COUNT] = {taps, lead->units_rung};
     if (lead->units_rung > 0)
         return penalty_of(&search, follow(&search, search_from, start, linear, lead));
     if (scout(&search, linear, start))
-        choice = follow(&search, search_units_from, start, linear, lead);
+        choice = follow(&search, search_finely_from, start, linear, lead);
     if (choice == linear)
         choice = follow(&search, search_afresh, linear->rungs, linear, lead);
     return penalty_of(&search, choice);

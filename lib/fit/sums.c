@@ -59,9 +59,9 @@ double sums_solving_bytes(const Spec *spec, const Blocks *blocks, const Goal *go
                           unsigned threads)
 {
     GramShape shape = gram_shape(spec, blocks, goal, folding);
-    /* The folds' total, one for each thread that scores them, and a fifth at most for a downdate.
-     */
-    double triangles = folding == FOLDS_MANY ? 1.2 + fmin(threads, MAX_FOLDS) : 1;
+    /* The folds' total, and one for each thread that scores them. A downdate is a fifth at most. */
+    double downdate = shape.size > FEWEST_DOWNDATED_SLOTS ? 0.2 : 0;
+    double triangles = folding == FOLDS_MANY ? 1 + fmin(threads, MAX_FOLDS) + downdate : 1;
     double weights = (double)shape.size * (double)shape.extra * sizeof(double);
     return triangles * triangle_bytes(shape.size, shape.extra) + weights;
 }

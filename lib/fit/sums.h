@@ -9,6 +9,8 @@
 
 /* The most that FOLDS_MANY keeps. Where they are cut depends only on the number of rows. */
 enum { MAX_FOLDS = 8 };
+/* No smaller system gains from downdate.h, or needs the memory for it. */
+enum { FEWEST_DOWNDATED_SLOTS = 1024 };
 
 /* With one fold there is no held-out error, so the penalties must be given. */
 typedef enum { FOLDS_ONE, FOLDS_MANY } Folding;

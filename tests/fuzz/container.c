@@ -69,7 +69,7 @@ static void step_rows(const StepperOptions *options, const RowSink *sink, Checkp
     if (stepper && (!checkpoint || checkpoint_open(checkpoint, &error)))
         (void)stepper_run(stepper, &input, &error);
     if (checkpoint)
-        checkpoint_close(checkpoint);
+        state_file_close(&checkpoint->file);
     stepper_close(stepper);
     input_close(&input);
 }

@@ -1,8 +1,10 @@
 #!/usr/bin/env bats
 load ../common
 
-@test "the pool has no race" {
+@test "the pool, the arena and the downdate have no race" {
     "$BUILD/unit/parallel"
+    "$BUILD/unit/arena"
+    "$BUILD/unit/downdate" || (($? == 77)) # this CPU lacks a kernel
 }
 
 @test "esn-fit has no race in summing, searching, solving or merging" {

@@ -1,5 +1,4 @@
-/* Arrays come zeroed, aligned and apart, from the heap and from the arena, which reuses its gaps.
- */
+/* Arrays come zeroed, aligned and apart, from the heap and from the arena, which reuses gaps. */
 #include "base/arena.h"
 
 #include "base/memory.h"
@@ -66,7 +65,11 @@ static void test_gaps_and_overflow(void)
     size_t too_many = 40 << 20;
     double *large = cells_allocate(too_many, &error), *third = cells_allocate(500, &error);
     REQUIRE(second && large && third);
+#ifdef __SANITIZE_ADDRESS__
+    CHECK((uintptr_t)third != place); /* the arena is shut, so that a use after free shows */
+#else
     CHECK((uintptr_t)third == place);
+#endif
     CHECK(large[0] == 0 && large[too_many - 1] == 0);
     cells_free(second);
     cells_free(large);
