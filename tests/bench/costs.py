@@ -40,6 +40,14 @@ def penalties() -> Iterator[Target]:
     print_table(["units", "rows", "a fit with `--ridge`, s", "a default fit, s", "ratio"], lines)
 
 
+def usage(command: str) -> tuple[float, float, float]:
+    """Seconds elapsed, in the program, and in the operating system."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    elapsed = timed(shell, command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return elapsed, after.ru_utime - before.ru_utime, after.ru_stime - before.ru_stime
+
+
 def tuning() -> Iterator[Target]:
     short, long = data(3000, TRAIN), data(rows_of(200_000), TRAIN)
     shell(f"awk -F, -v OFS=, 'NR > 1 {{ $2 = $2 > 5 }} 1' {short} >labels")
@@ -53,15 +61,12 @@ def tuning() -> Iterator[Target]:
         "`--simulate`": f"--simulate --inputs u,y --horizon 1 {GOAL} {short}",
         "`--classify`": f"--classify --inputs u {GOAL} labels",
     }.items():
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        elapsed = timed(shell, f"esn-tune -q {options} >readout")
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        user, system = after.ru_utime - before.ru_utime, after.ru_stime - before.ru_stime
-        shares.append(100 * system / (user + system))
-        lines.append([mode, elapsed, user, system, shares[-1]])
+        rounds = [usage(f"esn-tune -q {options} >readout") for _ in range(3)]
+        shares.append([100 * system / (user + system) for _, user, system in rounds])
+        lines.append([mode, *map(statistics.median, (*zip(*rounds, strict=True), shares[-1]))])
     print_table(["`esn-tune`", "elapsed, s", "user", "system", "% system"], lines)
     work = "`esn-tune`, % of its time in the operating system, worst mode"
-    yield Target(work, [max(shares)], UNDER, 5)
+    yield Target(work, max(shares, key=statistics.median), UNDER, 5)
 
 
 def small_readout(units: int) -> str:
