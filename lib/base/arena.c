@@ -40,10 +40,11 @@ static void map_arena(void)
     arena.end = memory + ARENA_BYTES;
 }
 
-static bool is_limited(int resource)
+static bool memory_is_limited(void)
 {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+    struct rlimit space, data;
+    return getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY ||
+           getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY;
 }
 
 void arena_open(uint64_t max_memory)
@@ -51,7 +52,7 @@ void arena_open(uint64_t max_memory)
 #ifdef __SANITIZE_ADDRESS__
     max_memory = 1; /* it can see overruns only on the heap */
 #endif
-    if (max_memory > 0 || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+    if (max_memory > 0 || memory_is_limited())
         return;
     pthread_mutex_lock(&arena.lock);
     if (!arena.start)
