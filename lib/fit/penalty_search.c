@@ -333,8 +333,7 @@ Penalty search_pair(Validation *validation, Penalty linear_penalty, SearchLead *
     while (rung_penalty(search.ladders[GROUP_TAPS], taps) > linear_penalty.on[GROUP_TAPS])
         taps++;
     const PenaltyTrial *linear = try_rungs(&search, (int[GROUP_COUNT]){taps, 0}), *choice = linear;
-    /* Where a fold's fit can pass through its rows, the bounds stay near 0 and only mislead. */
-    search.takes_bounds = validation->all->rows > 2 * validation->sums->slot_count;
+    search.takes_bounds = true;
     int start[GROUP_COUNT] = {taps, lead->units_rung};
     if (lead->units_rung > 0)
         return penalty_of(&search, follow(&search, search_from, start, linear, lead));

@@ -188,9 +188,7 @@ void ridge_adopt(Ridge *ridge, const Fold *all, const Fold *left_out, Penalty pe
                  const double *weights)
 {
     choose_rows(ridge, &(Training){all, left_out, 1}, penalty);
-    memset(triangle_extra_at(&ridge->system, 0, 0), 0,
-           panels_for(ridge->system.extra) * panels_for(ridge->system.size) * BLOCK *
-               sizeof(double));
+    triangle_clear_extra(&ridge->system);
     for (size_t output = 0; output < ridge->sums->output_count; output++)
         for (size_t slot = 0; slot < ridge->system.size; slot++)
             *weight_at(ridge, output, slot) = *weights++;

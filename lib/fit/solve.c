@@ -139,6 +139,8 @@ static bool fit_and_score(Validation *validation, SearchLead *lead, Readout *rea
     if (searching && !folded)
         return FAIL(error, "there is only one fold, as in sums made with --ridge, so none can be "
                            "held out to choose the penalties; give --ridge or --penalty");
+    if (searching && !validation_allow_bounds(validation, error))
+        return false;
     Penalty linear = folded ? search_linear(validation) : readout->penalty;
     if (searching)
         readout->penalty = search_pair(validation, linear, lead, reporter);

@@ -29,12 +29,6 @@ bool validation_open(Validation *validation, const Sums *sums, Error *error)
     for (size_t i = 0; i < min_size(pool_size(sums->pool), validation->fold_count); i++)
         if (!ridge_allocate(&validation->ridges[i], sums, error))
             return false;
-    if (validation->fold_count > 1 && downdate_pays(sums->slot_count, sums->output_count)) {
-        validation->downdate =
-            downdate_open(sums, validation->folds, validation->fold_count, error);
-        if (!validation->downdate)
-            return false;
-    }
     validation->squares = allocate((MAX_FOLDS + 2) * sums->output_count, sizeof(double), error);
     if (!validation->squares)
         return false;
@@ -157,11 +151,23 @@ void validation_run(Validation *validation, Penalty penalty, double *fold_errors
     score_folds(&(FoldJob){validation, penalty, false}, fold_errors);
 }
 
+bool validation_allow_bounds(Validation *validation, Error *error)
+{
+    const Sums *sums = validation->sums;
+    /* Where a fold's fit can pass through its rows, the bounds stay near 0 and only mislead. */
+    if (validation->all->rows <= 2 * sums->slot_count ||
+        !downdate_pays(sums->slot_count, sums->output_count))
+        return true;
+    validation->downdate = downdate_open(sums, validation->folds, validation->fold_count, error);
+    return validation->downdate != NULL;
+}
+
 bool validation_start_bounds(Validation *validation, Penalty penalty)
 {
     const Sums *sums = validation->sums;
     Ridge *whole = &validation->ridges[0];
-    if (!downdate_pays(ridge_slot_count(whole, penalty), sums->output_count) ||
+    if (!validation->downdate ||
+        !downdate_pays(ridge_slot_count(whole, penalty), sums->output_count) ||
         !ridge_fit(whole, validation->all, NULL, penalty, sums->pool, NULL))
         return false;
     downdate_start(validation->downdate, whole);

@@ -34,6 +34,8 @@ double validation_slot_variance(const Validation *validation, size_t slot);
 
 /* Needs two folds. Fills in FoldErrors.held_out; a fold that cannot be fitted gets infinity. */
 void validation_run(Validation *validation, Penalty penalty, double *fold_errors);
+/* Needs two folds. Makes room for bounds, if they would help a search of these sums. */
+bool validation_allow_bounds(Validation *validation, Error *error);
 /* False if bounds would not come much sooner than the errors. The penalties must be above 0. */
 bool validation_start_bounds(Validation *validation, Penalty penalty);
 /* After that, gives lower bounds on the errors, which are closer with each call. */

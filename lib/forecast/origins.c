@@ -38,11 +38,16 @@ Backlog origins_backlog(const Origins *origins, void *entry)
     return (Backlog){(History *)history, shape, (uint64_t *)(history + history_bytes(shape))};
 }
 
+static void name_key(const Origins *origins, Span key, Error *message)
+{
+    if (origins->writer->key_count > 0)
+        error_prefix(message, "key %s: ", quoted(key).text);
+}
+
 /* The gravest reason is kept for the end, where it may be the error. */
 static void refuse_key(Origins *origins, Span key, Error *reason, bool users_own)
 {
-    if (origins->writer->key_count > 0)
-        error_prefix(reason, "key %s: ", quoted(key).text);
+    name_key(origins, key, reason);
     Error told = *reason;
     if (origins->refusals == 0 || users_own > origins->refusal_is_users_own) {
         told = origins->refusal;
@@ -87,13 +92,15 @@ static bool check_predictions(Origins *origins, Span key, Backlog backlog)
 static void check_history(Origins *origins, Span key, uint64_t rows)
 {
     uint64_t wanted = FEWEST_PERIODS * (uint64_t)spec_longest_season(origins->writer->spec);
-    if (rows < wanted && origins->young++ == 0)
-        report_warning(reporter_of(origins),
-                       "%s%s%sthe seasons are learned from the history, so its %" PRIu64
-                       " rows make a rough forecast; give %" PRIu64
-                       " or many more, or keep --state between runs",
-                       key.length > 0 ? "key " : "", key.length > 0 ? quoted(key).text : "",
-                       key.length > 0 ? ": " : "", rows, wanted);
+    if (rows >= wanted || origins->young++ > 0)
+        return;
+    Error warning;
+    error_set(&warning, ERROR_DATA,
+              "the seasons are learned from the history, so its %" PRIu64 " rows make a rough "
+              "forecast; give %" PRIu64 " or many more, or keep --state between runs",
+              rows, wanted);
+    name_key(origins, key, &warning);
+    report_warning(reporter_of(origins), "%s", warning.text);
 }
 
 static bool answer_last_origin(Origins *origins, Span key, Backlog backlog,

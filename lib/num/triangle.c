@@ -33,6 +33,12 @@ void triangle_clear(Triangle *triangle)
     memset(triangle->cells, 0, (size_t)triangle_bytes(triangle->size, triangle->extra));
 }
 
+void triangle_clear_extra(Triangle *triangle)
+{
+    memset(triangle_extra_at(triangle, 0, 0), 0,
+           panels_for(triangle->extra) * panels_for(triangle->size) * BLOCK * sizeof(double));
+}
+
 void triangle_add(Triangle *sum, const Triangle *more)
 {
     dense_kernels()->add(sum->cells, more->cells, block_count(more->size, more->extra) * PANEL);

@@ -19,6 +19,7 @@ void triangle_free(Triangle *triangle);
 double triangle_bytes(size_t size, size_t extra);
 
 void triangle_clear(Triangle *triangle);
+void triangle_clear_extra(Triangle *triangle);
 void triangle_add(Triangle *sum, const Triangle *more);
 /* The symmetric matrix's first `size` rows and columns, times `values`. `scratch` is a panel. */
 void triangle_multiply(const Triangle *triangle, size_t size, const double *values, double *product,

@@ -17,6 +17,12 @@ double covariance_bytes(size_t size)
     return triangle_bytes(size, 0) + (double)covariance_losses_bytes(size);
 }
 
+static void set_unit_diagonal(Covariance *covariance)
+{
+    for (size_t i = 0; i < covariance->triangle.size; i++)
+        *triangle_at(&covariance->triangle, i, i) = 1;
+}
+
 bool covariance_open(Covariance *covariance, size_t size, void *losses, Error *error)
 {
     size_t length = round_up(size, PANEL);
@@ -24,8 +30,7 @@ bool covariance_open(Covariance *covariance, size_t size, void *losses, Error *e
     covariance->panels = cells_allocate(MOST_LOSSES * length, error);
     if (!covariance->panels || !triangle_allocate(&covariance->triangle, size, 0, error))
         return false;
-    for (size_t i = 0; i < size; i++) /* the rest is zero, and takes no memory until it is used */
-        *triangle_at(&covariance->triangle, i, i) = 1;
+    set_unit_diagonal(covariance); /* the rest is zero, and takes no memory until it is used */
     return true;
 }
 
@@ -71,8 +76,7 @@ void covariance_set_identity(Covariance *covariance)
 {
     covariance->losses->count = 0;
     triangle_clear(&covariance->triangle);
-    for (size_t i = 0; i < covariance->triangle.size; i++)
-        *cell_at(covariance, i, i) = 1;
+    set_unit_diagonal(covariance);
 }
 
 void covariance_scale(Covariance *covariance, double factor)

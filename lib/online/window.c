@@ -102,7 +102,7 @@ static bool invert_column(Window *window, size_t slot)
     Triangle *system = &window->system;
     size_t rows = window->shape.rows;
     memcpy(system->cells, window->products.cells, (size_t)triangle_bytes(rows, 0));
-    memset(triangle_extra_at(system, 0, 0), 0, panels_for(rows) * BLOCK * sizeof(double));
+    triangle_clear_extra(system);
     for (size_t i = 0; i < rows; i++)
         *triangle_at(system, i, i) += window->state->information * window->state->values[i];
     add_shifts(window);
